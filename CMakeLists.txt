@@ -1,0 +1,58 @@
+cmake_minimum_required(VERSION 3.22)
+project(warpdiff VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+option(WARPDIFF_TESTS "Build the tests" ON)
+option(WARPDIFF_WERROR "Treat warnings as errors" OFF)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# The reference interpreter rounds as the GPU does only if the host never fuses a product with a sum.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+if(WARPDIFF_WERROR)
+  add_compile_options(-Werror)
+endif()
+# Users copy the program to servers that have another C++ runtime, or none.
+add_link_options(-static-libstdc++ -static-libgcc)
+
+if(WARPDIFF_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+  include(GoogleTest)
+endif()
+
+# One library for a folder, and one test program from its *_test.cpp files and its testing/ helpers.
+function(warpdiff_folder name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/(main\\.cpp|fakes/[^/]*)$")
+  set(tests ${sources})
+  set(test_pattern "(_test\\.cpp|/testing/[^/]*)$")
+  list(FILTER tests INCLUDE REGEX ${test_pattern})
+  list(FILTER sources EXCLUDE REGEX ${test_pattern})
+  if(NOT sources)
+    return()
+  endif()
+  add_library(${name} STATIC ${sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+  if(WARPDIFF_TESTS AND tests)
+    add_executable(${name}_test ${tests})
+    target_link_libraries(${name}_test PRIVATE ${name} GTest::gmock GTest::gtest_main)
+    gtest_discover_tests(${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST)
+  endif()
+endfunction()
+
+warpdiff_folder(generator fmt::fmt-header-only)
+warpdiff_folder(corpus generator nlohmann_json::nlohmann_json)
+warpdiff_folder(reports corpus)
+warpdiff_folder(runner generator nlohmann_json::nlohmann_json CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "generator/ir/program.h"
+#include "generator/launch/launch.h"
+
+namespace warpdiff {
+
+struct Interpretation {
+  enum class Status : uint8_t {
+    kDefined,    // `outputs` is the one right answer.
+    kUndefined,  // A race, an uninitialised read, an operand outside its domain, a barrier that not all reach...
+    kOutOfFuel,
+  };
+  Status status = Status::kDefined;
+  Outputs outputs = {};
+  std::string problem = {};  // What went wrong, in which thread and expression.
+
+  [[nodiscard]] bool defined() const { return status == Status::kDefined; }
+};
+
+// Runs a valid program on its own inputs.
+Interpretation interpret(const Program& program);
+
+}  // namespace warpdiff

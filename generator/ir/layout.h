@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "generator/ir/program.h"
+
+namespace warpdiff {
+
+// sizeof and alignof on the GPU. Exact unless the type holds bit-fields; then they are upper bounds.
+size_t size_of(const Program& program, const Type& type);
+size_t alignment_of(const Program& program, const Type& type);
+
+struct Leaf {
+  Scalar type;  // u64 for a pointer.
+  size_t offset;
+};
+
+// The scalars and pointers in a value of that type, in declaration order.
+std::vector<Leaf> leaves_of(const Program& program, const Type& type);
+
+// The bytes of __constant__ memory that the program declares. A module has 64 KiB for all its programs.
+size_t constant_bytes(const Program& program);
+
+}  // namespace warpdiff

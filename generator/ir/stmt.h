@@ -1,0 +1,122 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "generator/ir/atomic_op.h"
+#include "generator/ir/expr.h"
+
+namespace warpdiff {
+
+struct Stmt;
+using Block = std::vector<Stmt>;
+
+// Copies a scalar, a pointer or a whole record. The value is evaluated before the place.
+struct Assign {
+  Expr place;
+  Expr value;
+  bool operator==(const Assign&) const = default;
+};
+
+// A call made for its effects.
+struct Evaluate {
+  Expr call;
+  bool operator==(const Evaluate&) const = default;
+};
+
+struct If {
+  Expr condition;
+  Block then_body;
+  Block else_body = {};
+  bool operator==(const If&) const = default;
+};
+
+// Sets `counter` to `start` and adds `step` after each trip. A test passes if the counter is below `limit` (above it,
+// for a negative step) and then `condition` holds; both are evaluated at each test. Nothing else writes the counter.
+struct Loop {
+  enum class Form : uint8_t {
+    kFor,    // Tests before each trip.
+    kWhile,  // Likewise.
+    kDo,     // Tests after each trip.
+    kGoto,   // Likewise, written with a label and a goto.
+  };
+  std::string label;
+  Form form = Form::kFor;
+  std::string counter;  // An i32 local.
+  Expr start;
+  Expr limit;
+  int step = 1;
+  std::optional<Expr> condition = {};
+  std::optional<int> unroll = {};  // #pragma unroll, with a count if positive. Not for kGoto.
+  // Only for kGoto: threads for which it holds, once the counter is set, skip `head` on their first trip.
+  std::optional<Expr> side_entry = {};
+  Block head = {};  // Runs before `body`. Empty without a side entry.
+  Block body = {};
+  bool operator==(const Loop&) const = default;
+};
+
+struct Case {
+  std::optional<Word> value;  // None for the default.
+  Block body;                 // Falls through unless it jumps.
+  bool operator==(const Case&) const = default;
+};
+
+struct Switch {
+  std::string label;
+  Expr value;  // An integer.
+  std::vector<Case> cases;
+  bool operator==(const Switch&) const = default;
+};
+
+// A block that a break can leave: a forward goto, or else the return of a lambda that is called on the spot.
+struct Scope {
+  std::string label;
+  bool is_lambda = false;  // No Return, and no Jump to an outer label, inside.
+  Block body;
+  bool operator==(const Scope&) const = default;
+};
+
+// Leaves the enclosing Loop, Switch or Scope of that label, or goes on to the enclosing Loop's next trip.
+struct Jump {
+  enum class Kind : uint8_t { kBreak, kContinue };
+  Kind kind;
+  std::string label;
+  bool operator==(const Jump&) const = default;
+};
+
+struct Return {
+  std::optional<Expr> value = {};
+  bool operator==(const Return&) const = default;
+};
+
+// __syncthreads, or __syncwarp with a mask that names exactly the lanes that get there.
+struct Barrier {
+  std::optional<Expr> warp_mask = {};
+  bool operator==(const Barrier&) const = default;
+};
+
+// On shared or global memory. The old contents depend on order, so with a `result` the place must be this thread's.
+struct Atomic {
+  const AtomicOp* op;
+  Expr place;
+  std::vector<Expr> operands;
+  std::optional<Expr> result = {};  // A variable.
+  bool operator==(const Atomic&) const = default;
+};
+
+struct Stmt {
+  std::variant<Assign, Evaluate, If, Loop, Switch, Scope, Jump, Return, Barrier, Atomic> node;
+  bool operator==(const Stmt&) const = default;
+};
+
+// For std::visit with one lambda a statement kind.
+template <typename... Handlers>
+struct Overloaded : Handlers... {
+  using Handlers::operator()...;
+};
+template <typename... Handlers>
+Overloaded(Handlers...) -> Overloaded<Handlers...>;
+
+}  // namespace warpdiff
