@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "generator/launch/launch.h"
+#include "runner/compile/modes.h"
+
+namespace warpdiff {
+
+struct Header {
+  std::string name;
+  std::string text;
+};
+
+struct CompileRequest {
+  std::string source;
+  const BuildMode* mode = nullptr;
+  bool want_ptx = false;
+  std::chrono::milliseconds timeout = std::chrono::seconds(60);  // Starting a worker does not count.
+  std::string file_name = "kernel.cu";
+  std::vector<std::string> extra_flags = {};
+  std::vector<Header> headers = {};
+  std::vector<std::string> name_expressions = {};
+};
+
+struct CompileResult {
+  enum class Status : uint8_t {
+    kCompiled,
+    kRejected,  // An error in the source, or a limit that it exceeds.
+    kInternalError,
+    kCrashed,
+    kTimedOut,
+  };
+  using enum Status;
+
+  Status status = kCompiled;
+  Bytes cubin;
+  std::string ptx;
+  std::string log;
+  // The same for the same failure in any run and program: "SIGSEGV at libnvrtc+0x1a2b3c", or the first error with its
+  // numbers and names removed. Empty on success.
+  std::string signature;
+  std::vector<std::string> lowered_names;  // One for each name expression.
+  std::string stage;                       // "front end", "optimiser", "ptxas" or "linker", where the log tells.
+};
+
+}  // namespace warpdiff

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+
+#include "runner/compile/compile_job.h"
+#include "runner/compile/toolkit.h"
+
+namespace warpdiff {
+
+class Worker;
+
+// NVRTC in worker processes, which start on first use and are replaced when they die. Tainting modes and the others
+// never share one, and a new Compiler has fresh ones. For one thread at a time.
+class Compiler {
+ public:
+  // InputError if the toolkit does not support the architecture.
+  Compiler(Toolkit toolkit, int arch);
+  Compiler(Compiler&&) noexcept;
+  Compiler& operator=(Compiler&&) noexcept;
+  ~Compiler();
+
+  // MachineError if memory runs out or the worker is killed from outside twice running, or if the toolkit cannot build
+  // the mode (see can_build).
+  CompileResult compile(const CompileRequest& request);
+
+  [[nodiscard]] const Toolkit& toolkit() const { return toolkit_; }
+  [[nodiscard]] int arch() const { return arch_; }
+
+ private:
+  struct Slot {
+    std::unique_ptr<Worker> worker;
+    int compiles = 0;
+  };
+
+  Worker& worker_in(Slot& slot);
+
+  Toolkit toolkit_;
+  int arch_;
+  Slot tainted_;
+  Slot clean_;
+};
+
+}  // namespace warpdiff

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "generator/launch/launch.h"
+
+namespace warpdiff {
+
+struct CubinKernel {
+  std::string symbol;  // For Launch::kernel.
+  std::string name;    // As the source spells it, without parameters: "k", "ns::scale<4>".
+  std::vector<size_t> parameter_sizes;
+};
+
+// Sorted by name.
+std::vector<CubinKernel> kernels_in(const Bytes& cubin);
+
+// The kernel with that name or symbol. With no name: the only kernel, else the one called k.
+// InputError, listing the kernels, if that is not exactly one.
+CubinKernel choose_kernel(const Bytes& cubin, std::string_view name);
+
+}  // namespace warpdiff

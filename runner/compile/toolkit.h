@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpdiff {
+
+struct Toolkit {
+  std::filesystem::path nvrtc;  // The library, with links resolved.
+  std::filesystem::path root;
+  int version = 0;         // 1204 for 12.4.
+  std::vector<int> archs;  // 90 for sm_90.
+
+  [[nodiscard]] std::string name() const;  // "12.4"
+  [[nodiscard]] bool supports(int arch) const;
+  // One of this toolkit's own programs, such as "nvcc". PATH is not searched: it may hold another version.
+  [[nodiscard]] std::optional<std::filesystem::path> tool(std::string_view program) const;
+  // Empty where only NVRTC is installed.
+  [[nodiscard]] std::vector<std::filesystem::path> include_folders() const;
+};
+
+// InputError unless the path is a toolkit's root or a libnvrtc that loads. The library is loaded in a worker.
+Toolkit open_toolkit(const std::filesystem::path& root_or_library);
+
+// Every toolkit that loads, each once, in order of preference: CUDA_HOME, CUDA_PATH, nvcc on PATH, /usr/local/cuda*,
+// CONDA_PREFIX, the distribution's, the loader's, and those that scripts/fetch-nvrtc put in the user's cache.
+std::vector<Toolkit> find_toolkits();
+
+// The first of those, or a MachineError that says what to install.
+Toolkit default_toolkit();
+
+}  // namespace warpdiff
