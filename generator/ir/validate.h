@@ -9,7 +9,8 @@ namespace warpdiff {
 
 struct Problem {
   std::string message;
-  const Stmt* statement = nullptr;  // Where, if it is in a statement.
+  const Stmt* statement = nullptr;           // Where, if it is in a statement.
+  const std::string* declaration = nullptr;  // Else the name of what it is in. With neither, it is in the launch.
   bool operator==(const Problem&) const = default;
 };
 

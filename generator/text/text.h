@@ -9,6 +9,7 @@
 namespace warpdiff {
 
 inline constexpr int kTextVersion = 1;
+inline constexpr size_t kMaxTextBytes = size_t{16} << 20;
 
 std::string print(const Program& program);
 std::string print(const Expr& expr);

@@ -1,0 +1,178 @@
+#include <fmt/format.h>
+
+#include "generator/ir/limits.h"
+#include "generator/ir/names.h"
+#include "generator/text/parse_body.h"
+#include "generator/text/words.h"
+
+namespace warpdiff::text {
+namespace {
+
+class StatementParser {
+ public:
+  explicit StatementParser(const BodyContext& context) : context_(context), tokens_(context.tokens) {}
+
+  Block statements() {
+    Block block;
+    tokens_.skip_blank_lines();
+    while (!tokens_.at("}") && !tokens_.at("case") && !tokens_.at("default")) {
+      if (tokens_.at(Token::Kind::kFileEnd)) tokens_.fail_expecting("'}'");
+      block.push_back(statement());
+      tokens_.end_line();
+    }
+    return block;
+  }
+
+ private:
+  Expr expression() { return parse_expression(context_); }
+
+  Expr parenthesised() {
+    tokens_.expect("(");
+    Expr inside = expression();
+    tokens_.expect(")");
+    return inside;
+  }
+
+  Block braced() {
+    tokens_.expect("{");
+    Block block = statements();
+    tokens_.expect("}");
+    return block;
+  }
+
+  Stmt statement() {
+    const int line = tokens_.peek().line;
+    if (++depth_ > kMaxNesting) tokens_.fail_at(line, fmt::format("statements nest at most {} deep", kMaxNesting));
+    context_.statement_lines.push_back(line);
+    Stmt stmt = labelled();
+    --depth_;
+    return stmt;
+  }
+
+  Stmt labelled() {
+    std::string label;
+    if (tokens_.at_name() && tokens_.at(":", 1)) {
+      label = tokens_.name();
+      tokens_.next();
+    }
+    if (const auto form = kLoopWords.find(tokens_.peek().text)) return {loop(std::move(label), *form)};
+    if (tokens_.accept("switch")) return {selection(std::move(label))};
+    const bool is_lambda = tokens_.at("{", 1) && tokens_.accept("lambda");
+    if (tokens_.at("{")) return {Scope{std::move(label), is_lambda, braced()}};
+    if (!label.empty()) tokens_.fail_expecting("a loop, a switch or a block after the label");
+    return tokens_.accept("if") ? Stmt{branch()} : simple();
+  }
+
+  Stmt simple() {
+    if (const auto kind = kJumpWords.find(tokens_.peek().text)) {
+      tokens_.next();
+      if (tokens_.at_line_end()) tokens_.fail_expecting("a label");
+      return {Jump{*kind, std::string(tokens_.name())}};
+    }
+    if (tokens_.accept("return")) return {tokens_.at_line_end() ? Return{} : Return{expression()}};
+    if (tokens_.accept("@syncwarp")) return {Barrier{parenthesised()}};
+    if (tokens_.accept("@syncthreads")) {
+      tokens_.expect("(");
+      tokens_.expect(")");
+      return {Barrier{}};
+    }
+    if (at_atomic()) return {atomic(std::nullopt)};
+    if (find_scalar(tokens_.peek().text)) tokens_.fail_expecting("a statement (locals are declared before the first)");
+    Expr first = expression();
+    if (first.is_call() && !tokens_.at("=")) return {Evaluate{std::move(first)}};
+    tokens_.expect("=");
+    if (at_atomic()) return {atomic(std::move(first))};
+    return {Assign{std::move(first), expression()}};
+  }
+
+  If branch() {
+    If result = {parenthesised(), braced()};
+    if (!tokens_.accept("else")) return result;
+    if (tokens_.at("if")) {
+      result.else_body.push_back(statement());
+    } else {
+      result.else_body = braced();
+    }
+    return result;
+  }
+
+  void loop_header(Loop& loop) {
+    tokens_.expect("(");
+    loop.counter = tokens_.name();
+    tokens_.expect("=");
+    loop.start = expression();
+    tokens_.expect(";");
+    tokens_.expect(loop.counter);
+    const bool counts_down = tokens_.accept(">");
+    if (!counts_down) tokens_.expect("<");
+    loop.limit = expression();
+    if (tokens_.accept("&&")) loop.condition = expression();
+    tokens_.expect(";");
+    tokens_.expect(loop.counter);
+    tokens_.expect(counts_down ? "-=" : "+=");
+    loop.step = counts_down ? -tokens_.count() : tokens_.count();
+    tokens_.expect(")");
+  }
+
+  Loop loop(std::string label, Loop::Form form) {
+    tokens_.next();
+    Loop result = {.label = std::move(label), .form = form};
+    loop_header(result);
+    if (tokens_.accept("unroll")) {
+      result.unroll = 0;
+      if (tokens_.accept("(")) {
+        result.unroll = tokens_.count();
+        tokens_.expect(")");
+      }
+    }
+    if (tokens_.accept("skip")) {
+      result.side_entry = parenthesised();
+      result.head = braced();
+      tokens_.expect("then");
+    }
+    result.body = braced();
+    return result;
+  }
+
+  Switch selection(std::string label) {
+    Switch result = {std::move(label), parenthesised(), {}};
+    tokens_.expect("{");
+    tokens_.skip_blank_lines();
+    while (!tokens_.accept("}")) {
+      std::optional<Word> value;
+      if (!tokens_.accept("default")) {
+        tokens_.expect("case");
+        value = tokens_.value_of(tokens_.next(), result.value.type.scalar);
+      }
+      tokens_.expect(":");
+      result.cases.push_back({value, statements()});
+    }
+    return result;
+  }
+
+  bool at_atomic() { return tokens_.peek().text.starts_with(kAtomicPrefix); }
+
+  Atomic atomic(std::optional<Expr> result) {
+    const std::string_view written = tokens_.next().text;
+    const AtomicOp* op = find_atomic_op(written.substr(kAtomicPrefix.size()));
+    if (op == nullptr) tokens_.fail("unknown atomic " + quote(written));
+    tokens_.expect("(");
+    Atomic stmt = {op, expression(), {}, std::move(result)};
+    for (int position = 0; position < op->operand_count; ++position) {
+      tokens_.expect(",");
+      stmt.operands.push_back(expression());
+    }
+    tokens_.expect(")");
+    return stmt;
+  }
+
+  const BodyContext& context_;
+  Tokens& tokens_;
+  int depth_ = 0;
+};
+
+}  // namespace
+
+Block parse_statements(const BodyContext& context) { return StatementParser(context).statements(); }
+
+}  // namespace warpdiff::text
