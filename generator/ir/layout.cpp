@@ -16,17 +16,6 @@ struct Layout {
 
 size_t round_up(size_t size, size_t alignment) { return (size + alignment - 1) / alignment * alignment; }
 
-size_t element_count(const Type& type) {
-  size_t count = 1;
-  for (const uint32_t extent : type.extents) count *= extent;
-  return count;
-}
-
-// The record that the type or its elements are, or null.
-const Record* record_of(const Program& program, const Type& type) {
-  return type.pointer == Pointer::kNone && !type.record.empty() ? find_named(program.records, type.record) : nullptr;
-}
-
 // Of the type without its extents. A bit-field counts as a whole member.
 Layout element_layout(const Program& program, const Type& type) {
   const Record* record = record_of(program, type);
@@ -64,6 +53,16 @@ void append_leaves(const Program& program, const Type& type, size_t offset, std:
 }
 
 }  // namespace
+
+size_t element_count(const Type& type) {
+  size_t count = 1;
+  for (const uint32_t extent : type.extents) count *= extent;
+  return count;
+}
+
+const Record* record_of(const Program& program, const Type& type) {
+  return type.pointer == Pointer::kNone && !type.record.empty() ? find_named(program.records, type.record) : nullptr;
+}
 
 size_t size_of(const Program& program, const Type& type) {
   return element_layout(program, type).size * element_count(type);

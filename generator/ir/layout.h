@@ -6,6 +6,12 @@
 
 namespace warpdiff {
 
+// The product of the extents; 1 without any.
+size_t element_count(const Type& type);
+
+// The record that the type or its elements are, or null.
+const Record* record_of(const Program& program, const Type& type);
+
 // sizeof and alignof on the GPU. Exact unless the type holds bit-fields; then they are upper bounds.
 size_t size_of(const Program& program, const Type& type);
 size_t alignment_of(const Program& program, const Type& type);

@@ -61,17 +61,7 @@ uint32_t row_count(const Program& program, const Variable& variable) {
 }
 
 Bytes packed_contents(const Program& program, const Variable& variable) {
-  const std::vector<Leaf> leaves = leaves_of(program, variable.type);
-  const std::vector<Word> values = initial_values(program, variable);
-  const size_t row_bytes = size_of(program, variable.type);
-  // Each value is written as a whole word. Its zero extension lands on padding, on later leaves or on this slack.
-  Bytes bytes(row_bytes * row_count(program, variable) + sizeof(Word));
-  const Word* value = values.data();
-  for (size_t row = 0; row < row_count(program, variable); ++row) {
-    for (const Leaf& leaf : leaves) std::memcpy(&bytes[row * row_bytes + leaf.offset], value++, sizeof(Word));
-  }
-  bytes.resize(bytes.size() - sizeof(Word));
-  return bytes;
+  return pack(program, variable, initial_values(program, variable));
 }
 
 Argument argument_for(const Program& program, const Variable& parameter) {
@@ -95,6 +85,20 @@ std::vector<Word> initial_values(const Program& program, const Variable& variabl
     for (uint32_t row = 0; row < rows; ++row) values[row * leaves.size() + position] = column.at(row);
   }
   return values;
+}
+
+Bytes pack(const Program& program, const Variable& variable, std::span<const Word> values) {
+  const std::vector<Leaf> leaves = leaves_of(program, variable.type);
+  const size_t row_bytes = size_of(program, variable.type);
+  const size_t size = row_bytes * row_count(program, variable);
+  // Each value is written as a whole word. Its zero extension lands on padding, on later leaves or on this slack.
+  Bytes bytes(size + sizeof(Word));
+  const Word* value = values.data();
+  for (size_t row_start = 0; row_start < size; row_start += row_bytes) {
+    for (const Leaf& leaf : leaves) std::memcpy(&bytes[row_start + leaf.offset], value++, sizeof(Word));
+  }
+  bytes.resize(size);
+  return bytes;
 }
 
 Launch launch_of(const Program& program, ModuleSlot slot) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "generator/emit/emit.h"
@@ -10,6 +11,9 @@ namespace warpdiff {
 
 // Every scalar of a constant or kernel parameter at launch, as Fill::values would list them.
 std::vector<Word> initial_values(const Program& program, const Variable& variable);
+
+// Such a list as the GPU holds it, with zeros for padding.
+Bytes pack(const Program& program, const Variable& variable, std::span<const Word> values);
 
 Launch launch_of(const Program& program, ModuleSlot slot = {});
 

@@ -1,0 +1,193 @@
+#include "generator/interp/memory.h"
+
+#include <cstring>
+
+#include "generator/interp/cells.h"
+#include "generator/launch/contents.h"
+
+namespace warpdiff::interp {
+namespace {
+
+constexpr uint64_t kWorkToFillCell = 8;
+constexpr uint64_t kFlagsClearedForUnitOfWork = 32;
+
+std::optional<Space> space_of(Storage storage) {
+  switch (storage) {
+    case Storage::kLocal: return Space::kLocal;
+    case Storage::kShared:
+    case Storage::kDynamicShared: return Space::kShared;
+    case Storage::kConstant:
+    case Storage::kHostConstant: return Space::kConstant;
+    case Storage::kDevice:
+    case Storage::kBuffer:
+    case Storage::kRow: return Space::kGlobal;
+    case Storage::kReference:
+    case Storage::kArgument: break;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Memory::Memory(const Program& program, Scratch& scratch, Fuel& fuel)
+    : program_(program), scratch_(scratch), fuel_(fuel), width_(program.shape.block_size()) {
+  add_object({.is_alive = false});
+  for (const Variable& variable : program.globals) add_global(variable);
+}
+
+void Memory::add_global(const Variable& variable) {
+  const bool is_row = variable.storage == Storage::kRow;
+  const bool is_argument = variable.storage == Storage::kArgument;
+  const uint64_t cells = cell_count(program_, variable.type);
+  if (cells > low_mask(kCellBits)) throw OutOfFuel(variable.name + " is too large");
+  fuel_.spend_work(kWorkToFillCell * cells * (is_row ? uint64_t{program_.shape.blocks} * width_ : 1));
+
+  Object object = {.lane_stride = is_row ? cells : 0, .space = space_of(variable.storage)};
+  object.is_read_only = variable.is_const || is_argument || object.space == Space::kConstant;
+  object.is_private = is_row || is_argument;
+  Global& global = globals_.emplace_back();
+  const bool has_fill = is_kernel_parameter(variable.storage) || object.space == Space::kConstant;
+  global.words = has_fill ? initial_values(program_, variable) : std::vector<Word>(cells);
+  object.words = global.words.data();
+  if (object.space == Space::kShared) {
+    global.initialised.resize(cells);
+    object.initialised = global.initialised.data();
+  }
+  if (!object.is_read_only && !object.is_private) {
+    global.locations = locations_of(program_, variable.type);
+    global.histories.resize(cells);
+    object.locations = global.locations.data();
+    object.histories = global.histories.data();
+  }
+  add_object(object);
+}
+
+void Memory::start_block(uint32_t block) {
+  races_.start_block(block);
+  objects_.resize(object_of_global(globals_.size()));
+  for (size_t position = 0; position < globals_.size(); ++position) {
+    Global& global = globals_[position];
+    Object& object = objects_[object_of_global(position)];
+    object.words = global.words.data() + object.lane_stride * width_ * block;
+    fuel_.spend_work(global.initialised.size() / kFlagsClearedForUnitOfWork);
+    std::ranges::fill(global.initialised, 0);
+  }
+}
+
+Outputs Memory::outputs() const {
+  Outputs outputs;
+  for (size_t position = 0; position < globals_.size(); ++position) {
+    const Variable& variable = program_.globals[position];
+    if (is_output(variable)) outputs.push_back(pack(program_, variable, globals_[position].words));
+  }
+  return outputs;
+}
+
+uint32_t Memory::add_object(const Object& object) {
+  if (objects_.size() > low_mask(kObjectBits)) throw OutOfFuel("a block makes too many calls");
+  objects_.push_back(object);
+  return static_cast<uint32_t>(objects_.size() - 1);
+}
+
+uint32_t Memory::add_parameters(Word* words) {
+  return add_object({.words = words, .cell_stride = width_, .lane_stride = 1, .is_private = true});
+}
+
+uint32_t Memory::add_locals(uint32_t cells) {
+  const size_t count = size_t{cells} * width_;
+  fuel_.spend_work(count / kFlagsClearedForUnitOfWork);
+  auto* flags = reinterpret_cast<uint8_t*>(scratch_.allocate(count / sizeof(Word) + 1));
+  std::memset(flags, 0, count);
+  return add_object({.words = scratch_.allocate(count),
+                     .initialised = flags,
+                     .cell_stride = width_,
+                     .lane_stride = 1,
+                     .space = Space::kLocal,
+                     .is_private = true});
+}
+
+inline void Memory::record(const Object& object, uint32_t cell, Lane lane, Access access, const Expr* where) const {
+  if (object.histories == nullptr) return;
+  History& history = object.histories[object.locations[cell]];
+  if (!races_.admit(history, object.space == Space::kGlobal, lane, access)) refuse(lane, "race", where);
+}
+
+inline Word& Memory::initialised_cell(const Object& object, uint32_t cell, Lane lane, Access access,
+                                      const Expr* where) const {
+  const size_t index = object.index(cell, lane);
+  if (object.initialised != nullptr && object.initialised[index] == 0) refuse(lane, "uninitialised read", where);
+  record(object, cell, lane, access, where);
+  return object.words[index];
+}
+
+// The same cell of each lane's frame, which needs no copy.
+Values Memory::load_column(const Object& object, uint32_t cell, const Lanes& lanes, const Expr* where) {
+  const size_t start = object.index(cell, 0);
+  if (object.initialised != nullptr && std::memchr(object.initialised + start, 0, width_) != nullptr) {
+    const uint8_t* flags = object.initialised + start;
+    const Lane lane = lanes.find([&](Lane other) { return flags[other] == 0; });
+    if (lane != kMostLanes) refuse(lane, "uninitialised read", where);
+  }
+  const Word* words = object.words + start;
+  const Word first = words[lanes.first()];
+  const bool is_uniform = lanes.find([&](Lane lane) { return words[lane] != first; }) == kMostLanes;
+  return is_uniform ? scratch_.uniform(first) : Values::by_lane(words);
+}
+
+Values Memory::load(Values addresses, uint32_t offset, const Lanes& lanes, const Expr* where) {
+  if (addresses.is_uniform()) {
+    const Address address = to_address(addresses[0]);
+    const Object& source = object(address);
+    const uint32_t cell = address.cell + offset;
+    if (source.lane_stride == 1) return load_column(source, cell, lanes, where);
+    if (source.histories == nullptr) {
+      const Word* words = source.words + source.index(cell, 0);
+      const size_t stride = source.lane_stride;
+      return scratch_.compute(lanes, stride == 0, [=](Lane lane) { return words[lane * stride]; });
+    }
+  }
+  return scratch_.compute(lanes, false, [&](Lane lane) {
+    const Address address = to_address(addresses[lane]);
+    return initialised_cell(object(address), address.cell + offset, lane, Access::kRead, where);
+  });
+}
+
+// The same cell of each lane's frame or row.
+void Memory::store_column(const Object& object, uint32_t cell, Values values, const Lanes& lanes) const {
+  const size_t start = object.index(cell, 0);
+  const size_t stride = object.lane_stride;
+  Word* words = object.words + start;
+  lanes.for_each([=](Lane lane) { words[lane * stride] = values[lane]; });
+  if (object.initialised == nullptr) return;
+  uint8_t* flags = object.initialised + start;
+  if (std::memchr(flags, 0, width_) != nullptr) lanes.for_each([=](Lane lane) { flags[lane] = 1; });
+}
+
+void Memory::store(Values addresses, uint32_t offset, Values values, const Lanes& lanes, const Expr* where) {
+  if (addresses.is_uniform()) {
+    const Address address = to_address(addresses[0]);
+    const Object& target = object(address);
+    if (target.is_private && !target.is_read_only) return store_column(target, address.cell + offset, values, lanes);
+  }
+  lanes.for_each([&](Lane lane) {
+    const Address address = to_address(addresses[lane]);
+    const Object& target = object(address);
+    const uint32_t cell = address.cell + offset;
+    if (target.is_read_only) refuse(lane, "write to read-only memory", where);
+    record(target, cell, lane, Access::kWrite, where);
+    const size_t index = target.index(cell, lane);
+    target.words[index] = values[lane];
+    if (target.initialised != nullptr) target.initialised[index] = 1;
+  });
+}
+
+Word& Memory::atomic_cell(Address address, Lane lane, Access access, const Expr* where) {
+  const Object& target = object(address);
+  if (target.space != Space::kShared && target.space != Space::kGlobal) {
+    refuse(lane, "atomic outside shared and global memory", where);
+  }
+  if (target.is_read_only) refuse(lane, "write to read-only memory", where);
+  return initialised_cell(target, address.cell, lane, access, where);
+}
+
+}  // namespace warpdiff::interp
