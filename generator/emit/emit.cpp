@@ -1,0 +1,186 @@
+#include "generator/emit/emit.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "generator/emit/expression.h"
+#include "generator/emit/records.h"
+#include "generator/emit/spelling.h"
+#include "generator/emit/statement.h"
+#include "generator/ir/names.h"
+#include "generator/ir/walk.h"
+
+namespace warpdiff {
+namespace emitter {
+namespace {
+
+// The definitions that a module's operations need, each once.
+class Helpers {
+ public:
+  void add(const Program& program) {
+    for_each_function(program, [&](const Function& function) {
+      for_each_stmt(function.body, [&](const Stmt& stmt) {
+        if (const auto* atomic = std::get_if<Atomic>(&stmt.node)) add(atomic->op->helper);
+        for_each_operand(stmt, [&](const Expr& operand, Use) { add(operand); });
+      });
+    });
+  }
+
+  std::string text() && { return std::move(text_); }
+
+ private:
+  void add(const Expr& expr) {
+    for (const Expr& operand : expr.operands) add(operand);
+    if (expr.op == nullptr) return;
+    for (const std::string_view helper : expr.op->helpers) add(helper);
+  }
+
+  void add(std::string_view helper) {
+    if (helper.empty() || !seen_.insert(helper).second) return;
+    text_ += helper;
+    if (!helper.ends_with('\n')) text_ += '\n';
+  }
+
+  std::unordered_set<std::string_view> seen_;
+  std::string text_;
+};
+
+bool is_shared(const Variable& global) {
+  return global.storage == Storage::kShared || global.storage == Storage::kDynamicShared;
+}
+
+std::string global_declaration(const Program& program, const Variable& global, ModuleSlot slot) {
+  const std::string named = qualified_type(program, global, slot) + ' ' + cuda_name(global.name, slot);
+  const std::string sized = named + cuda_extents(global.type);
+  switch (global.storage) {
+    case Storage::kShared: return "__shared__ " + sized + ";\n";
+    case Storage::kDynamicShared: return "extern __shared__ " + named + "[];\n";
+    case Storage::kConstant: return "__constant__ " + sized + " = " + emit_initialiser(program, global) + ";\n";
+    case Storage::kHostConstant: return "__constant__ " + sized + ";\n";
+    case Storage::kDevice: return "__device__ " + sized + ";\n";
+    case Storage::kLocal:
+    case Storage::kReference:
+    case Storage::kArgument:
+    case Storage::kBuffer:
+    case Storage::kRow: break;
+  }
+  return "";
+}
+
+std::string parameter_declaration(const Variable& parameter, std::string type) {
+  const std::string name = cuda_name(parameter.name);
+  if (parameter.is_volatile) type = "volatile " + type;
+  if (parameter.is_const) type = parameter.type.pointer == Pointer::kNone ? "const " + type : type + " const";
+  if (parameter.storage == Storage::kReference) {
+    return parameter.type.is_array() ? type + " (&" + name + ')' + cuda_extents(parameter.type) : type + "& " + name;
+  }
+  if (parameter.type.is_array()) type += parameter.is_restrict ? "* __restrict__" : "*";
+  return type + ' ' + name;
+}
+
+std::string function_head(const Program& program, const Function& function, ModuleSlot slot) {
+  constexpr std::array<std::string_view, 4> kInlining = {"", "inline ", "__forceinline__ ", "__noinline__ "};
+  std::vector<std::string> parameters;
+  for (const Variable& parameter : function.parameters) {
+    const bool is_generic = function.is_template && parameters.empty();
+    parameters.push_back(parameter_declaration(parameter, is_generic ? "T" : cuda_type(program, parameter.type, slot)));
+  }
+  return fmt::format("{}__device__ {}{} {}({}) {{\n", function.is_template ? "template <typename T> " : "",
+                     kInlining[static_cast<size_t>(function.inlining)],
+                     function.result ? cuda_type(program, *function.result, slot) : "void",
+                     cuda_name(function.name, slot), fmt::join(parameters, ", "));
+}
+
+std::string kernel_head(const Program& program, ModuleSlot slot) {
+  std::string limits;
+  if (program.resident_blocks > 0) {
+    limits = fmt::format("__launch_bounds__({}, {}) ", program.shape.block_size(), program.resident_blocks);
+  }
+  if (program.max_registers > 0) limits = fmt::format("__maxnreg__({}) ", program.max_registers);
+  std::vector<std::string> parameters;
+  for (const Variable& global : program.globals) {
+    if (!is_kernel_parameter(global.storage)) continue;
+    parameters.push_back(parameter_declaration(global, cuda_type(program, global.type, slot)));
+  }
+  return fmt::format("extern \"C\" __global__ void {}{}({}) {{\n", limits, symbol_name(kKernelName, slot),
+                     fmt::join(parameters, ", "));
+}
+
+// Moves each row's pointer to this thread's part.
+std::string row_prologue(const Site& site) {
+  std::string moves;
+  for (const Variable& global : site.program.globals) {
+    if (global.storage != Storage::kRow || !site.mentions.contains(global.name)) continue;
+    const uint32_t length = global.type.extents[0];
+    moves += fmt::format(" {} += thread{};", cuda_name(global.name), length == 1 ? "" : fmt::format(" * {}", length));
+  }
+  if (moves.empty()) return "";
+  const Shape& shape = site.program.shape;
+  return fmt::format("  unsigned thread = blockIdx.x * {} + {};\n {}\n", block_size(shape).text,
+                     thread_in_block(shape).text, moves);
+}
+
+// One line for each type, but a pointer to itself: its star would not carry over.
+std::string local_declarations(const Site& site) {
+  std::vector<std::string> lines;
+  std::unordered_map<std::string, size_t> line_of_type;
+  for (const Variable& local : site.function.locals) {
+    const auto mention = site.mentions.find(local.name);
+    if (mention == site.mentions.end() || is_declared_by_statement(mention->second)) continue;
+    const std::string type = qualified_type(site.program, local, site.slot);
+    const std::string declarator = cuda_name(local.name) + cuda_extents(local.type);
+    if (local.type.pointer != Pointer::kNone || line_of_type.try_emplace(type, lines.size()).second) {
+      lines.push_back(fmt::format("  {} {}", type, declarator));
+    } else {
+      lines[line_of_type[type]] += ", " + declarator;
+    }
+  }
+  std::string text;
+  for (const std::string& line : lines) text += line + ";\n";
+  return text;
+}
+
+// A shared variable goes inside its only user, and is left out if it has none.
+std::string emit_program(const Program& program, ModuleSlot slot) {
+  std::vector<Mentions> mentions;
+  for_each_function(program, [&](const Function& function) { mentions.push_back(mentions_in(function)); });
+  std::string text = emit_records(program, slot);
+  std::vector<std::string> own_shared(mentions.size());
+  for (const Variable& global : program.globals) {
+    const auto uses = [&](const Mentions& each) { return each.contains(global.name); };
+    if (!is_shared(global) || std::ranges::count_if(mentions, uses) > 1) {
+      text += global_declaration(program, global, slot);
+    } else if (const auto user = std::ranges::find_if(mentions, uses); user != mentions.end()) {
+      own_shared[user - mentions.begin()] += "  " + global_declaration(program, global, slot);
+    }
+  }
+  size_t position = 0;
+  for_each_function(program, [&](const Function& function) {
+    const Site site = {program, function, mentions[position], slot};
+    text += &function == &program.kernel ? kernel_head(program, slot) + row_prologue(site)
+                                         : function_head(program, function, slot);
+    text += own_shared[position++] + local_declarations(site);
+    text += emit_statements(site);
+    text += "}\n";
+  });
+  return text;
+}
+
+}  // namespace
+}  // namespace emitter
+
+std::string emit_module(std::span<const Program* const> programs) {
+  emitter::Helpers helpers;
+  for (const Program* program : programs) helpers.add(*program);
+  std::string text = std::move(helpers).text();
+  for (size_t position = 0; position < programs.size(); ++position) {
+    text += emitter::emit_program(*programs[position], {position, programs.size()});
+  }
+  return text;
+}
+
+std::string emit(const Program& program) { return emit_module(std::array{&program}); }
+
+}  // namespace warpdiff

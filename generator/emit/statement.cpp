@@ -1,0 +1,280 @@
+#include "generator/emit/statement.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "generator/emit/expression.h"
+#include "generator/emit/spelling.h"
+
+namespace warpdiff::emitter {
+namespace {
+
+using Form = Loop::Form;
+
+// A loop, switch or scope around the current statement.
+struct Target {
+  std::string_view label;
+  bool takes_break = false;     // A plain `break` inside it leaves it.
+  bool takes_continue = false;  // A plain `continue` inside it stays with it.
+  bool continue_steps = false;  // ... and steps the counter.
+  bool is_lambda = false;
+  int number = 0;  // In the names of its labels; given when the first is needed.
+  bool has_done_label = false;
+  bool has_next_label = false;
+};
+
+bool is_one_line(const Stmt& stmt) {
+  const auto& node = stmt.node;
+  return !std::holds_alternative<If>(node) && !std::holds_alternative<Loop>(node) &&
+         !std::holds_alternative<Switch>(node) && !std::holds_alternative<Scope>(node);
+}
+
+class StatementWriter {
+ public:
+  explicit StatementWriter(const Site& site) : site_(site), expressions_(site.program, site.function, site.slot) {
+    for (const Variable& local : site.function.locals) locals_.insert(local.name);
+  }
+
+  std::string write() && {
+    indented(site_.function.body);
+    return std::move(text_);
+  }
+
+ private:
+  void line(std::string_view text) {
+    if (!continues_line_) text_.append(2 * depth_, ' ');
+    continues_line_ = false;
+    text_.append(text).push_back('\n');
+  }
+
+  // The next line is written on the end of this one.
+  void start_line(std::string_view text) {
+    line(text);
+    text_.back() = ' ';
+    continues_line_ = true;
+  }
+
+  void label_line(std::string_view text) { text_.append(2 * (depth_ - 1), ' ').append(text).push_back('\n'); }
+
+  void statements(const Block& block) {
+    for (const Stmt& stmt : block) {
+      current_ = &stmt;
+      std::visit([this](const auto& node) { write(node); }, stmt.node);
+    }
+  }
+
+  void indented(const Block& block) {
+    ++depth_;
+    statements(block);
+    --depth_;
+  }
+
+  [[nodiscard]] std::string whole(const Expr& expr) const { return expressions_.value(expr).text; }
+
+  // The variable's name, after its type if this is where it is declared.
+  [[nodiscard]] std::string written(const std::string& name, bool declares) const {
+    const Variable& variable = expressions_.variable(name);
+    const std::string spelling = expressions_.name_of(variable);
+    return declares && locals_.contains(name) ? qualified_type(site_.program, variable, site_.slot) + ' ' + spelling
+                                              : spelling;
+  }
+
+  [[nodiscard]] std::string destination(const Expr& place) const {
+    if (place.kind != Expr::Kind::kVariable) return expressions_.code(place).text;
+    return written(place.name, site_.mentions.at(place.name).initialiser == current_);
+  }
+
+  void write(const Assign& assign) { line(destination(assign.place) + " = " + whole(assign.value) + ';'); }
+  void write(const Evaluate& evaluate) { line(whole(evaluate.call) + ';'); }
+  void write(const Return& exit) { line(exit.value ? "return " + whole(*exit.value) + ';' : "return;"); }
+
+  void write(const Barrier& barrier) {
+    line(barrier.warp_mask ? "__syncwarp(" + whole(*barrier.warp_mask) + ");" : "__syncthreads();");
+  }
+
+  void write(const Atomic& atomic) {
+    std::string text = atomic.result ? destination(*atomic.result) + " = " : "";
+    text += fmt::format("{}({}", atomic.op->cuda, expressions_.address(atomic.place).text);
+    for (const Expr& operand : atomic.operands) text += ", " + whole(operand);
+    line(text + ");");
+  }
+
+  void write(const If& branch) {
+    const std::string test = "if (" + whole(branch.condition) + ')';
+    if (branch.else_body.empty() && branch.then_body.size() == 1 && is_one_line(branch.then_body[0])) {
+      start_line(test);
+      statements(branch.then_body);
+      return;
+    }
+    line(test + " {");
+    indented(branch.then_body);
+    if (branch.else_body.size() == 1 && std::holds_alternative<If>(branch.else_body[0].node)) {
+      start_line("} else");
+      statements(branch.else_body);
+      return;
+    }
+    if (!branch.else_body.empty()) {
+      line("} else {");
+      indented(branch.else_body);
+    }
+    line("}");
+  }
+
+  std::string label(std::string_view role, Target& target) {
+    if (target.number == 0) target.number = ++labelled_targets_;
+    return fmt::format("{}{}", role, target.number);
+  }
+
+  void leave_target() {
+    if (targets_.back().has_done_label) label_line(label("done", targets_.back()) + ":;");
+    targets_.pop_back();
+  }
+
+  void write(const Jump& jump) {
+    const auto target = std::ranges::find(targets_, jump.label, &Target::label);
+    const auto is_innermost = [&](bool Target::*takes) {
+      return std::ranges::none_of(target + 1, targets_.end(), takes);
+    };
+    if (jump.kind == Jump::Kind::kContinue) {
+      const bool is_native = target->continue_steps && is_innermost(&Target::takes_continue);
+      target->has_next_label |= !is_native;
+      line(is_native ? "continue;" : "goto " + label("next", *target) + ';');
+    } else if (target->is_lambda) {
+      line("return;");
+    } else {
+      const bool is_native = target->takes_break && is_innermost(&Target::takes_break);
+      target->has_done_label |= !is_native;
+      line(is_native ? "break;" : "goto " + label("done", *target) + ';');
+    }
+  }
+
+  void write(const Scope& scope) {
+    targets_.push_back({.label = scope.label, .is_lambda = scope.is_lambda});
+    if (scope.is_lambda) {
+      line("[&] {");
+      indented(scope.body);
+      line("}();");
+    } else {
+      statements(scope.body);
+    }
+    leave_target();
+  }
+
+  void write(const Switch& selection) {
+    targets_.push_back({.label = selection.label, .takes_break = true});
+    line("switch (" + whole(selection.value) + ") {");
+    ++depth_;
+    for (const Case& arm : selection.cases) {
+      line(arm.value ? "case " + cuda_initialiser(selection.value.type.scalar, *arm.value) + ':' : "default:");
+      const size_t bare_size = text_.size();
+      indented(arm.body);
+      // A label needs a statement.
+      if (&arm == &selection.cases.back() && text_.size() == bare_size) text_.insert(bare_size - 1, ";");
+    }
+    --depth_;
+    line("}");
+    leave_target();
+  }
+
+  [[nodiscard]] std::string step(const Loop& loop) const {
+    const std::string counter = cuda_name(loop.counter);
+    if (std::abs(loop.step) == 1) return (loop.step > 0 ? "++" : "--") + counter;
+    return fmt::format("{} {}= {}", counter, loop.step > 0 ? '+' : '-', std::abs(loop.step));
+  }
+
+  [[nodiscard]] std::string test(const Loop& loop, const std::string& counter) const {
+    std::string text = counter + (loop.step > 0 ? " < " : " > ") + fit(expressions_.value(loop.limit), Binding::kUnary);
+    if (loop.condition) text += " && " + fit(expressions_.value(*loop.condition), Binding::kUnary);
+    return text;
+  }
+
+  [[nodiscard]] std::string step_and_test(const Loop& loop) const {
+    // The two sides of a comparison are not ordered.
+    if (mentions(loop.limit, loop.counter)) return step(loop) + ", " + test(loop, cuda_name(loop.counter));
+    return test(loop, std::abs(loop.step) == 1 ? step(loop) : '(' + step(loop) + ')');
+  }
+
+  [[nodiscard]] std::string start(const Loop& loop) const {
+    return written(loop.counter, site_.mentions.at(loop.counter).is_only_for_counter) + " = " + whole(loop.start) + ';';
+  }
+
+  void loop_line(const Loop& loop, std::string_view text) {
+    if (loop.unroll) line(*loop.unroll > 0 ? fmt::format("#pragma unroll {}", *loop.unroll) : "#pragma unroll");
+    line(text);
+  }
+
+  void loop_body(const Loop& loop) {
+    indented(loop.body);
+    if (targets_.back().has_next_label) line(label("next", targets_.back()) + ":;");
+  }
+
+  void write_goto_loop(const Loop& loop) {
+    const std::string top = label("loop", targets_.back());
+    const std::string entry = label("entry", targets_.back());
+    line(start(loop));
+    if (loop.side_entry) line(fmt::format("if ({}) goto {};", whole(*loop.side_entry), entry));
+    label_line(top + ':');
+    statements(loop.head);
+    if (loop.side_entry) label_line(entry + ':');
+    statements(loop.body);
+    if (targets_.back().has_next_label) label_line(label("next", targets_.back()) + ':');
+    line(fmt::format("if ({}) goto {};", step_and_test(loop), top));
+  }
+
+  void write(const Loop& loop) {
+    const bool is_native = loop.form != Form::kGoto;
+    targets_.push_back({.label = loop.label,
+                        .takes_break = is_native,
+                        .takes_continue = is_native,
+                        .continue_steps = loop.form == Form::kFor || loop.form == Form::kDo});
+    switch (loop.form) {
+      case Form::kFor:
+        loop_line(loop,
+                  fmt::format("for ({} {}; {}) {{", start(loop), test(loop, cuda_name(loop.counter)), step(loop)));
+        loop_body(loop);
+        line("}");
+        break;
+      case Form::kWhile:
+        line(start(loop));
+        loop_line(loop, "while (" + test(loop, cuda_name(loop.counter)) + ") {");
+        loop_body(loop);
+        line("  " + step(loop) + ';');
+        line("}");
+        break;
+      case Form::kDo:
+        line(start(loop));
+        loop_line(loop, "do {");
+        loop_body(loop);
+        line("} while (" + step_and_test(loop) + ");");
+        break;
+      case Form::kGoto: write_goto_loop(loop); break;
+    }
+    leave_target();
+  }
+
+  const Site& site_;
+  ExpressionWriter expressions_;
+  std::unordered_set<std::string_view> locals_;
+  std::vector<Target> targets_;
+  int labelled_targets_ = 0;
+  const Stmt* current_ = nullptr;
+  std::string text_;
+  size_t depth_ = 0;
+  bool continues_line_ = false;
+};
+
+}  // namespace
+
+std::string emit_statements(const Site& site) { return StatementWriter(site).write(); }
+
+bool is_declared_by_statement(const Mention& mention) {
+  return mention.initialiser != nullptr || mention.is_only_for_counter;
+}
+
+std::string qualified_type(const Program& program, const Variable& variable, ModuleSlot slot) {
+  return (variable.is_volatile ? "volatile " : "") + cuda_type(program, variable.type, slot);
+}
+
+}  // namespace warpdiff::emitter
