@@ -178,6 +178,9 @@ Expr guarded(Expr value, const Operand& operand, Rng& rng, const FeatureSet& all
     case Domain::Kind::kNotNan: return not_nan(std::move(value), rng);
     case Domain::Kind::kRange:
       if (is_float(operand.type)) return float_in(std::move(value), domain, rng);
+      if (operand.small_limit > 0 && operand.small_limit < domain.high && rng.percent(60)) {
+        return integer_in(std::move(value), {0, operand.small_limit}, rng, allowed);
+      }
       return integer_in(std::move(value), interval_of(operand), rng, allowed);
   }
   if (operand.small_limit == 0 || rng.percent(50)) return value;

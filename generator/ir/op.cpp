@@ -16,6 +16,17 @@ constexpr auto kRowSources = std::to_array<void (*)(ops::Rows&)>({
     ops::add_products,
     ops::add_floats,
     ops::add_opaque,
+    ops::add_intrinsics,
+    ops::add_packed,
+    ops::add_dpx,
+    ops::add_int128,
+    ops::add_rounding,
+    ops::add_half,
+    ops::add_ptx_bits,
+    ops::add_ptx_arithmetic,
+    ops::add_ptx_predicates,
+    ops::add_video,
+    ops::add_collectives,
 });
 
 using RowsByType = std::array<const Op*, kScalars.size()>;

@@ -65,11 +65,9 @@ void add_bit_casts(Rows& rows, Scalar type) {
           [rest = low_mask(bits_of(type) - 1)](In in) { return (in[0] & rest) | (in[1] & ~rest); });
 }
 
-void add_classes(Rows& rows, Scalar type) {
+void add_nan_test(Rows& rows, Scalar type) {
   add_row(rows, {}, "isnan", type, kBool, {{type}}, "(bool)isnan($0)",
           [type](In in) -> Word { return std::isnan(to_real(in[0], type)); });
-  add_row(rows, {}, "isinf", type, kBool, {{type}}, "(bool)isinf($0)",
-          [type](In in) -> Word { return std::isinf(to_real(in[0], type)); });
 }
 
 }  // namespace
@@ -79,14 +77,10 @@ void add_floats(Rows& rows) {
     add_operators(rows, type);
     add_functions(rows, type);
     add_bit_casts(rows, type);
-    add_classes(rows, type);
+    add_nan_test(rows, type);
   }
   add_real(rows, 2, "saturate", kF32, 1, "__saturatef($0)",
            [](double a, double) { return a > 0 ? std::min(a, 1.0) : 0.0; });
-  // -0 is inside [+0, 1] or below it, as one reads the manual.
-  rows.back().cuda += " + 0.0f";
-  add_row(rows, {}, "from_halves", kF64, kF64, {{kI32}, {kI32}}, "__hiloint2double($0, $1)",
-          [](In in) { return in[0] << 32 | in[1]; });
 }
 
 }  // namespace warpdiff::ops

@@ -31,8 +31,7 @@ void add_logic(Rows& rows) {
     const Scalar type = row.scalar;
     if (!is_float(type)) add_bitwise(rows, type);
     for (const Comparison& comparison : kComparisons) {
-      const bool orders = comparison.if_less != comparison.if_greater;
-      if (type != kBool || !orders) add_comparison(rows, comparison, type);
+      if (type != kBool || !comparison.orders()) add_comparison(rows, comparison, type);
     }
     add_row(rows, {.weight = 7}, "select", type, type, {{kBool}, {type}, {type}}, "$0 ? $1 : $2",
             [](In in) { return in[0] != 0 ? in[1] : in[2]; });

@@ -4,7 +4,7 @@
 namespace warpdiff::ops {
 namespace {
 
-constexpr Traits kProduct = {Feature::kProducts, 4};
+constexpr Traits kProduct = {Feature::kProducts, 5};
 
 void add_high(Rows& rows, Scalar type, std::string_view intrinsic) {
   add_uniform(rows, kProduct, "mulhi", type, 2, call_text(intrinsic, 2), [type](In in) -> Word {

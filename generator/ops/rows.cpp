@@ -28,6 +28,10 @@ Op& add_uniform(Rows& rows, const Traits& traits, std::string_view family, Scala
                  std::move(evaluate));
 }
 
+Evaluator op_evaluator(const Rows& rows, std::string_view name) {
+  return rows.at(std::ranges::find(rows, name, &Op::name) - rows.begin()).evaluate;
+}
+
 std::string join(std::initializer_list<std::string_view> parts) {
   std::string text;
   for (const std::string_view part : parts) text += part;

@@ -22,6 +22,17 @@ void add_conversions(Rows& rows);
 void add_products(Rows& rows);
 void add_floats(Rows& rows);
 void add_opaque(Rows& rows);
+void add_intrinsics(Rows& rows);
+void add_packed(Rows& rows);
+void add_dpx(Rows& rows);
+void add_int128(Rows& rows);
+void add_rounding(Rows& rows);
+void add_half(Rows& rows);
+void add_ptx_bits(Rows& rows);
+void add_ptx_arithmetic(Rows& rows);
+void add_ptx_predicates(Rows& rows);
+void add_video(Rows& rows);
+void add_collectives(Rows& rows);
 
 // What the rows of one family have in common.
 struct Traits {
@@ -36,6 +47,9 @@ Op& add_row(Rows& rows, const Traits& traits, std::string_view family, Scalar ty
 // The same for a row whose result and `arity` operands all have that type and no restriction.
 Op& add_uniform(Rows& rows, const Traits& traits, std::string_view family, Scalar type, size_t arity, std::string cuda,
                 Evaluator evaluate);
+
+// The meaning of a row that was added earlier.
+Evaluator op_evaluator(const Rows& rows, std::string_view name);
 
 std::string join(std::initializer_list<std::string_view> parts);
 // "(type)text".
@@ -76,6 +90,8 @@ struct Comparison {
   bool if_less;
   bool if_equal;
   bool if_greater;
+
+  [[nodiscard]] constexpr bool orders() const { return if_less != if_greater; }
 
   // For floats too: with a NaN, only "ne" holds.
   template <typename T>

@@ -1,0 +1,86 @@
+#include "generator/ops/inline_ptx.h"
+
+namespace warpdiff::ops {
+namespace {
+
+std::string_view constraint(Scalar type) {
+  if (is_float(type)) return type == kF32 ? "f" : "d";
+  if (bits_of(type) == 64) return "l";
+  return bits_of(type) == 16 ? "h" : "r";
+}
+
+void append_item(std::string& list, std::string_view item) { list += join({list.empty() ? "" : ", ", item}); }
+
+// A literal operand becomes the helper's template argument, which is what an immediate needs.
+void write_helper(Op& op, const Assembly& assembly) {
+  std::string name = op.name;
+  std::ranges::replace(name, '.', '_');
+  std::string header;
+  std::string literal;
+  std::string parameters;
+  std::string arguments;
+  std::string inputs;
+  for (size_t position = 0; position < op.operands.size(); ++position) {
+    const Operand& operand = op.operands[position];
+    const std::string variable(1, "abcdef"[position]);
+    const std::string declaration = join({info(operand.type).cuda, " ", variable});
+    const std::string placeholder = "$" + std::to_string(position);
+    if (operand.domain.literal) {
+      header = join({"template <", declaration, ">\n"});
+      literal = join({"<", placeholder, ">"});
+    } else {
+      append_item(parameters, declaration);
+      append_item(arguments, placeholder);
+    }
+    append_item(inputs, join({"\"", operand.domain.literal ? "n" : constraint(operand.type), "\"(",
+                              operand.type == kBool ? cast(kU32, variable) : variable, ")"}));
+  }
+  const std::string result = assembly.result_filter.empty() ? "r" : assembly.result_filter + "(r)";
+  op.cuda = join({name, literal, "(", arguments, ")"});
+  op.helpers = {header + device_function(join({info(op.result).cuda, " ", name, "(", parameters, ")"}),
+                                         {join({info(op.result == kBool ? kU32 : op.result).cuda, " r;"}),
+                                          join({"asm(\"", assembly.text, "\" : \"=", constraint(op.result),
+                                                "\"(r) : ", inputs, ");"}),
+                                          join({"return ", result, ";"})})};
+}
+
+}  // namespace
+
+std::string ptx_type(Scalar type) {
+  return is_signed(type) ? "s" + std::to_string(bits_of(type)) : std::string(info(type).name);
+}
+
+std::string instruction(std::string_view opcode, size_t arity) {
+  std::string text = join({opcode, " %0"});
+  for (size_t position = 1; position <= arity; ++position) text += ", %" + std::to_string(position);
+  return text + ";";
+}
+
+std::string ptx_family(std::string_view opcode) {
+  std::string family = join({"ptx_", opcode});
+  std::ranges::replace(family, '.', '_');
+  return family;
+}
+
+Op& add_ptx(Rows& rows, const Traits& traits, std::string_view family, Scalar result, std::vector<Operand> operands,
+            const Assembly& assembly, Evaluator evaluate) {
+  const Scalar type = operands[0].type;
+  Op& op = add_row(rows, traits, family, type, result, std::move(operands), "", std::move(evaluate));
+  write_helper(op, assembly);
+  return op;
+}
+
+Op& add_instruction(Rows& rows, const Traits& traits, std::string_view opcode, Scalar result,
+                    std::vector<Operand> operands, Evaluator evaluate) {
+  const Assembly assembly = {instruction(join({opcode, ".", ptx_type(operands[0].type)}), operands.size())};
+  return add_ptx(rows, traits, ptx_family(opcode), result, std::move(operands), assembly, std::move(evaluate));
+}
+
+Op& add_bit_instruction(Rows& rows, const Traits& traits, std::string_view opcode, std::vector<Operand> operands,
+                        Evaluator evaluate) {
+  const Scalar type = operands[0].type;
+  const Assembly assembly = {instruction(join({opcode, ".b", std::to_string(bits_of(type))}), operands.size())};
+  return add_ptx(rows, traits, ptx_family(opcode), type, std::move(operands), assembly, std::move(evaluate));
+}
+
+}  // namespace warpdiff::ops

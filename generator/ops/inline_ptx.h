@@ -1,0 +1,32 @@
+#pragma once
+
+#include "generator/ops/rows.h"
+
+namespace warpdiff::ops {
+
+// One asm statement, in which %0 is the result and %1... are the operands. With several instructions only the last may
+// write %0, because an operand may share its register.
+struct Assembly {
+  std::string text;
+  std::string result_filter = {};  // A helper through which the result passes, if any.
+};
+
+// "s32" for an int; "u32" for an unsigned.
+std::string ptx_type(Scalar type);
+// "opcode %0, %1...;".
+std::string instruction(std::string_view opcode, size_t arity);
+// "ptx_mul_hi" from "mul.hi".
+std::string ptx_family(std::string_view opcode);
+
+// Adds a row that calls a helper around the statement. A bool is 0 or 1 in a 32-bit register.
+Op& add_ptx(Rows& rows, const Traits& traits, std::string_view family, Scalar result, std::vector<Operand> operands,
+            const Assembly& assembly, Evaluator evaluate);
+
+// The same for the one instruction "opcode.T", T being the type of the first operand.
+Op& add_instruction(Rows& rows, const Traits& traits, std::string_view opcode, Scalar result,
+                    std::vector<Operand> operands, Evaluator evaluate);
+// Likewise where the instruction's type has no sign, as in "shl.b32".
+Op& add_bit_instruction(Rows& rows, const Traits& traits, std::string_view opcode, std::vector<Operand> operands,
+                        Evaluator evaluate);
+
+}  // namespace warpdiff::ops
