@@ -93,12 +93,17 @@ std::string function_head(const Program& program, const Function& function, Modu
                      cuda_name(function.name, slot), fmt::join(parameters, ", "));
 }
 
+bool needs_cluster(const Expr& expr) {
+  return expr.kind == Expr::Kind::kSpace && find_named(kSpaceOps, expr.name)->feature == Feature::kClusters;
+}
+
 std::string kernel_head(const Program& program, ModuleSlot slot) {
   std::string limits;
   if (program.resident_blocks > 0) {
     limits = fmt::format("__launch_bounds__({}, {}) ", program.shape.block_size(), program.resident_blocks);
   }
   if (program.max_registers > 0) limits = fmt::format("__maxnreg__({}) ", program.max_registers);
+  if (has_expression(program, needs_cluster)) limits += "__cluster_dims__(1, 1, 1) ";
   std::vector<std::string> parameters;
   for (const Variable& global : program.globals) {
     if (!is_kernel_parameter(global.storage)) continue;

@@ -4,8 +4,8 @@
 
 #include <bit>
 #include <cmath>
-#include <limits>
 
+#include "generator/ir/float_bits.h"
 #include "generator/ir/names.h"
 
 namespace warpdiff {
@@ -64,10 +64,7 @@ std::string integer_literal(Scalar type, Word bits) {
   return '-' + digits(magnitude) + suffix;
 }
 
-bool is_finite(Scalar type, Word bits) {
-  return type == Scalar::kF32 ? std::isfinite(std::bit_cast<float>(static_cast<uint32_t>(bits)))
-                              : std::isfinite(std::bit_cast<double>(bits));
-}
+bool is_finite(Scalar type, Word bits) { return std::isfinite(to_real(bits, type)); }
 
 std::string finite_literal(Scalar type, Word bits) {
   std::string text = type == Scalar::kF32 ? fmt::format("{}", std::bit_cast<float>(static_cast<uint32_t>(bits)))
@@ -76,16 +73,11 @@ std::string finite_literal(Scalar type, Word bits) {
   return type == Scalar::kF32 ? text + 'f' : text;
 }
 
-// CUDA's bit casts are not constant expressions, and old compilers lack __builtin_bit_cast.
+// CUDA's bit casts are not constant expressions. Any NaN will do, since no operation shows a NaN's bits.
 std::string non_finite_initialiser(Scalar type, Word bits) {
-  const bool is_single = type == Scalar::kF32;
-  const int quiet_bit = (is_single ? std::numeric_limits<float>::digits : std::numeric_limits<double>::digits) - 2;
-  const std::string_view sign = bits >> (bits_of(type) - 1) != 0 ? "-" : "";
-  const std::string_view suffix = is_single ? "f" : "";
-  const bool is_quiet = (bits >> quiet_bit & 1) != 0;
-  const Word payload = bits & low_mask(quiet_bit);
-  if (!is_quiet && payload == 0) return fmt::format("{}__builtin_huge_val{}()", sign, suffix);
-  return fmt::format("{}__builtin_nan{}{}(\"{:#x}\")", sign, is_quiet ? "" : "s", suffix, payload);
+  const double value = to_real(bits, type);
+  const double dividend = std::isnan(value) ? 0 : std::copysign(1, value);
+  return finite_literal(type, from_real(dividend, type)) + " / " + finite_literal(type, 0);
 }
 
 }  // namespace

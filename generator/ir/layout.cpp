@@ -86,4 +86,19 @@ size_t constant_bytes(const Program& program) {
   return bytes;
 }
 
+size_t shared_bytes(const Program& program) {
+  std::vector<size_t> sizes;
+  size_t alignment = 1;
+  for (const Variable& global : program.globals) {
+    if (global.storage != Storage::kShared && global.storage != Storage::kDynamicShared) continue;
+    sizes.push_back(size_of(program, global.type));
+    const size_t least = global.storage == Storage::kDynamicShared ? kWidestVectorAlignment : 1;
+    alignment = std::max({alignment, least, alignment_of(program, global.type)});
+  }
+  // The compiler chooses the order, so any variable may be padded to the strictest alignment.
+  size_t bytes = 0;
+  for (const size_t size : sizes) bytes += round_up(size, alignment);
+  return bytes;
+}
+
 }  // namespace warpdiff

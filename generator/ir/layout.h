@@ -27,4 +27,7 @@ std::vector<Leaf> leaves_of(const Program& program, const Type& type);
 // The bytes of __constant__ memory that the program declares. A module has 64 KiB for all its programs.
 size_t constant_bytes(const Program& program);
 
+// An upper bound on the shared memory, static and dynamic, that the program declares.
+size_t shared_bytes(const Program& program);
+
 }  // namespace warpdiff

@@ -9,7 +9,7 @@ namespace warpdiff {
 inline constexpr size_t kMaxBlockSize = 1024;
 inline constexpr size_t kMaxBlockDepth = 64;
 inline constexpr size_t kMaxSharedBytes = size_t{48} << 10;
-inline constexpr size_t kMaxConstantBytes = size_t{64} << 10;
+inline constexpr size_t kMaxConstantBytes = size_t{63} << 10;  // Of a module's 64 KiB; the rest is for helpers.
 inline constexpr size_t kMaxParameterBytes = size_t{4} << 10;
 
 // Ours, so that no file can exhaust the stack, the memory or the user's patience.
@@ -21,6 +21,7 @@ inline constexpr size_t kMaxElements = size_t{1} << 24;
 inline constexpr size_t kMaxThreads = size_t{1} << 20;
 inline constexpr size_t kMaxGlobalBytes = size_t{256} << 20;
 inline constexpr size_t kMaxRecordBytes = size_t{64} << 10;
+inline constexpr size_t kMaxAlignment = 128;
 inline constexpr size_t kMaxLocalBytes = size_t{64} << 10;
 
 }  // namespace warpdiff

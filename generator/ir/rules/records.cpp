@@ -9,8 +9,6 @@
 namespace warpdiff::rules {
 namespace {
 
-constexpr int kMaxAlignment = 128;
-
 // In the order of Scalar.
 constexpr std::array<std::string_view, kScalars.size()> kVectorStems = {
     "", "char", "uchar", "short", "ushort", "int", "uint", "longlong", "ulonglong", "float", "double"};

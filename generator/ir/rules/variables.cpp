@@ -13,7 +13,6 @@ using enum Storage;
 using Names = std::unordered_set<std::string_view>;
 
 constexpr size_t kPointerBytes = 8;
-constexpr size_t kDynamicSharedAlignment = 16;
 
 size_t round_up(size_t size, size_t alignment) { return (size + alignment - 1) / alignment * alignment; }
 
@@ -85,13 +84,12 @@ void check_global(const Program& program, const Variable& global) {
           "the output '{}' must hold integers; an input is const", global.name);
 }
 
-// The memory that the globals so far take.
+// The parameter space and global memory that the globals so far take.
 class Budget {
  public:
   void charge(const Program& program, const Variable& global) {
     const size_t size = size_of(program, global.type);
     const size_t alignment = alignment_of(program, global.type);
-    if (is_shared(global.storage)) charge_shared(global.storage, size, alignment);
     if (global.storage == kArgument) parameters_ = round_up(parameters_, alignment) + size;
     if (is_array_parameter(global.storage)) parameters_ = round_up(parameters_, kPointerBytes) + kPointerBytes;
     require(parameters_ <= kMaxParameterBytes, "the kernel's parameters take more than {} bytes", kMaxParameterBytes);
@@ -100,25 +98,8 @@ class Budget {
   }
 
  private:
-  void charge_shared(Storage storage, size_t size, size_t alignment) {
-    if (storage == kDynamicShared) {
-      require(!has_dynamic_shared_, "a program has one dynamic shared array at most");
-      has_dynamic_shared_ = true;
-      alignment = std::max(alignment, kDynamicSharedAlignment);
-    }
-    shared_sizes_.push_back(size);
-    shared_alignment_ = std::max(shared_alignment_, alignment);
-    // The compiler chooses the order, so any variable may be padded to the strictest alignment.
-    size_t total = 0;
-    for (const size_t each : shared_sizes_) total += round_up(each, shared_alignment_);
-    require(total <= kMaxSharedBytes, "shared memory exceeds {} KiB", kMaxSharedBytes >> 10);
-  }
-
   size_t parameters_ = 0;
   size_t global_ = 0;
-  std::vector<size_t> shared_sizes_;
-  size_t shared_alignment_ = 1;
-  bool has_dynamic_shared_ = false;
 };
 
 void check_function(const Program& program, const Function& function) {
@@ -162,13 +143,20 @@ void check_globals(const Program& program, Position& position) {
   require(program.globals.size() <= kMaxDeclarations, "a program has at most {} globals", kMaxDeclarations);
   Budget budget;
   const std::string* last_constant = nullptr;
+  const std::string* last_shared = nullptr;
+  int dynamic_arrays = 0;
   for (const Variable& global : program.globals) {
     position.declaration = &global.name;
     check_global(program, global);
     budget.charge(program, global);
     check_fill(program, global);
     if (is_constant(global.storage)) last_constant = &global.name;
+    if (is_shared(global.storage)) last_shared = &global.name;
+    if (global.storage == kDynamicShared)
+      require(++dynamic_arrays == 1, "a program has one dynamic shared array at most");
   }
+  position.declaration = last_shared;
+  require(shared_bytes(program) <= kMaxSharedBytes, "shared memory exceeds {} KiB", kMaxSharedBytes >> 10);
   position.declaration = last_constant;
   require(constant_bytes(program) <= kMaxConstantBytes, "constant memory exceeds {} KiB", kMaxConstantBytes >> 10);
 }
