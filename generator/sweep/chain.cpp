@@ -1,0 +1,191 @@
+#include "generator/sweep/chain.h"
+
+#include <algorithm>
+
+#include "generator/gen/guard.h"
+#include "generator/ir/build.h"
+#include "generator/ops/rows.h"
+
+namespace warpdiff {
+namespace {
+
+using enum Scalar;
+
+struct TypeWeight {
+  Scalar type;
+  int weight;
+};
+
+constexpr auto kTypeWeights = std::to_array<TypeWeight>(
+    {{kI32, 32}, {kU32, 32}, {kI64, 5}, {kU64, 6}, {kI16, 5}, {kU16, 5}, {kI8, 3}, {kU8, 3}, {kF32, 7}, {kF64, 2}});
+
+bool is_everyday(const Op& op) {
+  return op.feature == Feature::kCore || op.feature == Feature::kDivide || op.feature == Feature::kProducts;
+}
+
+size_t size_of(const Expr& expr) {
+  size_t size = 1;
+  if (expr.kind != Expr::Kind::kApply) return size;
+  for (const Expr& operand : expr.operands) size += size_of(operand);
+  return size;
+}
+
+}  // namespace
+
+Vocabulary vocabulary_for(const GenerationOptions& options) {
+  Vocabulary vocabulary;
+  for (const auto& [kind, link] : links_for(options)) {
+    std::map<std::string_view, Family> by_name;
+    for (const Socket& socket : link.sockets) {
+      if (socket.op->family() != "cvt") by_name[socket.op->family()].sockets.push_back(socket);
+    }
+    for (auto& [name, family] : by_name) vocabulary[kind].push_back(std::move(family));
+  }
+  return vocabulary;
+}
+
+Chain::Chain(Draft& draft, const Vocabulary& vocabulary, Source source)
+    : draft_(draft),
+      rng_(draft.rng),
+      vocabulary_(vocabulary),
+      source_(std::move(source)),
+      rare_percent_(rng_.pick({0, 0, 35, 60})) {
+  const auto weight_of = [](const Family& family) { return family.first().weight; };
+  if (rng_.percent(50)) theme_ = rng_.weighted(vocabulary_.at(kU32), weight_of).first().feature;
+}
+
+Scalar Chain::random_type() {
+  return rng_
+      .weighted(kTypeWeights,
+                [&](const TypeWeight& row) { return vocabulary_.contains(kind_of(row.type)) ? row.weight : 0; })
+      .type;
+}
+
+Expr Chain::leaf(Scalar type) {
+  // The optimiser knows a thread number's range.
+  if (is_integer(type) && rng_.percent(2)) return convert(builtin(Builtin::kThread), type);
+  return leaves_.emplace_back(source_(type));
+}
+
+Expr Chain::start() { return leaf(random_type()); }
+
+std::optional<Expr> Chain::one_of(const std::vector<Expr>& earlier, Scalar type) {
+  constexpr size_t kLargestRepeat = 8;
+  std::vector<const Expr*> fitting;
+  for (const Expr& expr : earlier) {
+    if (kind_of(expr.type.scalar) == kind_of(type) && size_of(expr) <= kLargestRepeat) fitting.push_back(&expr);
+  }
+  if (fitting.empty()) return std::nullopt;
+  return *rng_.pick(fitting);
+}
+
+Expr Chain::side(const Operand& operand) {
+  const Scalar type = operand.type;
+  const bool likes_constants = operand.small_limit > 0 || operand.domain.kind == Domain::Kind::kDivisor;
+  if (type == kBool) {
+    if (rng_.percent(20)) return leaf(type);
+    return condition_on(!leaves_.empty() && rng_.percent(50) ? rng_.pick(leaves_) : start());
+  }
+  if (operand.domain.literal || rng_.percent(likes_constants ? 75 : 28)) return constant_for(operand, rng_);
+  if (widened_from_ && bits_of(type) > bits_of(*widened_from_) && rng_.percent(75)) return leaf(*widened_from_);
+  if (rng_.percent(22)) {
+    if (std::optional<Expr> again = one_of(rng_.percent(65) ? leaves_ : results_, type)) return *std::move(again);
+  }
+  if (branches_left_ > 0 && rng_.percent(15)) {
+    --branches_left_;
+    const Family& family = next_family(type);
+    return link(leaf(type), family);
+  }
+  return is_integer(type) && rng_.percent(8) ? start() : leaf(type);
+}
+
+const Family& Chain::next_family(Scalar type) {
+  const std::vector<Family>& families = vocabulary_.at(kind_of(type));
+  if (rng_.percent(14)) {
+    const auto same =
+        std::ranges::find(families, last_family_, [](const Family& family) { return family.first().family(); });
+    if (same != families.end()) return *same;
+  }
+  const auto rare_weight = [&](const Family& family) {
+    const Op& op = family.first();
+    return !is_everyday(op) && op.feature == theme_.value_or(op.feature) ? op.weight * op.weight : 0;
+  };
+  if (rng_.percent(rare_percent_) && std::ranges::any_of(families, rare_weight)) {
+    return rng_.weighted(families, rare_weight);
+  }
+  return rng_.weighted(families,
+                       [](const Family& family) { return is_everyday(family.first()) ? family.first().weight : 0; });
+}
+
+Expr Chain::link(Expr value, const Family& family) {
+  // A chain mostly keeps its type, and seldom goes on as a count or as the operand of a row of another type.
+  const Socket socket = rng_.weighted(family.sockets, [&](const Socket& candidate) {
+    const Operand& operand = candidate.operand();
+    const bool is_main = operand.small_limit == 0 && operand.domain.kind != Domain::Kind::kDivisor;
+    return (operand.type == value.type.scalar ? 3 : 1) * (is_main ? 40 : 1) * (candidate.position == 0 ? 3 : 2);
+  });
+  std::vector<Expr> operands(socket.op->operands.size());
+  for (size_t position = 0; position < operands.size(); ++position) {
+    if (position != socket.position) operands[position] = side(socket.op->operands[position]);
+  }
+  operands[socket.position] = std::move(value);
+  last_family_ = socket.op->family();
+  return results_.emplace_back(draft_.apply(*socket.op, std::move(operands)));
+}
+
+Expr Chain::cast(Expr value, Scalar to) {
+  const Scalar from = value.type.scalar;
+  if (from == to) return value;
+  widened_from_.reset();
+  if (is_integer(from) && bits_of(to) > bits_of(from)) widened_from_ = from;
+  if (is_float(from) && rng_.percent(50)) return draft_.apply(conversion(to, from), {std::move(value)});
+  return convert(std::move(value), to);
+}
+
+Expr Chain::perhaps_cast(Expr value) {
+  const Scalar type = value.type.scalar;
+  if (type == kBool) return rng_.percent(55) ? cast(std::move(value), random_type()) : value;
+  if (!rng_.percent(is_float(type) ? 15 : 22)) return value;
+  const Scalar other = rng_.pick(kIntegers);
+  if (!vocabulary_.contains(kind_of(other)) || rng_.percent(40)) return cast(std::move(value), random_type());
+  value = cast(std::move(value), other);
+  // C++ promotes a narrow value again as soon as it is used.
+  return bits_of(other) < 32 && rng_.percent(50) ? cast(std::move(value), rng_.pick({kI32, kU32})) : value;
+}
+
+Expr Chain::extend(Expr value, int operations) {
+  for (int done = 0; done < operations; ++done) {
+    const Family& family = next_family(value.type.scalar);
+    value = perhaps_cast(link(std::move(value), family));
+  }
+  return value;
+}
+
+Expr Chain::widened(int operations) {
+  const Scalar first = rng_.pick({kI32, kU32});
+  const Family& opening = next_family(first);
+  Expr value = link(leaf(first), opening);
+  const Scalar narrow = value.type.scalar;
+  if (!is_integer(narrow) || bits_of(narrow) == 64 || !vocabulary_.contains(kU64)) {
+    return extend(std::move(value), operations - 1);
+  }
+  const Scalar wide = rng_.pick({kI64, kU64});
+  value = cast(std::move(value), wide);
+  // Sums and products are what overflow the narrow type.
+  const Op& work = op_for(rng_.pick({"add", "sub", "mul"}), wide);
+  value = link(std::move(value), {{{&work, 0}, {&work, 1}}});
+  value = extend(std::move(value), operations - 3);
+  if (!is_integer(value.type.scalar)) return value;
+  const Op& shift = op_for("shr", value.type.scalar);
+  value = draft_.apply(shift, {std::move(value), side(shift.operands[1])});
+  return rng_.percent(65) ? cast(std::move(value), narrow) : value;
+}
+
+Expr Chain::condition_on(Expr value) {
+  const Scalar type = value.type.scalar;
+  if (type == kBool) return value;
+  const Op& comparison = op_for(rng_.pick(ops::kComparisons).name, type);
+  return draft_.apply(comparison, {std::move(value), side({type})});
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <vector>
+
+#include "generator/sweep/draft.h"
+#include "generator/sweep/links.h"
+
+namespace warpdiff {
+
+// The rows of one family that take one kind of value.
+struct Family {
+  std::vector<Socket> sockets;
+
+  [[nodiscard]] const Op& first() const { return *sockets.front().op; }
+};
+
+// The families for each kind of value. Casts are left out: chains put those between their links.
+using Vocabulary = std::map<Scalar, std::vector<Family>>;
+Vocabulary vocabulary_for(const GenerationOptions& options);
+
+// Grows one random expression, remembering its parts so that it can use them again.
+class Chain {
+ public:
+  // Where the run-time values come from.
+  using Source = std::function<Expr(Scalar)>;
+
+  Chain(Draft& draft, const Vocabulary& vocabulary, Source source);
+
+  // A run-time value, of a common type most often.
+  Expr start();
+  // `value` after that many more operations, not counting casts and guards.
+  Expr extend(Expr value, int operations);
+  // Narrow values worked on in a wider type, as fixed-point and multi-word code does.
+  Expr widened(int operations);
+  // A comparison of `value` with something.
+  Expr condition_on(Expr value);
+  // Lets later operations use `value`, a variable that holds what came before, in place of the earlier results.
+  void continue_from(const Expr& value) { results_ = {value}; }
+
+ private:
+  Scalar random_type();
+  Expr cast(Expr value, Scalar to);
+  Expr perhaps_cast(Expr value);
+  const Family& next_family(Scalar type);
+  Expr link(Expr value, const Family& family);
+  Expr leaf(Scalar type);
+  Expr side(const Operand& operand);
+  std::optional<Expr> one_of(const std::vector<Expr>& earlier, Scalar type);
+
+  Draft& draft_;
+  Rng& rng_;
+  const Vocabulary& vocabulary_;
+  Source source_;
+  int rare_percent_;              // The chance that a link is not an everyday operation.
+  std::optional<Feature> theme_;  // If set, the one feature that such links come from.
+  std::string_view last_family_;
+  std::optional<Scalar> widened_from_;  // While the chain stays in the type it was widened to.
+  int branches_left_ = 1;
+  std::vector<Expr> leaves_;
+  std::vector<Expr> results_;
+};
+
+}  // namespace warpdiff

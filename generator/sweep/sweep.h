@@ -1,0 +1,48 @@
+#pragma once
+
+#include <vector>
+
+#include "generator/gen/generate.h"
+#include "generator/sweep/links.h"
+
+// Kernels of many short, independent chains of operations, each with an output slot of its own.
+namespace warpdiff {
+
+inline constexpr uint64_t kChainsInKernel = 96;
+
+// What the operands of a row are, other than the one that carries the chain.
+enum class Sides : uint8_t { kRunTime, kRepeated, kConstant };
+
+// One row's result as an operand of another.
+struct Pair {
+  const Op* producer;
+  Socket consumer;
+  Sides producer_sides;
+  Sides consumer_sides;
+};
+
+// Every pair of rows in every operand position, once a pass. Nine passes give a pair every mix of sides.
+class Sweep {
+ public:
+  explicit Sweep(const GenerationOptions& options);
+
+  // Any index: pass number index / kernels_a_pass(). It depends on nothing but that and the options.
+  [[nodiscard]] Program kernel(uint64_t index) const;
+  // What the statements of that kernel hold, in order.
+  [[nodiscard]] std::vector<Pair> pairs_in(uint64_t index) const;
+  [[nodiscard]] uint64_t kernels_a_pass() const { return (pair_count_ + kChainsInKernel - 1) / kChainsInKernel; }
+  [[nodiscard]] uint64_t pair_count() const { return pair_count_; }
+
+ private:
+  [[nodiscard]] Pair pair(uint64_t number, uint64_t pass) const;
+
+  FeatureSet allowed_;
+  Links links_;
+  uint64_t pair_count_ = 0;
+  uint64_t stride_ = 1;
+};
+
+// Chains and small trees of three to six operations, common ones most often; some under a branch, select, loop or call.
+Program chain_kernel(uint64_t index, const GenerationOptions& options);
+
+}  // namespace warpdiff
