@@ -1,0 +1,21 @@
+#pragma once
+
+#include <fstream>
+#include <sstream>
+#include <string>
+#include <vector>
+
+namespace warpdiff {
+
+inline std::string contents_of(const std::string& path) {
+  std::ostringstream text;
+  text << std::ifstream(path).rdbuf();
+  return text.str();
+}
+
+// Between them they hold every construct, under awkward names. Each is exactly as print writes it.
+inline std::vector<std::string> sample_texts() {
+  return {contents_of("generator/text/testdata/control.wd"), contents_of("generator/text/testdata/data.wd")};
+}
+
+}  // namespace warpdiff
