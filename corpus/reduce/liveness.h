@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "generator/ir/program.h"
+
+// Follows a function's plain locals: the scalars and pointers that are only ever read and assigned by name.
+namespace warpdiff {
+
+// Whether an Evaluate, Barrier, Atomic or Assign does anything beyond setting a plain local.
+using HasEffect = std::function<bool(const Stmt&)>;
+
+// Removes what neither has an effect nor feeds one, and says whether there was any. Doing so may expose more.
+bool remove_dead_statements(const Program& program, Function& function, const HasEffect& has_effect);
+
+// Gives each plain scalar that might be read before it is set a first value: an input in the kernel, else 1.
+void initialise_locals(Program& program, Function& function);
+
+}  // namespace warpdiff

@@ -1,0 +1,70 @@
+#include "corpus/reduce/rename.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "corpus/reduce/edit.h"
+#include "generator/ir/walk.h"
+
+namespace warpdiff {
+namespace {
+
+class Numbering {
+ public:
+  explicit Numbering(std::string prefix) : prefix_(std::move(prefix)) {}
+
+  size_t number_of(const std::string& name) { return numbers_.emplace(name, numbers_.size()).first->second; }
+  void rename(std::string& name) { name = prefix_ + std::to_string(number_of(name)); }
+
+ private:
+  std::string prefix_;
+  std::map<std::string, size_t> numbers_;
+};
+
+void rename_variables(const Program& program, Function& function, Numbering& globals) {
+  Numbering locals("v");
+  Numbering labels("l");
+  for (const Variable& parameter : function.parameters) locals.number_of(parameter.name);
+  const auto rename_variable = [&](std::string& name) {
+    const Variable* global = find_named(program.globals, name);
+    if (global == nullptr) {
+      locals.rename(name);
+    } else if (!is_kernel_parameter(global->storage)) {
+      globals.rename(name);
+    }
+  };
+  rename_in(program, function.body, rename_variable, [&](std::string& label) { labels.rename(label); });
+  for (const Variable& local : function.locals) locals.number_of(local.name);
+  std::ranges::sort(function.locals, {}, [&](const Variable& local) { return locals.number_of(local.name); });
+  for (Variable& parameter : function.parameters) locals.rename(parameter.name);
+  for (Variable& local : function.locals) locals.rename(local.name);
+}
+
+void rename_functions(Program& program) {
+  Numbering functions("f");
+  for (Function& function : program.functions) functions.rename(function.name);
+  for_each_function(program, [&](Function& function) {
+    rewrite_exprs(program, function.body, [&](Expr& expr) {
+      if (expr.is_call()) functions.rename(expr.name);
+      if (expr.kind == Expr::Kind::kCallEither) functions.rename(expr.other_name);
+    });
+  });
+}
+
+}  // namespace
+
+Program with_canonical_names(Program program) {
+  Numbering globals("g");
+  for_each_function(program, [&](Function& function) { rename_variables(program, function, globals); });
+  for (Variable& global : program.globals) {
+    if (!is_kernel_parameter(global.storage)) globals.rename(global.name);
+  }
+  std::ranges::sort(program.globals, {}, [](const Variable& global) {
+    return std::tuple(is_kernel_parameter(global.storage), is_output(global), global.name);
+  });
+  rename_functions(program);
+  return program;
+}
+
+}  // namespace warpdiff

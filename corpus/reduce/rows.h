@@ -1,0 +1,39 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "generator/ir/program.h"
+
+// The slots of a kernel's rows: the inputs and outputs that reduction moves code towards.
+namespace warpdiff {
+
+// The row of which `expr` is a slot at a constant index, or null.
+const Variable* row_of(const Program& program, const Expr& expr);
+bool is_input(const Program& program, const Expr& expr);
+
+// An assignment or atomic whose place is part of an output.
+bool writes_output(const Program& program, const Stmt& stmt);
+
+// The seed of the program's inputs.
+uint64_t fill_seed(const Program& program);
+
+// A slot that nothing reads yet. Only the kernel can see it.
+Expr fresh_input(Program& program, Scalar type);
+
+// Fresh inputs that stand for expressions: the same one for equal expressions.
+class StandIns {
+ public:
+  Expr input_for(Program& program, const Expr& expr, Scalar type);
+
+ private:
+  std::vector<std::pair<Expr, Expr>> inputs_;
+};
+
+// The indices with which the kernel names the row's slots, in source order. Empty if it uses the row in any other way.
+std::vector<Expr*> slot_indices(Program& program, const Variable& row);
+
+// Numbers the slots in use from 0, in order of appearance, and drops the others.
+void renumber_slots(Program& program, Variable& row);
+
+}  // namespace warpdiff
