@@ -1,0 +1,188 @@
+#include "generator/sweep/sweep.h"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <set>
+
+#include "generator/interp/interpret.h"
+#include "generator/ir/boundary.h"
+#include "generator/ir/usage.h"
+#include "generator/ir/validate.h"
+#include "generator/ir/walk.h"
+#include "generator/sweep/row_check.h"
+
+namespace warpdiff {
+namespace {
+
+GenerationOptions with_everything() {
+  GenerationOptions options;
+  for (const FeatureInfo& row : kFeatures) options.allowed.add(row.feature);
+  return options;
+}
+
+GenerationOptions with_only(std::initializer_list<Feature> features) {
+  GenerationOptions options;
+  options.allowed.add(Feature::kCore);
+  for (const Feature feature : features) options.allowed.add(feature);
+  return options;
+}
+
+void expect_valid_and_defined(Program program, uint32_t blocks) {
+  const std::optional<Problem> problem = validate(program);
+  ASSERT_EQ(problem ? problem->message : "", "");
+  program.shape.blocks = blocks;
+  const Interpretation run = interpret(program);
+  ASSERT_TRUE(run.defined()) << run.problem;
+}
+
+using Key = std::tuple<const Op*, const Op*, size_t>;
+Key key_of(const Pair& pair) { return {pair.producer, pair.consumer.op, pair.consumer.position}; }
+
+std::vector<Key> pairs_by_brute_force() {
+  const auto takes_part = [](const Op& op) { return op.group == Group::kThread && op.weight > 0; };
+  std::vector<Key> keys;
+  for (const Op& producer : all_ops()) {
+    for (const Op& consumer : all_ops()) {
+      for (size_t position = 0; position < consumer.operands.size(); ++position) {
+        const Operand& operand = consumer.operands[position];
+        const bool fits =
+            bits_of(operand.type) == bits_of(producer.result) && is_float(operand.type) == is_float(producer.result);
+        if (fits && !operand.domain.literal && takes_part(producer) && takes_part(consumer)) {
+          keys.emplace_back(&producer, &consumer, position);
+        }
+      }
+    }
+  }
+  return keys;
+}
+
+TEST(Sweep, APassHoldsEveryPairOnce) {
+  const Sweep sweep(with_everything());
+  std::vector<Key> swept;
+  for (uint64_t index = 0; index < sweep.kernels_a_pass(); ++index) {
+    for (const Pair& pair : sweep.pairs_in(index)) swept.push_back(key_of(pair));
+  }
+  EXPECT_EQ(swept.size(), sweep.pair_count());
+  std::ranges::sort(swept);
+  EXPECT_TRUE(swept == pairs_by_brute_force());
+}
+
+TEST(Sweep, NinePassesGiveAPairEveryMixOfSides) {
+  const Sweep sweep(with_everything());
+  std::map<Key, std::set<std::pair<Sides, Sides>>> mixes;
+  for (uint64_t pass = 0; pass < 9; ++pass) {
+    for (const Pair& pair : sweep.pairs_in(pass * sweep.kernels_a_pass() + 5)) {
+      mixes[key_of(pair)].emplace(pair.producer_sides, pair.consumer_sides);
+    }
+  }
+  EXPECT_EQ(mixes.size(), kChainsInKernel);
+  for (const auto& [key, seen] : mixes) EXPECT_EQ(seen.size(), 9);
+}
+
+TEST(Sweep, ReachesEveryFeatureOfTheTableInItsFirstKernels) {
+  const Sweep sweep(with_everything());
+  std::set<Feature> early;
+  std::set<Feature> all;
+  for (uint64_t index = 0; index < 10; ++index) {
+    for (const Pair& pair : sweep.pairs_in(index)) early.insert(pair.consumer.op->feature);
+  }
+  for (const Op& op : all_ops()) {
+    if (op.group == Group::kThread) all.insert(op.feature);
+  }
+  EXPECT_EQ(early, all);
+}
+
+bool applies(const Expr& expr, const Op* op) {
+  return expr.op == op || std::ranges::any_of(expr.operands, [op](const Expr& part) { return applies(part, op); });
+}
+
+bool holds(const Expr& expr, const Pair& pair) {
+  if (expr.op == pair.consumer.op && applies(expr.operands[pair.consumer.position], pair.producer)) return true;
+  return std::ranges::any_of(expr.operands, [&](const Expr& part) { return holds(part, pair); });
+}
+
+TEST(Sweep, EachStatementHoldsItsPair) {
+  const Sweep sweep(with_everything());
+  for (uint64_t index = 0; index < 100; ++index) {
+    const Program program = sweep.kernel(index * 97);
+    const std::vector<Pair> pairs = sweep.pairs_in(index * 97);
+    ASSERT_EQ(program.kernel.body.size(), pairs.size());
+    for (size_t chain = 0; chain < pairs.size(); ++chain) {
+      EXPECT_TRUE(holds(std::get<Assign>(program.kernel.body[chain].node).value, pairs[chain]))
+          << pairs[chain].producer->name << " into " << pairs[chain].consumer.op->name;
+    }
+  }
+}
+
+TEST(Sweep, KernelsAreValidDefinedAndRepeatable) {
+  const GenerationOptions options = with_everything();
+  const Sweep sweep(options);
+  for (uint64_t index = 0; index < 100; ++index) {
+    SCOPED_TRACE(index);
+    expect_valid_and_defined(sweep.kernel(index * 1009), 1);
+    expect_valid_and_defined(chain_kernel(index, options), 1);
+  }
+  EXPECT_EQ(Sweep(options).kernel(7), sweep.kernel(7));
+  EXPECT_EQ(chain_kernel(7, options), chain_kernel(7, options));
+  EXPECT_NE(chain_kernel(7, options), chain_kernel(8, options));
+  EXPECT_EQ(sweep.kernel(0).shape.threads(), 4096);
+}
+
+TEST(Sweep, KeepsToTheAllowedFeaturesAndTarget) {
+  for (GenerationOptions options :
+       {with_only({}), with_only({Feature::kFloat, Feature::kPtx}), with_only({Feature::kNarrow, Feature::kHalf}),
+        with_only({Feature::kInt64, Feature::kDouble, Feature::kLoops})}) {
+    options.target = {.arch = 75, .toolkit = 1200};
+    const Sweep sweep(options);
+    for (uint64_t index = 0; index < 10; ++index) {
+      for (const Program& program : {sweep.kernel(index), chain_kernel(index, options)}) {
+        EXPECT_TRUE(options.allowed.has_all(features_of(program))) << index;
+        EXPECT_TRUE(options.target.meets(needs_of(program))) << index;
+      }
+    }
+  }
+}
+
+TEST(ChainKernel, UsesEverySettingAndFavoursCommonRows) {
+  FeatureSet features;
+  std::map<std::string_view, int> uses;
+  for (uint64_t index = 0; index < 30; ++index) {
+    const Program program = chain_kernel(index, with_everything());
+    features.add(features_of(program));
+    for_each_expr(program, program.kernel.body, [&](const Expr& expr, Use) {
+      if (expr.op != nullptr) ++uses[expr.op->family()];
+    });
+  }
+  for (const Feature feature : {Feature::kBranches, Feature::kLoops, Feature::kFunctions, Feature::kPacked,
+                                Feature::kPtx, Feature::kVideo, Feature::kRounding, Feature::kInt128}) {
+    EXPECT_TRUE(features.has(feature)) << info(feature).name;
+  }
+  EXPECT_GT(uses["sub"], 10 * uses["vsub4"]);
+  EXPECT_GT(uses["vsub4"], 0);
+}
+
+TEST(RowChecks, AreValidAndDefinedForEveryRow) {
+  for (const Op& op : all_ops()) {
+    SCOPED_TRACE(op.name);
+    for (const Program& check : row_checks(op)) expect_valid_and_defined(check, check.shape.blocks);
+  }
+}
+
+TEST(RowChecks, CrossTheBoundaryValuesAndVaryLiterals) {
+  const Program check = row_checks(op_for("sub", Scalar::kI64)).at(0);
+  std::set<std::pair<Word, Word>> cases;
+  for (uint32_t thread = 0; thread < check.shape.threads(); ++thread) {
+    cases.emplace(check.globals[0].fill.values[thread], check.globals[1].fill.values[thread]);
+  }
+  for (const Word a : boundary_values(Scalar::kI64)) {
+    for (const Word b : boundary_values(Scalar::kI64)) EXPECT_TRUE(cases.contains({a, b}));
+  }
+  EXPECT_EQ(describe_row_check(check, 1), "sub.i64(0x1, 0x0)");
+  const std::vector<Program> shuffles = row_checks(op_for("shfl", Scalar::kU32));
+  ASSERT_EQ(shuffles.size(), 5);
+  EXPECT_EQ(describe_row_check(shuffles[4], 0), "shfl.u32(0xffffffff, 0x0, 0x0, 0x4)");
+}
+
+}  // namespace
+}  // namespace warpdiff
