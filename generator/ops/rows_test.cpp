@@ -219,7 +219,7 @@ TEST(Rows, PtxArithmeticAndPredicates) {
 
 TEST(Rows, Video) {
   expect({
-      {"ptx_vadd_u32_u32_u32_sat.u32", {kOnes, 1}, kOnes},
+      {"ptx_vadd_u32_u32_u32_sat_b0_b2_b0.u32", {0x00f00000, 0x20, 0x11223344}, 0x112233ff},
       {"ptx_vadd_s32_u32_s32_add_b1_h1.u32", {0x0000ff00, 0xffff0000, 1}, 0xff},
       {"ptx_vshr_s32_s32_u32_clamp.u32", {kSign, 40}, kOnes},
       {"ptx_vset_u32_u32_ge_add.u32", {kOnes, 1, 4}, 5},

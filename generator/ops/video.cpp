@@ -13,16 +13,16 @@ struct Spelling {
 };
 
 // A secondary operation only ever meets a value that fits the result's type, since the manual is vague on others.
+// Forms that ptxas expands against the manual in every build are left out: see docs/operations.md.
 constexpr auto kScalarForms = std::to_array<Spelling>({
     {"vadd.s32.s32.s32.sat"},
-    {"vadd.u32.u32.u32.sat"},
     {"vadd.s32.u32.s32.add", "", "b1", "h1"},
     {"vadd.s32.s32.s32.min", "", "h0", "b3"},
     {"vadd.u32.u32.u32.sat", "b0", "b2", "b0"},
     {"vsub.u32.u32.u32.sat"},
     {"vsub.s32.s32.u32", "", "h1", "b2"},
     {"vsub.s32.u32.u32.max", "", "b0", "h0"},
-    {"vsub.s32.s32.s32.sat", "h0", "h0", "h1"},
+    {"vsub.s32.s32.s32", "h0", "h0", "h1"},
     {"vabsdiff.u32.u32.u32.add"},
     {"vabsdiff.s32.s32.s32", "", "b0", "b2"},
     {"vmin.s32.s32.s32.max"},
