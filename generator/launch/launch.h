@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -40,5 +41,7 @@ using Outputs = std::vector<Bytes>;
 // Stands for the outputs where only their equality matters. Never stored.
 using Digest = uint64_t;
 Digest digest_of(const Outputs& outputs);
+// Takes in one more buffer, starting from 0.
+Digest extend_digest(Digest digest, std::span<const uint8_t> buffer);
 
 }  // namespace warpdiff

@@ -24,6 +24,7 @@ struct CompileRequest {
   std::vector<std::string> extra_flags = {};
   std::vector<Header> headers = {};
   std::vector<std::string> name_expressions = {};
+  bool minimal = true;  // False drops kMinimalFlag, for sources that may need what it leaves out.
 };
 
 struct CompileResult {

@@ -32,7 +32,7 @@ class Compiler {
     int compiles = 0;
   };
 
-  Worker& worker_in(Slot& slot);
+  CompileResult compile_in(Slot& slot, const CompileRequest& request);
 
   Toolkit toolkit_;
   int arch_;

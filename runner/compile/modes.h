@@ -19,6 +19,9 @@ struct BuildMode {
   std::string_view summary;
 };
 
+// Leaves out the declarations of textures and the device runtime, which saves time in every compile.
+inline constexpr std::string_view kMinimalFlag = "--minimal";
+
 std::span<const BuildMode> all_modes();
 
 // InputError, listing the modes, if there is none of that name.

@@ -18,6 +18,8 @@ struct Toolkit {
   [[nodiscard]] bool supports(int arch) const;
   // One of this toolkit's own programs, such as "nvcc". PATH is not searched: it may hold another version.
   [[nodiscard]] std::optional<std::filesystem::path> tool(std::string_view program) const;
+  // Where its nvJitLink is, if that is installed.
+  [[nodiscard]] std::filesystem::path linker() const;
   // Empty where only NVRTC is installed.
   [[nodiscard]] std::vector<std::filesystem::path> include_folders() const;
 };

@@ -18,6 +18,7 @@ struct Gpu {
 struct GpuSurvey {
   std::vector<Gpu> gpus;
   std::string driver;    // "580.65.06 (CUDA 13.0)", or empty.
+  int cuda_version = 0;  // 1300 for 13.0. The driver cannot load cubins of a later major version.
   std::string why_none;  // Set when there are no GPUs.
 };
 
@@ -36,7 +37,7 @@ class Executor {
   std::vector<RunResult> run(const Bytes& cubin, std::span<const Launch> launches, RunOptions options = {});
 
  private:
-  struct State;
+  class State;
   std::unique_ptr<State> state_;
 };
 

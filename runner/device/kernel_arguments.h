@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -18,7 +17,7 @@ namespace warpdiff {
 //   out:TYPE:COUNT[=VALUES]              a buffer that is compared; zeroed unless values are given
 //   inout:TYPE:COUNT[=VALUES]            a buffer that is compared; boundary-rich unless values are given
 //   symbol:NAME:TYPE:COUNT[=VALUES]      fills a __constant__ or __device__ variable; not a parameter
-// VALUES are separated by commas, and repeat to fill COUNT elements.
+// VALUES are separated by commas, and repeat to fill COUNT elements. One that starts with 0x gives the bits.
 struct ArgumentSpec {
   enum class Role : uint8_t { kValue, kIn, kOut, kInOut, kSymbol };
   Role role = Role::kValue;
@@ -49,7 +48,7 @@ void check_call(const KernelCall& call, std::span<const size_t> parameter_sizes)
 // One launch for each input set, the same in every run; a single launch if the call leaves no input open.
 std::vector<Launch> launches_of(const KernelCall& call, const std::string& kernel, int input_sets = 8);
 
-// Element `index` of a buffer of `type`.
+// Element `index` of a buffer of `type`; zero past its end, as for an Argument with no contents.
 Word element_of(const Bytes& buffer, Scalar type, size_t index);
 
 struct ElementDifference {

@@ -26,6 +26,9 @@ enum class Streams : uint8_t { kTogether, kApart };
 ProgramResult run_program(const std::vector<std::string>& argv, const std::filesystem::path& folder,
                           std::chrono::milliseconds timeout, Streams streams = Streams::kTogether);
 
+// "exit status 1", "SIGSEGV" or "timeout".
+std::string how_it_ended(const ProgramResult& result);
+
 std::optional<std::filesystem::path> find_on_path(std::string_view program);
 
 }  // namespace warpdiff

@@ -1,0 +1,108 @@
+#include "runner/compile/compiler.h"
+
+#include <fmt/format.h>
+
+#include "generator/input_error.h"
+#include "runner/compile/compile_worker.h"
+#include "runner/compile/diagnosis.h"
+#include "runner/machine_error.h"
+#include "runner/process/crash_site.h"
+#include "runner/process/worker.h"
+
+namespace warpdiff {
+namespace {
+
+// Bounds whatever NVRTC leaks or carries from one compile to the next.
+constexpr int kCompilesPerWorker = 400;
+
+NvrtcInput input_for(const CompileRequest& request, const Toolkit& toolkit, int arch) {
+  std::vector<std::string> flags = nvrtc_flags(*request.mode, toolkit, arch);
+  if (!request.minimal) std::erase(flags, kMinimalFlag);
+  flags.insert(flags.end(), request.extra_flags.begin(), request.extra_flags.end());
+  return {.source = request.source,
+          .file_name = request.file_name,
+          .flags = std::move(flags),
+          .headers = request.headers,
+          .name_expressions = request.name_expressions,
+          .want_ptx = request.want_ptx,
+          .linker = request.mode->links ? toolkit.linker() : "",
+          .arch = arch};
+}
+
+Diagnosis diagnose_unless_out_of_memory(const std::string& log) {
+  Diagnosis diagnosis = diagnose(log);
+  if (diagnosis.cause == Diagnosis::Cause::kMemory) throw MachineError("out of memory");
+  return diagnosis;
+}
+
+CompileResult failure_from(std::string log, const std::string& signature_if_silent) {
+  auto [cause, stage, signature] = diagnose_unless_out_of_memory(log);
+  return {.status = cause == Diagnosis::Cause::kSource ? CompileResult::kRejected : CompileResult::kInternalError,
+          .log = std::move(log),
+          .signature = signature.empty() ? signature_if_silent : signature,
+          .stage = std::move(stage)};
+}
+
+CompileResult result_of(NvrtcOutput output) {
+  if (output.cubin.empty()) return failure_from(std::move(output.log), "failure without a message");
+  return {.cubin = std::move(output.cubin),
+          .ptx = std::move(output.ptx),
+          .log = std::move(output.log),
+          .lowered_names = std::move(output.lowered_names)};
+}
+
+CompileResult result_of(const ProgramResult& ending) {
+  if (ending.timed_out) return {.status = CompileResult::kTimedOut, .signature = "timeout"};
+  if (crashed(ending)) {
+    return {.status = CompileResult::kCrashed,
+            .log = ending.errors,
+            .signature = crash_signature(ending),
+            .stage = diagnose_unless_out_of_memory(ending.errors).stage};
+  }
+  if (ending.signal != 0 || ending.exit_status == kWorkerGaveUp) throw MachineError(why_it_stopped(ending));
+  return failure_from(ending.errors, how_it_ended(ending));  // NVRTC 12.0 exits on some errors.
+}
+
+}  // namespace
+
+Compiler::Compiler(Toolkit toolkit, int arch) : toolkit_(std::move(toolkit)), arch_(arch) {
+  if (toolkit_.supports(arch)) return;
+  throw InputError(fmt::format("NVRTC {} cannot build for sm_{}; it has sm_{}", toolkit_.name(), arch,
+                               fmt::join(toolkit_.archs, ", sm_")));
+}
+
+Compiler::Compiler(Compiler&&) noexcept = default;
+Compiler& Compiler::operator=(Compiler&&) noexcept = default;
+Compiler::~Compiler() = default;
+
+CompileResult Compiler::compile(const CompileRequest& request) {
+  const BuildMode& mode = *request.mode;
+  if (!can_build(toolkit_, mode)) {
+    throw MachineError(fmt::format("NVRTC {} cannot make the build {}: {}", toolkit_.name(), mode.name,
+                                   mode.links ? toolkit_.linker().string() + " is missing" : "it is too old"));
+  }
+  Slot& slot = mode.taints ? tainted_ : clean_;
+  for (bool is_retry = false;; is_retry = true) {
+    try {
+      return compile_in(slot, request);
+    } catch (const MachineError& error) {
+      slot = {};
+      if (is_retry) throw MachineError(fmt::format("NVRTC {} cannot work: {}", toolkit_.name(), error.what()));
+    }
+  }
+}
+
+CompileResult Compiler::compile_in(Slot& slot, const CompileRequest& request) {
+  if (!slot.worker) {
+    slot.worker = std::make_unique<Worker>(kCompileRole, toolkit_.nvrtc);
+    if (!slot.worker->channel().receive(kWorkerStartLimit)) throw MachineError(why_it_stopped(slot.worker->finish()));
+  }
+  slot.worker->channel().send(input_for(request, toolkit_, arch_));
+  auto reply = slot.worker->channel().receive(request.timeout);
+  CompileResult result = reply ? result_of(reply->next<NvrtcOutput>()) : result_of(slot.worker->finish());
+  // After an internal error, the compiler's state is anyone's guess.
+  if (!reply || result.status == CompileResult::kInternalError || ++slot.compiles == kCompilesPerWorker) slot = {};
+  return result;
+}
+
+}  // namespace warpdiff

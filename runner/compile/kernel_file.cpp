@@ -1,0 +1,118 @@
+#include "runner/compile/kernel_file.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <fstream>
+#include <sstream>
+
+#include "generator/input_error.h"
+
+namespace warpdiff {
+namespace {
+
+// What kernels take from the host's headers, which NVRTC cannot read, and that it does not declare by itself.
+constexpr std::string_view kStandIn = R"(#ifndef WARPDIFF_STAND_IN
+#define WARPDIFF_STAND_IN
+typedef signed char int8_t;
+typedef unsigned char uint8_t;
+typedef short int16_t;
+typedef unsigned short uint16_t;
+typedef int int32_t;
+typedef unsigned uint32_t;
+typedef long int64_t;
+typedef unsigned long uint64_t;
+typedef long intptr_t;
+typedef unsigned long uintptr_t;
+namespace std {
+using ::int8_t; using ::uint8_t; using ::int16_t; using ::uint16_t; using ::int32_t; using ::uint32_t;
+using ::int64_t; using ::uint64_t; using ::intptr_t; using ::uintptr_t; using ::size_t; using ::ptrdiff_t;
+using ::memcpy; using ::memset; using ::printf; using ::abs; using ::fabs; using ::fma; using ::fmin; using ::fmax;
+using ::sqrt; using ::floor; using ::ceil; using ::trunc; using ::round; using ::isnan; using ::isinf;
+}
+#define INT8_MIN (-128)
+#define INT8_MAX 127
+#define UINT8_MAX 255
+#define INT16_MIN (-32768)
+#define INT16_MAX 32767
+#define UINT16_MAX 65535
+#define INT32_MIN (-2147483647 - 1)
+#define INT32_MAX 2147483647
+#define UINT32_MAX 4294967295U
+#define INT64_MIN (-9223372036854775807L - 1)
+#define INT64_MAX 9223372036854775807L
+#define UINT64_MAX 18446744073709551615UL
+#define SIZE_MAX UINT64_MAX
+#define INT32_C(n) n
+#define UINT32_C(n) n##U
+#define INT64_C(n) n##L
+#define UINT64_C(n) n##UL
+#define CHAR_BIT 8
+#define SCHAR_MIN INT8_MIN
+#define SCHAR_MAX INT8_MAX
+#define UCHAR_MAX UINT8_MAX
+#define SHRT_MIN INT16_MIN
+#define SHRT_MAX INT16_MAX
+#define USHRT_MAX UINT16_MAX
+#define INT_MIN INT32_MIN
+#define INT_MAX INT32_MAX
+#define UINT_MAX UINT32_MAX
+#define LONG_MIN INT64_MIN
+#define LONG_MAX INT64_MAX
+#define ULONG_MAX UINT64_MAX
+#define LLONG_MIN (-9223372036854775807LL - 1)
+#define LLONG_MAX 9223372036854775807LL
+#define ULLONG_MAX 18446744073709551615ULL
+#define FLT_MIN 0x1p-126f
+#define FLT_MAX 0x1.fffffep127f
+#define FLT_EPSILON 0x1p-23f
+#define DBL_MIN 0x1p-1022
+#define DBL_MAX 0x1.fffffffffffffp1023
+#define DBL_EPSILON 0x1p-52
+#define INFINITY __int_as_float(0x7f800000)
+#define NAN __int_as_float(0x7fc00000)
+#define M_PI 3.14159265358979323846
+#define offsetof(type, member) ((size_t)__INTADDR__(&((type*)0)->member))
+#endif
+)";
+
+constexpr std::array kCHeaders = {"assert", "float", "limits", "math", "stddef", "stdint", "stdio", "stdlib", "string"};
+
+std::vector<Header> stand_in_headers(bool has_toolkit_headers) {
+  std::vector<Header> headers;
+  const auto add = [&](std::string name) { headers.push_back({std::move(name), std::string(kStandIn)}); };
+  for (const char* name : kCHeaders) {
+    add(fmt::format("{}.h", name));
+    add(fmt::format("c{}", name));
+  }
+  add("cuda.h");
+  add("device_launch_parameters.h");
+  if (!has_toolkit_headers) add("cuda_runtime.h");
+  return headers;
+}
+
+std::string read_source(const std::filesystem::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream || is_directory(file)) throw InputError(fmt::format("cannot read {}", file.string()));
+  std::string text = (std::ostringstream() << stream.rdbuf()).str();
+  if (text.find('\0') != std::string::npos) throw InputError(fmt::format("{} is not UTF-8 text", file.string()));
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  std::erase(text, '\r');
+  return text;
+}
+
+}  // namespace
+
+CompileRequest read_kernel_file(const std::filesystem::path& file, const Toolkit& toolkit) {
+  const std::vector<std::filesystem::path> toolkit_folders = toolkit.include_folders();
+  CompileRequest request = {.source = read_source(file),
+                            .file_name = file.filename(),
+                            .extra_flags = {"-I" + absolute(file).parent_path().string()},
+                            .headers = stand_in_headers(!toolkit_folders.empty()),
+                            .minimal = false};
+  for (const std::filesystem::path& folder : toolkit_folders) request.extra_flags.push_back("-I" + folder.string());
+  return request;
+}
+
+}  // namespace warpdiff

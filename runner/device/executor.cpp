@@ -1,0 +1,105 @@
+#include "runner/device/executor.h"
+
+#include <fmt/format.h>
+
+#include <mutex>
+
+#include "runner/device/device_worker.h"
+#include "runner/machine_error.h"
+#include "runner/process/shared_memory.h"
+#include "runner/process/worker.h"
+
+namespace warpdiff {
+namespace {
+
+// A kernel's time is measured together with copying its buffers and hashing them, at no less than 100 MB/s.
+std::chrono::milliseconds time_allowed(const Launch& launch, const RunOptions& options) {
+  size_t bytes = 0;
+  for (const Argument& argument : launch.arguments) bytes += argument.size;
+  return options.timeout + std::chrono::milliseconds(bytes / 100'000);
+}
+
+}  // namespace
+
+GpuSurvey survey_gpus() {
+  Worker worker(kSurveyRole, "all");
+  if (auto reply = worker.channel().receive(kWorkerStartLimit)) return reply->next<GpuSurvey>();
+  return {.why_none = "no working NVIDIA driver: " + why_it_stopped(worker.finish())};
+}
+
+class Executor::State {
+ public:
+  explicit State(int gpu) : gpu_(gpu) {}
+
+  std::vector<RunResult> run(const Bytes& cubin, std::span<const Launch> launches, const RunOptions& options) {
+    std::vector<RunResult> results;
+    results.reserve(launches.size());
+    std::optional<size_t> retried;
+    while (results.size() < launches.size()) {
+      // Taken anew after each fault, so that a module full of hangs does not keep all other threads waiting.
+      const std::scoped_lock lock(mutex_);
+      try {
+        run_until_poisoned(cubin, launches.subspan(results.size()), options, results);
+      } catch (const MachineError& error) {
+        worker_.reset();
+        if (retried == results.size()) throw MachineError(fmt::format("GPU {}: {}", gpu_, error.what()));
+        retried = results.size();
+      }
+    }
+    return results;
+  }
+
+ private:
+  void run_until_poisoned(const Bytes& cubin, std::span<const Launch> launches, const RunOptions& options,
+                          std::vector<RunResult>& results) {
+    if (!worker_) start_worker();
+    const size_t size = wire_size(options.want_outputs, cubin, launches);
+    WireWriter(batches_.first(size).data()).write(options.want_outputs, cubin, launches);
+    worker_->channel().send(size);
+    for (const Launch& launch : launches) {
+      results.push_back(next_result(time_allowed(launch, options)));
+      if (poisons_context(results.back())) worker_.reset();
+      if (!worker_) return;
+    }
+  }
+
+  void start_worker() {
+    worker_ = std::make_unique<Worker>(kExecuteRole, std::to_string(gpu_), &batches_.file());
+    if (!worker_->channel().receive(kWorkerStartLimit)) throw MachineError(why_it_stopped(worker_->finish()));
+  }
+
+  RunResult next_result(std::chrono::milliseconds timeout) {
+    auto message = worker_->channel().receive(kWorkerStartLimit);
+    if (!message) return result_of_death_while_loading();
+    if (message->next<LaunchProgress>() == LaunchProgress::kDone) return message->next<RunResult>();
+    message = worker_->channel().receive(timeout);
+    if (message) {
+      message->next<LaunchProgress>();
+      return message->next<RunResult>();
+    }
+    if (worker_->channel().closed()) throw MachineError(why_it_stopped(worker_->finish()));
+    return {.status = RunResult::kHung, .error = std::string(kHangError)};
+  }
+
+  RunResult result_of_death_while_loading() {
+    const ProgramResult ending = worker_->finish();
+    worker_.reset();
+    if (!crashed(ending)) throw MachineError(why_it_stopped(ending));
+    return {.status = RunResult::kLoadFailed, .error = how_it_ended(ending) + " in the driver"};
+  }
+
+  int gpu_;
+  std::mutex mutex_;
+  SharedMemory batches_{memory_file()};
+  std::unique_ptr<Worker> worker_;
+};
+
+Executor::Executor(int gpu) : state_(std::make_unique<State>(gpu)) {}
+
+Executor::~Executor() = default;
+
+std::vector<RunResult> Executor::run(const Bytes& cubin, std::span<const Launch> launches, RunOptions options) {
+  return state_->run(cubin, launches, options);
+}
+
+}  // namespace warpdiff
