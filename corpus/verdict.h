@@ -27,11 +27,18 @@ inline constexpr auto kVerdictNames =
 
 constexpr std::string_view name_of(Verdict verdict) { return kVerdictNames[static_cast<size_t>(verdict)]; }
 
+constexpr bool is_pass(Verdict verdict) { return verdict == Verdict::kAgree || verdict == Verdict::kCompiled; }
+
 // The verdicts that accuse the compiler.
 constexpr bool is_bug(Verdict verdict) { return verdict >= Verdict::kMismatch && verdict <= Verdict::kHang; }
 
 constexpr bool fails_to_compile(Verdict verdict) {
   return verdict >= Verdict::kCompilerCrash && verdict <= Verdict::kCompilerTimeout;
+}
+
+// A crash site or a message names its bug. The same wrong value, fault or hang can have any cause.
+constexpr bool is_grouped_by_signature(Verdict verdict) {
+  return verdict == Verdict::kCompilerCrash || verdict == Verdict::kCompilerError;
 }
 
 }  // namespace warpdiff

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "corpus/patterns/pattern.h"
+#include "generator/ir/program.h"
+
+namespace warpdiff {
+
+// Patterns, indexed so that every generated program can afford to be matched against hundreds of them.
+class PatternSet {
+ public:
+  PatternSet() = default;
+  explicit PatternSet(std::vector<Pattern> patterns);
+
+  // Applies each pattern's remedy wherever it matches, and says whether any did. The meaning stays the same.
+  bool avoid(Program& program) const;
+
+  [[nodiscard]] size_t size() const { return patterns_.size(); }
+
+ private:
+  std::vector<Pattern> patterns_;
+  std::unordered_map<std::string, std::vector<size_t>> by_root_label_;
+};
+
+}  // namespace warpdiff

@@ -1,0 +1,128 @@
+#include "corpus/patterns/labels.h"
+
+#include "generator/ir/walk.h"
+
+namespace warpdiff {
+namespace {
+
+std::string loop_label(const Loop& loop) {
+  if (loop.side_entry) return "two-entry loop";
+  return "loop";
+}
+
+std::string storage_label(const Variable& variable) {
+  switch (variable.storage) {
+    case Storage::kShared:
+    case Storage::kDynamicShared: return "shared memory";
+    case Storage::kConstant:
+    case Storage::kHostConstant: return "constant table";
+    case Storage::kDevice: return "device variable";
+    case Storage::kLocal: return variable.type.is_array() ? "local array" : "";
+    case Storage::kReference:
+    case Storage::kArgument:
+    case Storage::kBuffer:
+    case Storage::kRow: break;
+  }
+  return "";
+}
+
+void add_variable_labels(const std::vector<Variable>& variables, Labels& labels) {
+  for (const Variable& variable : variables) {
+    labels.insert(storage_label(variable));
+    if (variable.is_volatile) labels.insert("volatile");
+    if (variable.type.pointer != Pointer::kNone) labels.insert("pointer");
+  }
+}
+
+}  // namespace
+
+std::string label_of(const Expr& expr) {
+  using enum Expr::Kind;
+  switch (expr.kind) {
+    case kConstant: return "const";
+    case kBuiltin: return "thread index";
+    case kApply: return expr.op->name;
+    case kVariable:
+    case kIndex:
+    case kField:
+    case kByte: return "load." + std::string(info(expr.type.scalar).name);
+    case kAddress: return "address";
+    case kChoose: return "choice";
+    case kCall:
+    case kCallEither: return "call";
+    case kSpace: break;
+  }
+  return expr.name;
+}
+
+std::string label_of(const Stmt& stmt) {
+  return std::visit(Overloaded{
+                        [](const Assign&) -> std::string { return "assignment"; },
+                        [](const Evaluate&) -> std::string { return "call"; },
+                        [](const If&) -> std::string { return "if"; },
+                        [](const Loop& loop) { return loop_label(loop); },
+                        [](const Switch&) -> std::string { return "switch"; },
+                        [](const Scope& scope) -> std::string { return scope.is_lambda ? "lambda" : "block"; },
+                        [](const Jump&) -> std::string { return "jump"; },
+                        [](const Return& exit) -> std::string { return exit.value ? "result" : "return"; },
+                        [](const Barrier&) -> std::string { return "barrier"; },
+                        [](const Atomic&) -> std::string { return "atomic"; },
+                    },
+                    stmt.node);
+}
+
+std::string label_of(const Stmt& stmt, const Expr& operand) {
+  std::string role = "operand";
+  if (const auto* loop = std::get_if<Loop>(&stmt.node)) {
+    role = "condition";
+    if (&operand == &loop->start) role = "start";
+    if (&operand == &loop->limit) role = "limit";
+    if (loop->side_entry && &operand == &*loop->side_entry) role = "entry";
+  }
+  return role + " of " + label_of(stmt);
+}
+
+std::string label_of(const Function& function) {
+  return function.inlining == Inlining::kNever ? "noinline function" : "inlined function";
+}
+
+Labels constructs_of(const Program& program) {
+  Labels labels;
+  add_variable_labels(program.globals, labels);
+  if (!program.records.empty()) labels.insert("struct");
+  for (const Function& function : program.functions) labels.insert(label_of(function));
+  for_each_function(program, [&](const Function& function) {
+    add_variable_labels(function.locals, labels);
+    add_variable_labels(function.parameters, labels);
+    for_each_stmt(function.body, [&](const Stmt& stmt) { labels.insert(label_of(stmt)); });
+  });
+  for (const char* ordinary : {"", "assignment", "call", "result", "block"}) labels.erase(ordinary);
+  return labels;
+}
+
+Labels families_of(const Program& program) {
+  Labels labels;
+  for_each_function(program, [&](const Function& function) {
+    for_each_expr(program, function.body, [&](const Expr& expr, Use) {
+      if (expr.kind == Expr::Kind::kApply && !is_opaque(expr)) labels.emplace(expr.op->family());
+    });
+  });
+  labels.erase("cvt");
+  return labels;
+}
+
+Labels vocabulary_of(const Program& program) {
+  Labels labels = constructs_of(program);
+  labels.merge(families_of(program));
+  return labels;
+}
+
+bool is_sign_change(const Expr& expr) {
+  if (expr.kind != Expr::Kind::kApply || expr.op->family() != "cvt") return false;
+  const Scalar from = expr.operands[0].type.scalar;
+  return is_integer(from) && is_integer(expr.type.scalar) && bits_of(from) == bits_of(expr.type.scalar);
+}
+
+bool is_opaque(const Expr& expr) { return expr.kind == Expr::Kind::kApply && expr.op->name.starts_with("opaque"); }
+
+}  // namespace warpdiff

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "generator/ir/program.h"
+
+// The words by which patterns name parts of a program. Stored patterns depend on them.
+namespace warpdiff {
+
+using Labels = std::set<std::string, std::less<>>;
+
+// An operation's name, "const", or what kind of value it is.
+std::string label_of(const Expr& expr);
+// "if", "two-entry loop" and so on.
+std::string label_of(const Stmt& stmt);
+// The role of one of the statement's own expressions, such as "limit of for loop".
+std::string label_of(const Stmt& stmt, const Expr& operand);
+// "inlined function" or "noinline function".
+std::string label_of(const Function& function);
+
+// The kinds of control flow and memory in a program. Straight-line arithmetic on the inputs has none.
+Labels constructs_of(const Program& program);
+// The families of its operations, apart from conversions.
+Labels families_of(const Program& program);
+// Both.
+Labels vocabulary_of(const Program& program);
+
+// A conversion between integers of one width, which leaves no trace in compiled code.
+bool is_sign_change(const Expr& expr);
+bool is_opaque(const Expr& expr);
+
+}  // namespace warpdiff

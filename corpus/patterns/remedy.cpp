@@ -1,0 +1,46 @@
+#include "corpus/patterns/remedy.h"
+
+#include "generator/ir/build.h"
+#include "generator/ir/walk.h"
+
+namespace warpdiff {
+namespace {
+
+void make_opaque(Expr& value, Remedy remedy) {
+  const Op& op = op_for(remedy == Remedy::kOpaqueLane ? "opaque_lane" : "opaque", value.type.scalar);
+  std::vector<Expr> operands;
+  operands.push_back(std::move(value));
+  value = operation(op, std::move(operands));
+}
+
+}  // namespace
+
+bool can_be_opaque(const Expr& value) {
+  const bool must_stand_alone =
+      value.is_call() || (value.kind == Expr::Kind::kApply && value.op->group != Group::kThread);
+  return value.type.is_scalar() && !must_stand_alone && !is_opaque(value);
+}
+
+bool may_unroll(const Stmt& stmt) {
+  const auto* loop = std::get_if<Loop>(&stmt.node);
+  return loop != nullptr && loop->form != Loop::Form::kGoto && loop->unroll != 1;
+}
+
+void treat(Program& program, const Treatment& treatment) {
+  for_each_function(program, [&](Function& function) {
+    for_each_stmt(function.body, [&](Stmt& stmt) {
+      // An `if` shares its address with its condition, so the remedy tells which is meant.
+      const auto site = treatment.find(&stmt);
+      if (site != treatment.end() && site->second == Remedy::kNoUnroll) std::get<Loop>(stmt.node).unroll = 1;
+    });
+    for_each_expr(program, function.body, [&](Expr& expr, Use use) {
+      const auto site = treatment.find(&expr);
+      if (site != treatment.end() && use == Use::kValue && can_be_opaque(expr)) make_opaque(expr, site->second);
+    });
+    if (const auto site = treatment.find(&function); site != treatment.end()) {
+      function.inlining = site->second == Remedy::kNoInline ? Inlining::kNever : Inlining::kDefault;
+    }
+  });
+}
+
+}  // namespace warpdiff

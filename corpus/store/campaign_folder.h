@@ -1,0 +1,55 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "corpus/store/finding_folder.h"
+#include "corpus/tally.h"
+#include "corpus/triage/catalog.h"
+#include "corpus/triage/hit.h"
+
+namespace warpdiff {
+
+// A campaign's plain files. A damaged one is named through `warn` and skipped.
+class CampaignFolder {
+ public:
+  using Warn = std::function<void(const std::string&)>;
+
+  // InputError unless the folder holds a campaign that this version can read.
+  static CampaignFolder open(const std::filesystem::path& root, Warn warn);
+  // Also takes a folder that is empty or missing.
+  static CampaignFolder open_or_create(const std::filesystem::path& root, Warn warn);
+  static bool is_campaign(const std::filesystem::path& root);
+
+  [[nodiscard]] const std::filesystem::path& root() const { return root_; }
+  // Relative to the root.
+  static std::filesystem::path folder_of(const std::string& finding_id);
+
+  [[nodiscard]] Tally tally() const;
+  [[nodiscard]] std::vector<FindingRecord> findings() const;  // In the order found.
+  [[nodiscard]] std::vector<KnownBug> forms() const;          // One example each.
+
+  void save(const Tally& tally) const;
+  void save(const KnownBug& form) const;
+
+  // Hits that a run had no time for. Each stays on disk until it is settled.
+  void save_pending(const Hit& hit) const;
+  [[nodiscard]] std::vector<Hit> pending() const;
+  [[nodiscard]] size_t count_pending() const;
+  void settle(const Hit& hit) const;
+
+  // Keeps the first few programs that accuse nobody, such as "flaky" ones, for a person to look at.
+  void set_aside(std::string_view kind, const std::string& origin, const Program& program) const;
+
+ private:
+  CampaignFolder(std::filesystem::path root, Warn warn) : root_(std::move(root)), warn_(std::move(warn)) {}
+
+  void for_each_entry(std::string_view folder, const std::function<void(const std::filesystem::path&)>& read) const;
+
+  std::filesystem::path root_;
+  Warn warn_;
+};
+
+}  // namespace warpdiff

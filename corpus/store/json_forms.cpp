@@ -1,0 +1,129 @@
+#include "corpus/store/json_forms.h"
+
+#include <fmt/format.h>
+
+#include "corpus/store/files.h"
+#include "generator/text/text.h"
+
+namespace warpdiff {
+
+using nlohmann::json;
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PatternNode, labels, operands, twin, is_cut)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Moment, seconds, programs, hits, bugs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Positions, seed, pair_kernel, chain_kernel)
+
+namespace {
+
+template <typename Enum, size_t kCount>
+Enum enum_named(const json& name, const std::array<std::string_view, kCount>& names) {
+  const auto found = std::ranges::find(names, name.get<std::string>());
+  if (found == names.end()) throw InputError(fmt::format("unknown word {}", name.dump()));
+  return static_cast<Enum>(found - names.begin());
+}
+
+json example_to_json(const Example& example) {
+  json record = {{"program", print(example.program)}, {"instructions", example.instructions}};
+  if (const auto& pattern = example.pattern) {
+    record["pattern"] = {{"tree", pattern->tree},
+                         {"context", pattern->context},
+                         {"remedy", kRemedyNames[static_cast<size_t>(pattern->remedy)]}};
+  }
+  return record;
+}
+
+Example example_from_json(const json& record) {
+  Example example = {.program = parse(record.at("program").get<std::string>(), "its program"),
+                     .instructions = record.at("instructions").get<Labels>()};
+  if (const auto pattern = record.find("pattern"); pattern != record.end()) {
+    example.pattern = {.tree = pattern->at("tree").get<PatternNode>(),
+                       .context = pattern->at("context").get<Labels>(),
+                       .remedy = enum_named<Remedy>(pattern->at("remedy"), kRemedyNames)};
+    if (!is_well_formed(*example.pattern)) throw InputError("its pattern does not fit its remedy");
+  }
+  return example;
+}
+
+// visit(key, member) for each stored member.
+template <typename T, typename Visit>
+void for_each_member(T& tally, Visit visit) {
+  visit("seconds", tally.seconds);
+  visit("executed", tally.executed);
+  visit("programs", tally.programs);
+  visit("statements", tally.statements);
+  visit("live_statements", tally.live_statements);
+  visit("hits", tally.hits);
+  visit("core_milliseconds", tally.core_milliseconds);
+  visit("verdicts", tally.verdicts);
+  visit("examinations", tally.examinations);
+  visit("hits_by_bug", tally.hits_by_bug);
+  visit("generated", tally.generated);
+  visit("interpreted", tally.interpreted);
+  visit("ptx_opcodes", tally.ptx_opcodes);
+  visit("sass_opcodes", tally.sass_opcodes);
+  visit("reduction_seconds", tally.reduction_seconds);
+  visit("next", tally.next);
+  visit("pair_kernels_a_pass", tally.pair_kernels_a_pass);
+  visit("timeline", tally.timeline);
+}
+
+}  // namespace
+
+void to_json(json& json, const Verdict& verdict) { json = name_of(verdict); }
+void from_json(const json& json, Verdict& verdict) { verdict = enum_named<Verdict>(json, kVerdictNames); }
+
+void to_json(json& json, const Failure& failure) {
+  json = {{"verdict", failure.outcome.verdict}, {"signature", failure.outcome.signature}, {"build", failure.build}};
+}
+
+void from_json(const json& json, Failure& failure) {
+  json.at("verdict").get_to(failure.outcome.verdict);
+  json.at("signature").get_to(failure.outcome.signature);
+  json.at("build").get_to(failure.build);
+}
+
+void to_json(json& json, const KnownBug& bug) {
+  json = bug.failure;
+  json.update({{"id", bug.id}, {"stage", bug.stage}});
+  for (const Example& example : bug.examples) json["examples"].push_back(example_to_json(example));
+}
+
+void from_json(const json& json, KnownBug& bug) {
+  json.get_to(bug.failure);
+  json.at("id").get_to(bug.id);
+  json.at("stage").get_to(bug.stage);
+  for (const auto& example : json.at("examples")) bug.examples.push_back(example_from_json(example));
+}
+
+void to_json(json& json, const Tally& tally) {
+  for_each_member(tally, [&](const char* key, const auto& member) { json[key] = member; });
+}
+
+void from_json(const json& json, Tally& tally) {
+  for_each_member(tally, [&](const char* key, auto& member) { json.at(key).get_to(member); });
+}
+
+std::string json_line(const json& record) { return record.dump(-1, ' ', false, json::error_handler_t::replace) + "\n"; }
+
+std::string stored_text(json record) {
+  record["format"] = kStoreVersion;
+  return record.dump(1, ' ', false, json::error_handler_t::replace) + "\n";
+}
+
+void read_record(const std::filesystem::path& file, const std::function<void(const json&)>& read) {
+  const std::string text = read_file(file);
+  try {
+    const json record = json::parse(text);
+    if (const int format = record.at("format"); format > kStoreVersion) {
+      throw InputError(
+          fmt::format("format {} is from a newer warpdiff; this one reads up to {}", format, kStoreVersion));
+    }
+    read(record);
+  } catch (const json::exception& error) {
+    throw InputError(fmt::format("{}: damaged: {}", file.string(), error.what()));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", file.string(), error.what()));
+  }
+}
+
+}  // namespace warpdiff

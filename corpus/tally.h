@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+namespace warpdiff {
+
+using Counts = std::map<std::string, uint64_t>;
+
+// The running totals at one time.
+struct Moment {
+  double seconds = 0;
+  uint64_t programs = 0;
+  uint64_t hits = 0;
+  uint64_t bugs = 0;
+};
+
+// Where each source of programs goes on from.
+struct Positions {
+  uint64_t seed = 0;
+  uint64_t pair_kernel = 0;
+  uint64_t chain_kernel = 0;
+};
+
+// What a campaign has done.
+struct Tally {
+  double seconds = 0;
+  bool executed = false;
+  Counts programs;  // By strategy, as are the next three.
+  Counts statements;
+  Counts live_statements;  // Those whose result can reach an output.
+  Counts hits;
+  Counts core_milliseconds;  // By strategy, and "triage".
+  Counts verdicts;           // Of programs.
+  Counts examinations;       // How hits ended: "explained", "flaky", "disputed", "dropped".
+  Counts hits_by_bug;
+  Counts generated;    // Programs by feature.
+  Counts interpreted;  // Likewise.
+  std::set<std::string> ptx_opcodes;
+  std::set<std::string> sass_opcodes;
+  Counts reduction_seconds;  // How many reductions took each whole number of seconds, rounded up.
+
+  Positions next;
+  uint64_t pair_kernels_a_pass = 0;
+  std::vector<Moment> timeline;
+
+  // Adds the counts and opcodes of `more`.
+  void add(const Tally& more);
+  // Extends the timeline to now, thinning it so that it stays small however long the campaign runs.
+  void note_moment(uint64_t bugs);
+};
+
+uint64_t total(const Counts& counts);
+uint64_t count_of(const Counts& counts, const std::string& key);
+
+}  // namespace warpdiff

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "corpus/finding.h"
+#include "corpus/reduce/reduce.h"
+
+namespace warpdiff {
+
+// All that triage can ask of a compiler and a GPU.
+struct Bench {
+  // Builds the specimens, together where it can. With `execute`, also runs them against their right answers.
+  std::function<std::vector<Outcome>(std::span<const Specimen>, const std::string& build, bool execute)> test;
+  // The same for one, in processes that have done nothing else.
+  std::function<Outcome(const Specimen&, const std::string& build, bool execute)> test_afresh;
+  std::function<Explanation(const Specimen&, const Failure&)> explain;
+  std::function<Labels(const Program&, const std::string& build)> instructions;
+  std::function<bool()> should_stop;
+};
+
+}  // namespace warpdiff

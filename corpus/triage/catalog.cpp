@@ -1,0 +1,57 @@
+#include "corpus/triage/catalog.h"
+
+#include <algorithm>
+
+namespace warpdiff {
+namespace {
+
+void append_patterns(const KnownBug& bug, std::vector<Pattern>& patterns) {
+  for (const Example& example : bug.examples) {
+    if (example.pattern) patterns.push_back(*example.pattern);
+  }
+}
+
+std::shared_ptr<const Knowledge::Entry> entry_for(KnownBug bug) {
+  std::vector<Pattern> patterns;
+  append_patterns(bug, patterns);
+  return std::make_shared<Knowledge::Entry>(Knowledge::Entry{std::move(bug), PatternSet(std::move(patterns))});
+}
+
+}  // namespace
+
+const Knowledge::Entry* Knowledge::with_signature(const Outcome& outcome) const {
+  const auto entry =
+      std::ranges::find_if(entries, [&](const auto& one) { return one->bug.failure.outcome == outcome; });
+  return entry == entries.end() ? nullptr : entry->get();
+}
+
+Catalog::Catalog(Labels not_avoided)
+    : not_avoided_(std::move(not_avoided)), knowledge_(std::make_shared<Knowledge>()) {}
+
+std::shared_ptr<const Knowledge> Catalog::knowledge() const {
+  const std::scoped_lock lock(mutex_);
+  return knowledge_;
+}
+
+void Catalog::learn(const KnownBug& bug) {
+  const std::scoped_lock lock(mutex_);
+  auto entries = knowledge_->entries;
+  const auto same = std::ranges::find_if(entries, [&](const auto& entry) { return entry->bug.id == bug.id; });
+  if (same == entries.end()) {
+    entries.push_back(entry_for(bug));
+  } else {
+    KnownBug merged = (*same)->bug;
+    merged.examples.insert(merged.examples.end(), bug.examples.begin(), bug.examples.end());
+    *same = entry_for(std::move(merged));
+  }
+  std::vector<Pattern> to_avoid;
+  std::vector<Pattern> wrong_code;
+  for (const auto& entry : entries) {
+    if (!not_avoided_.contains(entry->bug.id)) append_patterns(entry->bug, to_avoid);
+    if (!is_grouped_by_signature(entry->bug.failure.outcome.verdict)) append_patterns(entry->bug, wrong_code);
+  }
+  knowledge_ = std::make_shared<Knowledge>(
+      Knowledge{std::move(entries), PatternSet(std::move(to_avoid)), PatternSet(std::move(wrong_code))});
+}
+
+}  // namespace warpdiff

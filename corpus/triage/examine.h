@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+
+#include "corpus/triage/bench.h"
+#include "corpus/triage/catalog.h"
+#include "corpus/triage/hit.h"
+
+namespace warpdiff {
+
+// Told what an examination discovers, as it does.
+struct Discoveries {
+  std::function<void(Finding)> new_bug;           // Confirmed in fresh processes. Its setting is left empty.
+  std::function<void(const KnownBug&)> new_form;  // Holds one example; follows new_bug for a bug's first.
+};
+
+struct Examination {
+  enum class End : uint8_t {
+    kExplained,
+    kFlaky,        // It did not fail again.
+    kDisputed,     // Every build contradicts the interpreter and nothing cures it, so the interpreter is suspect.
+    kInterrupted,  // The bench said to stop.
+  };
+  End end = End::kExplained;
+  std::vector<std::string> bugs = {};    // The ids of those that the hit holds.
+  std::optional<Program> disputed = {};  // Reduced.
+  std::vector<double> reduction_seconds = {};
+};
+
+// Reduces and groups until every bug in the hit is known.
+Examination examine(const Hit& hit, Catalog& catalog, const Bench& bench, const Discoveries& discoveries);
+
+// The known bugs that account for the whole hit, if that takes no reduction; otherwise nothing.
+std::optional<std::vector<std::string>> recognise(const Hit& hit, const Knowledge& knowledge, const Bench& bench);
+
+}  // namespace warpdiff

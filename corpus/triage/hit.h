@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "corpus/finding.h"
+#include "corpus/reduce/reduce.h"
+
+namespace warpdiff {
+
+// A defined program on which a build failed, not yet examined.
+struct Hit {
+  Specimen specimen;
+  Failure failure;
+  std::string origin;
+  double seconds = 0;  // Into the campaign.
+  Neighbours neighbours = {};
+};
+
+}  // namespace warpdiff

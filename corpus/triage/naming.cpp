@@ -1,0 +1,67 @@
+#include "corpus/triage/naming.h"
+
+#include <fmt/format.h>
+
+#include "generator/rng.h"
+
+namespace warpdiff {
+namespace {
+
+std::string what_happened(const Outcome& outcome) {
+  switch (outcome.verdict) {
+    case Verdict::kMismatch: return "wrong result";
+    case Verdict::kCompilerCrash: return fmt::format("crash ({})", outcome.signature);
+    case Verdict::kCompilerError: return fmt::format("error \"{}\"", outcome.signature);
+    case Verdict::kCompilerTimeout: return "compile does not end";
+    case Verdict::kLoadFailure: return fmt::format("module does not load ({})", outcome.signature);
+    case Verdict::kFault: return fmt::format("kernel faults ({})", outcome.signature);
+    case Verdict::kHang: return "kernel hangs";
+    case Verdict::kAgree:
+    case Verdict::kCompiled:
+    case Verdict::kFlaky:
+    case Verdict::kInvalid: break;
+  }
+  return std::string(name_of(outcome.verdict));
+}
+
+std::string circumstances(const Example& example) {
+  const Op* root = example.pattern ? find_op(example.pattern->tree.labels.front()) : nullptr;
+  const Labels constructs = constructs_of(example.program);
+  std::string text;
+  if (root != nullptr) {
+    const PatternNode& tree = example.pattern->tree;
+    text = fmt::format(" {} {} on {}", tree.is_cut ? "when using" : "for", describe_tree(tree),
+                       info(root->operands.back().type).name);
+  } else if (const Labels families = families_of(example.program); !families.empty()) {
+    text = fmt::format(" for {}", fmt::join(families, ", "));
+  }
+  if (!constructs.empty()) text += fmt::format(" with {}", fmt::join(constructs, ", "));
+  return text;
+}
+
+}  // namespace
+
+std::string headline(const std::string& stage, const Outcome& outcome) {
+  return fmt::format("{}: {}", stage, what_happened(outcome));
+}
+
+std::string title_of(const Finding& finding) {
+  return fmt::format("{}{}{}{}", finding.is_ambiguous() ? "[ambiguous] " : "",
+                     headline(finding.explanation.stage, finding.failure.outcome),
+                     circumstances(finding.examples.front()),
+                     finding.neighbours.programs.empty() ? "" : ", only beside other kernels");
+}
+
+std::string id_of(const Finding& finding) {
+  const Outcome& outcome = finding.failure.outcome;
+  const std::string cause = is_grouped_by_signature(outcome.verdict) ? outcome.signature : finding.title;
+  return fmt::format("{}-{}", name_of(outcome.verdict), short_hash(cause));
+}
+
+std::string short_hash(std::string_view text) {
+  uint64_t hash = 0;
+  for (const char letter : text) hash = combine(hash, static_cast<unsigned char>(letter));
+  return fmt::format("{:08x}", hash >> 32);
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "corpus/patterns/avoid.h"
+#include "corpus/triage/bench.h"
+
+namespace warpdiff {
+
+// Asks which programs show one failure. Known bugs are worked round first, so that an answer cannot drift to one of
+// them. Hangs, faults and timeouts are rationed, because each stalls the GPU or a core.
+class Trial {
+ public:
+  Trial(const Bench& bench, Failure failure, const PatternSet& known);
+
+  // Once the ration is spent, both say no to everything.
+  std::vector<bool> fails(std::span<const Specimen> specimens);
+  std::vector<bool> passes(std::span<const Specimen> specimens);
+
+  [[nodiscard]] const Failure& failure() const { return failure_; }
+  // Whether a failing program spoils the module that it is in.
+  [[nodiscard]] bool is_dear() const { return failure_.outcome.verdict != Verdict::kMismatch; }
+  [[nodiscard]] bool should_stop() const { return ration_ <= 0 || bench_.should_stop(); }
+
+  [[nodiscard]] StillFails predicate();
+  [[nodiscard]] ReductionLimits limits() const;
+
+ private:
+  std::vector<bool> where(std::span<const Specimen> specimens, bool (*wanted)(const Outcome&, const Failure&));
+
+  const Bench& bench_;
+  Failure failure_;
+  const PatternSet& known_;
+  int ration_;
+};
+
+}  // namespace warpdiff

@@ -1,0 +1,103 @@
+#include "reports/bug_report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace warpdiff {
+namespace {
+
+// The fence is longer than any run of backticks in the text, so the text cannot end it.
+std::string fenced(std::string_view language, std::string_view text) {
+  std::string fence = "```";
+  while (text.find(fence) != std::string_view::npos) fence += '`';
+  return fmt::format("{0}{1}\n{2}{3}{0}\n", fence, language, text, text.ends_with('\n') ? "" : "\n");
+}
+
+std::string plain(std::string_view text) {
+  std::string escaped;
+  for (const char letter : text) {
+    if (std::string_view("\\`*[]<>|&").find(letter) != std::string_view::npos) escaped += '\\';
+    escaped += letter;
+  }
+  return escaped;
+}
+
+std::string environment(const Finding& finding, const Evidence& evidence) {
+  const Setting& setting = finding.setting;
+  std::string text = "| | |\n|---|---|\n";
+  text += fmt::format("| Toolkit | CUDA {} (NVRTC), Linux |\n", setting.toolkit);
+  text += fmt::format("| Target | sm_{} |\n", setting.arch);
+  if (!setting.gpu.empty()) {
+    text += fmt::format("| GPU | {} |\n| Driver | {} |\n", plain(setting.gpu), plain(setting.driver));
+  }
+  text += fmt::format("| NVRTC flags | `{}` |\n", fmt::join(evidence.nvrtc_flags, " "));
+  return text + fmt::format("| Stage at fault | {} |\n", finding.explanation.stage);
+}
+
+std::string steps(const std::vector<Reproduction>& reproductions) {
+  using enum Reproduction::Result;
+  const Reproduction& chosen = reproductions.back().result == kShown ? reproductions.back() : reproductions.front();
+  std::string text = "In this folder, with that toolkit's `nvcc` and libraries on the search paths:\n\n";
+  text += fenced("sh", fmt::format("{}", fmt::join(chosen.commands, "\n")));
+  switch (chosen.result) {
+    case kShown: text += "\nThese commands were run, and showed the bug:\n\n" + fenced("", chosen.output); break;
+    case kNotShown: text += "\nThese commands were run and did **not** show the bug; `warpdiff replay` does.\n"; break;
+    case kNotRun: text += "\nThese commands were **not** run, because the toolkit has no `nvcc`.\n"; break;
+  }
+  if (&chosen != &reproductions.front()) text += "\n`repro.cu` was also built with `nvcc`, which does not show it.\n";
+  return text;
+}
+
+std::string builds_table(const Explanation& explanation) {
+  std::string text = "| Build | Flags | Result |\n|---|---|---|\n";
+  for (const BuildVerdict& build : explanation.builds) {
+    text += fmt::format("| {} | {} | {} |\n", build.build, build.flags.empty() ? "none" : "`" + build.flags + "`",
+                        is_pass(build.verdict) ? "right" : name_of(build.verdict));
+  }
+  return text;
+}
+
+std::string expectation(const Finding& finding, const Evidence& evidence) {
+  const Outcome& outcome = finding.failure.outcome;
+  if (outcome.verdict == Verdict::kMismatch) {
+    return "The expected values are a reference interpreter's, which found no undefined behaviour or race.\n\n" +
+           fenced("", evidence.differences);
+  }
+  const char* expected = fails_to_compile(outcome.verdict) ? "compiles" : "loads, runs and ends";
+  return fmt::format("Expected: the kernel {}. Actual:\n\n", expected) +
+         fenced("", fmt::format("{} {}\n{}", name_of(outcome.verdict), outcome.signature, evidence.differences));
+}
+
+}  // namespace
+
+std::string bug_report(const Finding& finding, const Evidence& evidence) {
+  std::string text = fmt::format("# {}\n\n{}", plain(finding.title), environment(finding, evidence));
+  const auto section = [&](std::string_view heading, const std::string& body) {
+    text += fmt::format("\n## {}\n\n{}", heading, body);
+  };
+  if (finding.is_ambiguous()) {
+    section("Caution",
+            "Some threads return before a barrier that others reach. CUDA's manuals are ambiguous on that.\n");
+  }
+  section("Kernel", fenced("cuda", evidence.kernel));
+  section("Expected and actual", expectation(finding, evidence));
+  section("Steps to reproduce", steps(evidence.reproductions));
+  const std::optional<Pattern>& pattern = finding.examples.front().pattern;
+  section("Workaround", (pattern ? describe_workaround(*pattern) : "No change to the source was found that cures it.") +
+                            " Other builds of the same kernel:\n\n" + builds_table(finding.explanation));
+  if (!evidence.ptx.empty()) section("PTX of the failing build", fenced("ptx", evidence.ptx));
+  if (!evidence.sass.empty()) section("SASS of the failing build", fenced("", evidence.sass));
+  return text;
+}
+
+std::string describe_builds(const Explanation& explanation) {
+  std::vector<std::string> failing;
+  std::vector<std::string> passing;
+  for (const BuildVerdict& build : explanation.builds)
+    (is_pass(build.verdict) ? passing : failing).push_back(build.build);
+  if (passing.empty()) passing.emplace_back("none");
+  return fmt::format("fails: {}; passes: {}", fmt::join(failing, ", "), fmt::join(passing, ", "));
+}
+
+}  // namespace warpdiff

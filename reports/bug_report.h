@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "corpus/finding.h"
+
+namespace warpdiff {
+
+// A reproducer's commands, and what came of running them.
+struct Reproduction {
+  std::string file;
+  std::vector<std::string> commands;
+  enum class Result : uint8_t { kShown, kNotShown, kNotRun } result = Result::kNotRun;
+  std::string output = {};
+};
+
+// What was gathered about a finding for its report.
+struct Evidence {
+  std::string kernel;
+  std::vector<std::string> nvrtc_flags;
+  std::string differences;  // Or the compiler's log.
+  std::string ptx;
+  std::string sass;
+  std::vector<Reproduction> reproductions;  // In the order tried; only the last can have shown the bug.
+};
+
+// report.md: what NVIDIA's bug form asks for.
+std::string bug_report(const Finding& finding, const Evidence& evidence);
+
+// Such as "fails: O3, regs32; passes: G, ptxas-O0".
+std::string describe_builds(const Explanation& explanation);
+
+}  // namespace warpdiff

@@ -1,0 +1,76 @@
+#include "reports/differences.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "generator/launch/contents.h"
+#include "generator/launch/elements.h"
+
+namespace warpdiff {
+namespace {
+
+constexpr size_t kMostShown = 4;
+
+std::string inputs_of_thread(const Program& program, size_t thread) {
+  std::string text;
+  for (const Variable& input : program.globals) {
+    if (input.storage != Storage::kRow || !input.is_const || !input.type.record.empty()) continue;
+    const std::vector<Word> values = initial_values(program, input);
+    const size_t length = input.type.extents.front();
+    for (size_t slot = 0; slot < length; ++slot) {
+      text += fmt::format(" {}[{}]={}", input.name, slot,
+                          describe_value(input.type.scalar, values[thread * length + slot]));
+    }
+  }
+  return text.empty() ? "" : fmt::format("  inputs:{}\n", text);
+}
+
+std::string locate(const Program& program, const Variable& output, size_t index) {
+  if (output.storage != Storage::kRow) return fmt::format("{}[{}]\n", output.name, index);
+  const size_t length = output.type.extents.front();
+  const size_t thread = index / length;
+  const uint32_t block_size = program.shape.block_size();
+  return fmt::format("{}[{}] of thread {} in block {}\n{}", output.name, index % length, thread % block_size,
+                     thread / block_size, inputs_of_thread(program, thread));
+}
+
+}  // namespace
+
+std::string describe_value(Scalar type, Word bits) {
+  std::string hex = fmt::format("0x{:0{}x}", bits, 2 * bytes_of(type));
+  if (type == Scalar::kF32) return fmt::format("{}({})", hex, std::bit_cast<float>(static_cast<uint32_t>(bits)));
+  if (type == Scalar::kF64) return fmt::format("{}({})", hex, std::bit_cast<double>(bits));
+  return hex;
+}
+
+std::string describe_differences(const Program& program, const Outputs& expected,
+                                 std::span<const BuildOutputs> builds) {
+  std::string text;
+  size_t differing = 0;
+  size_t compared = 0;
+  size_t buffer = 0;
+  for (const Variable& output : program.globals) {
+    if (!is_output(output)) continue;
+    const Scalar type = output.type.scalar;
+    const size_t count = expected[buffer].size() / bytes_of(type);
+    for (size_t index = 0; index < count; ++index) {
+      const auto value_in = [&](const Outputs& outputs) { return element_of(outputs[buffer], type, index); };
+      const Word right = value_in(expected);
+      const auto is_right = [&](const BuildOutputs& build) { return value_in(build.outputs) == right; };
+      if (std::ranges::all_of(builds, is_right) || ++differing > kMostShown) continue;
+      text += locate(program, output, index);
+      text += fmt::format("  {:<11} {}\n", "interpreter", describe_value(type, right));
+      for (const BuildOutputs& build : builds) {
+        text += fmt::format("  {:<11} {}{}\n", build.build, describe_value(type, value_in(build.outputs)),
+                            is_right(build) ? "" : "  wrong");
+      }
+    }
+    compared += count;
+    ++buffer;
+  }
+  return differing == 0 ? "" : fmt::format("{}{} of {} outputs differ\n", text, differing, compared);
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,182 @@
+#include "reports/reproducer.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "generator/emit/emit.h"
+#include "generator/ir/usage.h"
+#include "generator/launch/contents.h"
+#include "generator/launch/elements.h"
+
+namespace warpdiff {
+namespace {
+
+constexpr std::string_view kCheckMacro = R"(#define CHECK(call) \
+  if (int code = (call)) { \
+    printf("%s failed with error %d\n", #call, code); \
+    exit(2); \
+  }
+)";
+
+constexpr std::string_view kToGpu = R"(
+template <typename T, size_t N>
+T* to_gpu(const T (&values)[N]) {{
+  T* copy;
+  CHECK({});
+  CHECK({});
+  return copy;
+}}
+
+template <typename T, size_t N>
+int count_wrong(const char* name, const T* on_gpu, const T (&expected)[N]) {{
+  static T actual[N];
+  CHECK({});
+  int wrong = 0;
+  for (size_t i = 0; i < N; ++i) {{
+    if (actual[i] != expected[i] && ++wrong <= 8) {{
+      printf("%s[%zu]: expected %#llx, got %#llx\n", name, i, (unsigned long long)expected[i],
+             (unsigned long long)actual[i]);
+    }}
+  }}
+  return wrong;
+}}
+)";
+
+constexpr std::string_view kCompileWithNvrtc = R"(  std::ifstream file("kernel.cu");
+  const std::string source((std::istreambuf_iterator<char>(file)), {{}});
+  const char* flags[] = {{"{}"}};
+  nvrtcProgram program;
+  CHECK(nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr));
+  const nvrtcResult compiled = nvrtcCompileProgram(program, {}, flags);
+  size_t size;
+  CHECK(nvrtcGetProgramLogSize(program, &size));
+  std::string log(size, 0);
+  CHECK(nvrtcGetProgramLog(program, &log[0]));
+  fputs(log.c_str(), stdout);
+  CHECK(compiled);
+)";
+
+constexpr std::string_view kLoadCubin = R"(  CHECK(nvrtcGetCUBINSize(program, &size));
+  std::string cubin(size, 0);
+  CHECK(nvrtcGetCUBIN(program, &cubin[0]));
+
+  CUcontext context;
+  CUmodule module;
+  CUfunction kernel;
+  CHECK(cuInit(0));
+  CHECK(cuDevicePrimaryCtxRetain(&context, 0));
+  CHECK(cuCtxSetCurrent(context));
+  CHECK(cuModuleLoadData(&module, cubin.data()));
+  CHECK(cuModuleGetFunction(&kernel, module, "{}"));
+)";
+
+std::string array_definition(const std::string& name, const Type& of, size_t bytes, const Bytes& contents) {
+  constexpr size_t kValuesALine = 8;
+  const Scalar type = bits_type(of);
+  const size_t count = bytes / bytes_of(type);
+  const bool is_zero = std::ranges::all_of(contents, [](uint8_t byte) { return byte == 0; });
+  std::string values;
+  for (size_t index = 0; index < count && !is_zero; ++index) {
+    const bool starts_line = count > kValuesALine && index % kValuesALine == 0;
+    if (index > 0) values += starts_line ? "," : ", ";
+    values += fmt::format("{}{:#x}", starts_line ? "\n      " : "", element_of(contents, type, index));
+  }
+  return fmt::format("  static {} {}[{}] = {{{}}};\n", info(type).cuda, name, count, values);
+}
+
+// The parts of main that both reproducers share.
+struct HostCode {
+  Launch launch;
+  std::string data;    // Arrays, and their copies on the GPU.
+  std::string checks;  // From the end of the launch to the end of main.
+  bool needs_stack = false;
+};
+
+HostCode host_code(const Finding& finding, const Outputs& expected) {
+  const Program& program = finding.reduced;
+  const ModuleSlot slot = {finding.neighbours.position, finding.neighbours.programs.size() + 1};
+  const FeatureSet features = features_of(program);
+  HostCode code = {.launch = launch_of(program, slot),
+                   .needs_stack = features.has(Feature::kRecursion) || features.has(Feature::kFunctionPointers)};
+  std::string copies;
+  std::vector<std::string> addresses;
+  std::vector<std::string> counts;
+  auto argument = code.launch.arguments.begin();
+  auto symbol = code.launch.symbols.begin();
+  for (const Variable& global : program.globals) {
+    if (global.storage == Storage::kHostConstant) {
+      code.data += array_definition(symbol->symbol + "_values", global.type, symbol->contents.size(), symbol->contents);
+      ++symbol;
+    }
+    if (!is_kernel_parameter(global.storage)) continue;
+    const std::string values = global.name + "_values";
+    code.data += array_definition(values, global.type, argument->size, argument->contents);
+    const bool is_buffer = (argument++)->kind != Argument::Kind::kValue;
+    if (is_buffer) copies += fmt::format("  auto* {}_on_gpu = to_gpu({});\n", global.name, values);
+    addresses.push_back(is_buffer ? fmt::format("&{}_on_gpu", global.name) : values);
+    if (!is_output(global)) continue;
+    const Bytes& right = expected[counts.size()];
+    code.data += array_definition(global.name + "_expected", global.type, right.size(), right);
+    counts.push_back(fmt::format(R"(count_wrong("{0}", {0}_on_gpu, {0}_expected))", global.name));
+  }
+  if (addresses.empty()) addresses.emplace_back("nullptr");
+  if (counts.empty()) counts.emplace_back("0");
+  code.data += fmt::format("{}  void* arguments[] = {{{}}};\n", copies, fmt::join(addresses, ", "));
+  code.checks = fmt::format("  const int wrong = {};\n  printf(\"%d wrong\\n\", wrong);\n  return wrong != 0;\n}}\n",
+                            fmt::join(counts, " + "));
+  return code;
+}
+
+// A title may quote a compiler's message. The full stop keeps a last backslash from continuing the comment.
+std::string title_comment(const Finding& finding) { return fmt::format("// {}.\n", finding.title); }
+
+}  // namespace
+
+std::string nvcc_reproducer(const Finding& finding, const Outputs& expected) {
+  const HostCode code = host_code(finding, expected);
+  const Launch& launch = code.launch;
+  std::string text = title_comment(finding) + "#include <cstdio>\n#include <cstdlib>\n\n";
+  text += emit_module(finding.neighbours.around(finding.reduced)) + "\n";
+  text += kCheckMacro;
+  text += fmt::format(kToGpu, "cudaMalloc(&copy, sizeof values)",
+                      "cudaMemcpy(copy, values, sizeof values, cudaMemcpyHostToDevice)",
+                      "cudaMemcpy(actual, on_gpu, sizeof actual, cudaMemcpyDeviceToHost)");
+  text += "\nint main() {\n" + code.data;
+  if (code.needs_stack) text += fmt::format("  CHECK(cudaDeviceSetLimit(cudaLimitStackSize, {}));\n", kStackBytes);
+  for (const SymbolContents& table : launch.symbols) {
+    text += fmt::format("  CHECK(cudaMemcpyToSymbol({0}, {0}_values, sizeof {0}_values));\n", table.symbol);
+  }
+  text += fmt::format("  CHECK(cudaLaunchKernel((void*){}, dim3({}), dim3({}), arguments, {}, 0));\n", launch.kernel,
+                      launch.grid[0], fmt::join(launch.block, ", "), launch.dynamic_shared_bytes);
+  return text + "  CHECK(cudaDeviceSynchronize());\n" + code.checks;
+}
+
+std::string nvrtc_reproducer(const Finding& finding, const Outputs& expected, const std::vector<std::string>& flags) {
+  const bool runs = !fails_to_compile(finding.failure.outcome.verdict);
+  std::string text = title_comment(finding) + (runs ? "#include <cuda.h>\n" : "");
+  text += "#include <nvrtc.h>\n\n#include <cstdio>\n#include <cstdlib>\n#include <fstream>\n#include <string>\n\n";
+  text += kCheckMacro;
+  if (runs) {
+    text += fmt::format(kToGpu, "cuMemAlloc((CUdeviceptr*)&copy, sizeof values)",
+                        "cuMemcpyHtoD((CUdeviceptr)copy, values, sizeof values)",
+                        "cuMemcpyDtoH(actual, (CUdeviceptr)on_gpu, sizeof actual)");
+  }
+  text += "\nint main() {\n" + fmt::format(kCompileWithNvrtc, fmt::join(flags, "\", \""), flags.size());
+  if (!runs) return text + "  puts(\"compiled\");\n}\n";
+
+  const HostCode code = host_code(finding, expected);
+  const Launch& launch = code.launch;
+  text += fmt::format(kLoadCubin, launch.kernel) + "\n" + code.data;
+  if (code.needs_stack) text += fmt::format("  CHECK(cuCtxSetLimit(CU_LIMIT_STACK_SIZE, {}));\n", kStackBytes);
+  if (!launch.symbols.empty()) text += "  CUdeviceptr table;\n";
+  for (const SymbolContents& table : launch.symbols) {
+    text += fmt::format("  CHECK(cuModuleGetGlobal(&table, nullptr, module, \"{0}\"));\n", table.symbol);
+    text += fmt::format("  CHECK(cuMemcpyHtoD(table, {0}_values, sizeof {0}_values));\n", table.symbol);
+  }
+  text += fmt::format("  CHECK(cuLaunchKernel(kernel, {}, {}, {}, nullptr, arguments, nullptr));\n",
+                      fmt::join(launch.grid, ", "), fmt::join(launch.block, ", "), launch.dynamic_shared_bytes);
+  return text + "  CHECK(cuCtxSynchronize());\n" + code.checks;
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "corpus/finding.h"
+#include "generator/launch/launch.h"
+
+// Programs that show a bug with nothing but the CUDA toolkit.
+namespace warpdiff {
+
+// Their exit statuses, besides 0 for the right answer.
+inline constexpr int kReproWrongValue = 1;
+inline constexpr int kReproCudaError = 2;
+
+// The device code with a main that launches it and checks every output.
+std::string nvcc_reproducer(const Finding& finding, const Outputs& expected);
+
+// A host program that gives kernel.cu to NVRTC with those flags and, unless compiling is what fails, does the same.
+std::string nvrtc_reproducer(const Finding& finding, const Outputs& expected, const std::vector<std::string>& flags);
+
+}  // namespace warpdiff
