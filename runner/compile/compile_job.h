@@ -24,7 +24,8 @@ struct CompileRequest {
   std::vector<std::string> extra_flags = {};
   std::vector<Header> headers = {};
   std::vector<std::string> name_expressions = {};
-  bool minimal = true;  // False drops kMinimalFlag, for sources that may need what it leaves out.
+  bool ptx_only = false;  // Stops before ptxas, and gives no cubin.
+  bool minimal = true;    // False drops kMinimalFlag, for sources that may need what it leaves out.
 };
 
 struct CompileResult {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "generator/input_error.h"
 #include "runner/compile/compile_worker.h"
 #include "runner/compile/diagnosis.h"
@@ -18,13 +20,15 @@ constexpr int kCompilesPerWorker = 400;
 NvrtcInput input_for(const CompileRequest& request, const Toolkit& toolkit, int arch) {
   std::vector<std::string> flags = nvrtc_flags(*request.mode, toolkit, arch);
   if (!request.minimal) std::erase(flags, kMinimalFlag);
+  if (request.ptx_only)
+    std::ranges::replace(flags, fmt::format("-arch=sm_{}", arch), fmt::format("-arch=compute_{}", arch));
   flags.insert(flags.end(), request.extra_flags.begin(), request.extra_flags.end());
   return {.source = request.source,
           .file_name = request.file_name,
           .flags = std::move(flags),
           .headers = request.headers,
           .name_expressions = request.name_expressions,
-          .want_ptx = request.want_ptx,
+          .want_ptx = request.want_ptx || request.ptx_only,
           .linker = request.mode->links ? toolkit.linker() : "",
           .arch = arch};
 }
@@ -43,8 +47,9 @@ CompileResult failure_from(std::string log, const std::string& signature_if_sile
           .stage = std::move(stage)};
 }
 
-CompileResult result_of(NvrtcOutput output) {
-  if (output.cubin.empty()) return failure_from(std::move(output.log), "failure without a message");
+CompileResult result_of(NvrtcOutput output, bool ptx_only) {
+  if (ptx_only ? output.ptx.empty() : output.cubin.empty())
+    return failure_from(std::move(output.log), "failure without a message");
   return {.cubin = std::move(output.cubin),
           .ptx = std::move(output.ptx),
           .log = std::move(output.log),
@@ -99,7 +104,7 @@ CompileResult Compiler::compile_in(Slot& slot, const CompileRequest& request) {
   }
   slot.worker->channel().send(input_for(request, toolkit_, arch_));
   auto reply = slot.worker->channel().receive(request.timeout);
-  CompileResult result = reply ? result_of(reply->next<NvrtcOutput>()) : result_of(slot.worker->finish());
+  CompileResult result = reply ? result_of(reply->next<NvrtcOutput>(), request.ptx_only) : result_of(slot.worker->finish());
   // After an internal error, the compiler's state is anyone's guess.
   if (!reply || result.status == CompileResult::kInternalError || ++slot.compiles == kCompilesPerWorker) slot = {};
   return result;

@@ -63,6 +63,16 @@ class Elf {
     return {};
   }
 
+  [[nodiscard]] std::vector<std::span<const uint8_t>> code() const {
+    std::vector<std::span<const uint8_t>> parts;
+    for (const Elf64_Shdr& section : sections_) {
+      if ((section.sh_flags & SHF_EXECINSTR) == 0) continue;
+      if (section.sh_offset + section.sh_size > bytes_.size()) malformed();
+      parts.emplace_back(bytes_.data() + section.sh_offset, section.sh_size);
+    }
+    return parts;
+  }
+
  private:
   [[noreturn]] static void malformed() { throw InputError("the compiler's output is not a well-formed cubin"); }
 
@@ -103,6 +113,8 @@ std::string source_name(const std::string& symbol) {
 }
 
 }  // namespace
+
+std::vector<std::span<const uint8_t>> code_sections(const Bytes& cubin) { return Elf(cubin).code(); }
 
 std::vector<CubinKernel> kernels_in(const Bytes& cubin) {
   const Elf elf(cubin);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,9 @@ struct CubinKernel {
   std::string name;    // As the source spells it, without parameters: "k", "ns::scale<4>".
   std::vector<size_t> parameter_sizes;
 };
+
+// The machine code of each function.
+std::vector<std::span<const uint8_t>> code_sections(const Bytes& cubin);
 
 // Sorted by name.
 std::vector<CubinKernel> kernels_in(const Bytes& cubin);

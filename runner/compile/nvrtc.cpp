@@ -75,7 +75,7 @@ NvrtcOutput Nvrtc::compile(const NvrtcInput& input) const {
   }
 
   output.cubin = fetch<Bytes>(program, cubin_size_, cubin_);
-  if (output.cubin.empty()) throw MachineError("NVRTC made no cubin with these flags");
+  if (output.cubin.empty() && !input.want_ptx) throw MachineError("NVRTC made no cubin with these flags");
   if (input.want_ptx) output.ptx = fetch<std::string>(program, ptx_size_, ptx_);
   for (const std::string& expression : input.name_expressions) {
     const char* lowered = nullptr;

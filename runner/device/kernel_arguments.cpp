@@ -190,13 +190,6 @@ std::vector<Launch> launches_of(const KernelCall& call, const std::string& kerne
   return launches;
 }
 
-Word element_of(const Bytes& buffer, Scalar type, size_t index) {
-  Word value = 0;
-  const size_t width = bytes_of(type);
-  if ((index + 1) * width <= buffer.size()) std::memcpy(&value, &buffer[index * width], width);
-  return value;
-}
-
 std::vector<ElementDifference> differing_elements(const KernelCall& call, const Outputs& first, const Outputs& second) {
   std::vector<ElementDifference> differences;
   size_t output = 0;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "generator/ir/scalar.h"
+#include "generator/launch/elements.h"
 #include "generator/launch/launch.h"
 
 namespace warpdiff {
@@ -47,9 +48,6 @@ void check_call(const KernelCall& call, std::span<const size_t> parameter_sizes)
 
 // One launch for each input set, the same in every run; a single launch if the call leaves no input open.
 std::vector<Launch> launches_of(const KernelCall& call, const std::string& kernel, int input_sets = 8);
-
-// Element `index` of a buffer of `type`; zero past its end, as for an Argument with no contents.
-Word element_of(const Bytes& buffer, Scalar type, size_t index);
 
 struct ElementDifference {
   size_t argument = 0;  // In KernelCall::arguments.

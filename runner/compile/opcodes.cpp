@@ -1,0 +1,54 @@
+#include "runner/compile/opcodes.h"
+
+#include <fmt/format.h>
+
+#include <bitset>
+
+#include "runner/compile/cubin.h"
+
+namespace warpdiff {
+namespace {
+
+constexpr size_t kInstructionBytes = 16;
+constexpr size_t kOpcodes = 512;
+
+// Takes the first word off `text`.
+std::string_view take_word(std::string_view& text) {
+  constexpr std::string_view kGaps = " \t\n{}";
+  text.remove_prefix(std::min(text.find_first_not_of(kGaps), text.size()));
+  const std::string_view word = text.substr(0, text.find_first_of(kGaps));
+  text.remove_prefix(word.size());
+  return word;
+}
+
+}  // namespace
+
+std::set<std::string> ptx_opcodes(std::string_view ptx) {
+  std::set<std::string_view> opcodes;
+  // What ends in a semicolon, on one line, is an instruction or a directive.
+  for (size_t start = 0, end = 0; (end = ptx.find_first_of(";\n", start)) != std::string_view::npos; start = end + 1) {
+    if (ptx[end] != ';') continue;
+    std::string_view statement = ptx.substr(start, end - start);
+    std::string_view word = take_word(statement);
+    if (word.starts_with('@')) word = take_word(statement);
+    if (!word.empty() && word.front() >= 'a' && word.front() <= 'z' && !word.starts_with("prototype"))
+      opcodes.insert(word);
+  }
+  return {opcodes.begin(), opcodes.end()};
+}
+
+std::set<std::string> sass_opcodes(const Bytes& cubin) {
+  std::bitset<kOpcodes> seen;
+  for (const std::span<const uint8_t> code : code_sections(cubin)) {
+    for (size_t offset = 0; offset + kInstructionBytes <= code.size(); offset += kInstructionBytes) {
+      seen.set((code[offset] | code[offset + 1] << 8) % kOpcodes);
+    }
+  }
+  std::set<std::string> opcodes;
+  for (size_t opcode = 0; opcode < kOpcodes; ++opcode) {
+    if (seen[opcode]) opcodes.insert(fmt::format("{:03x}", opcode));
+  }
+  return opcodes;
+}
+
+}  // namespace warpdiff
