@@ -63,6 +63,23 @@ target_compile_definitions(runner PUBLIC WARPDIFF_VERSION="${PROJECT_VERSION}")
 add_executable(warpdiff runner/cli/main.cpp)
 target_link_libraries(warpdiff PRIVATE runner)
 
+# A test double for one of NVIDIA's libraries, alone in a folder where nothing finds it by accident.
+function(warpdiff_fake name file)
+  add_library(fake_${name} MODULE runner/fakes/fake_${name}.cpp runner/fakes/script.cpp ${ARGN})
+  target_include_directories(fake_${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(fake_${name} PRIVATE fmt::fmt-header-only ${CMAKE_DL_LIBS})
+  target_link_options(fake_${name} PRIVATE LINKER:--exclude-libs,ALL)
+  set_target_properties(fake_${name} PROPERTIES
+    PREFIX "" SUFFIX "" OUTPUT_NAME ${file} LIBRARY_OUTPUT_DIRECTORY fakes/${name})
+  add_dependencies(runner_test fake_${name})
+endfunction()
+
+if(WARPDIFF_TESTS)
+  warpdiff_fake(driver libcuda.so.1 runner/compile/cubin.cpp)
+  warpdiff_fake(nvrtc libnvrtc.so)
+  add_dependencies(runner_test warpdiff)
+endif()
+
 include(GNUInstallDirs)
 install(TARGETS warpdiff)
 install(PROGRAMS scripts/fetch-nvrtc TYPE BIN RENAME warpdiff-fetch-nvrtc)

@@ -76,8 +76,9 @@ std::string stage_of(std::string_view line) {
 }
 
 // The compiler is accused only where it confesses, in its own words and not in a quoted name or an #error.
+// It also calls a mistake in the operands of an asm statement an internal error.
 Diagnosis::Cause cause_of(std::string_view line, std::string_view signature) {
-  if (mentions(line, {"#error", "static assertion"})) return Diagnosis::Cause::kSource;
+  if (mentions(line, {"#error", "static assertion", "asm operand"})) return Diagnosis::Cause::kSource;
   if (mentions(line, {"out of memory", "memory allocation failure", "std::bad_alloc"}))
     return Diagnosis::Cause::kMemory;
   const bool confesses = mentions(signature, {"internal error", "internal compiler error", "llvm error", "assertion",

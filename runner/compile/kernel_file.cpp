@@ -12,6 +12,7 @@ namespace warpdiff {
 namespace {
 
 // What kernels take from the host's headers, which NVRTC cannot read, and that it does not declare by itself.
+// The 64-bit types are spelled as in <cuda/std/cstdint>, which declares them again.
 constexpr std::string_view kStandIn = R"(#ifndef WARPDIFF_STAND_IN
 #define WARPDIFF_STAND_IN
 typedef signed char int8_t;
@@ -20,10 +21,10 @@ typedef short int16_t;
 typedef unsigned short uint16_t;
 typedef int int32_t;
 typedef unsigned uint32_t;
-typedef long int64_t;
-typedef unsigned long uint64_t;
-typedef long intptr_t;
-typedef unsigned long uintptr_t;
+typedef long long int64_t;
+typedef unsigned long long uint64_t;
+typedef long long intptr_t;
+typedef unsigned long long uintptr_t;
 namespace std {
 using ::int8_t; using ::uint8_t; using ::int16_t; using ::uint16_t; using ::int32_t; using ::uint32_t;
 using ::int64_t; using ::uint64_t; using ::intptr_t; using ::uintptr_t; using ::size_t; using ::ptrdiff_t;
@@ -39,14 +40,14 @@ using ::sqrt; using ::floor; using ::ceil; using ::trunc; using ::round; using :
 #define INT32_MIN (-2147483647 - 1)
 #define INT32_MAX 2147483647
 #define UINT32_MAX 4294967295U
-#define INT64_MIN (-9223372036854775807L - 1)
-#define INT64_MAX 9223372036854775807L
-#define UINT64_MAX 18446744073709551615UL
+#define INT64_MIN (-9223372036854775807LL - 1)
+#define INT64_MAX 9223372036854775807LL
+#define UINT64_MAX 18446744073709551615ULL
 #define SIZE_MAX UINT64_MAX
 #define INT32_C(n) n
 #define UINT32_C(n) n##U
-#define INT64_C(n) n##L
-#define UINT64_C(n) n##UL
+#define INT64_C(n) n##LL
+#define UINT64_C(n) n##ULL
 #define CHAR_BIT 8
 #define SCHAR_MIN INT8_MIN
 #define SCHAR_MAX INT8_MAX
@@ -60,9 +61,9 @@ using ::sqrt; using ::floor; using ::ceil; using ::trunc; using ::round; using :
 #define LONG_MIN INT64_MIN
 #define LONG_MAX INT64_MAX
 #define ULONG_MAX UINT64_MAX
-#define LLONG_MIN (-9223372036854775807LL - 1)
-#define LLONG_MAX 9223372036854775807LL
-#define ULLONG_MAX 18446744073709551615ULL
+#define LLONG_MIN INT64_MIN
+#define LLONG_MAX INT64_MAX
+#define ULLONG_MAX UINT64_MAX
 #define FLT_MIN 0x1p-126f
 #define FLT_MAX 0x1.fffffep127f
 #define FLT_EPSILON 0x1p-23f

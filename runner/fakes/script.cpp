@@ -1,0 +1,44 @@
+#include "runner/fakes/script.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <sstream>
+#include <stdexcept>
+
+namespace warpdiff::fakes {
+namespace {
+
+bool holds(const std::string& condition, const Situation& situation) {
+  const std::string key = condition.substr(0, condition.find('='));
+  const std::string value = condition.substr(condition.find('=') + 1);
+  if (key == "build") return situation.is_debug == (value == "G");
+  if (key == "kernel") return situation.kernel == value;
+  if (key == "marker") return situation.code.find(value) != std::string_view::npos;
+  if (key == "input") return situation.input.find(value) != std::string_view::npos;
+  if (key == "once") return close(open(value.c_str(), O_CREAT | O_EXCL | O_WRONLY, S_IRUSR)) == 0;
+  throw std::invalid_argument("unknown condition in a fake's script: " + condition);
+}
+
+}  // namespace
+
+bool script_says(const char* variable, std::string_view action, const Situation& situation) {
+  const char* script = std::getenv(variable);
+  if (script == nullptr || std::string_view(script).find(action) == std::string_view::npos) return false;
+  std::istringstream rules(script);
+  for (std::string rule; std::getline(rules, rule, ';');) {
+    std::istringstream words(rule);
+    std::string word;
+    bool applies = words >> word && word == action;
+    while (applies && words >> word) applies = holds(word, situation);
+    if (applies) return true;
+  }
+  return false;
+}
+
+void hang() {
+  for (;;) pause();
+}
+
+}  // namespace warpdiff::fakes

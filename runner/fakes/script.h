@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// A fake library is scripted by an environment variable that holds rules, separated by semicolons:
+//   ACTION [build=G|optimised] [kernel=NAME] [marker=TEXT] [input=TEXT] [once=FILE]
+// A rule applies when all its conditions hold. `marker` is looked for in the source or the cubin, `input` in the bytes
+// copied to the GPU. `once` holds only for the process that gets to create the file.
+
+namespace warpdiff::fakes {
+
+struct Situation {
+  bool is_debug = false;
+  std::string_view kernel = {};
+  std::string_view code = {};
+  std::string_view input = {};
+};
+
+bool script_says(const char* variable, std::string_view action, const Situation& situation);
+
+[[noreturn]] void hang();
+
+}  // namespace warpdiff::fakes

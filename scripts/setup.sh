@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# Set-up shared by scripts/fuzz, scripts/test and .ci/run. Everything it prints goes to stderr.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+packages=(g++ cmake ninja-build libfmt-dev libcli11-dev nlohmann-json3-dev)
+
+fail() {
+  echo "$*" >&2
+  exit 3
+}
+
+# Installs those of the named Debian packages that are missing. On other systems CMake says what it lacks.
+install_packages() {
+  type -P apt-get >/dev/null || return 0
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  ((EUID == 0)) || as_root=(sudo)
+  echo "Installing ${missing[*]}" >&2
+  # One unreachable source fails the update, yet the packages may well come from another.
+  "${as_root[@]}" apt-get update -qq >&2 || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 ||
+    fail "Could not install the packages. As root, run: apt-get install ${missing[*]}"
+}
+
+# Arguments go to CMake.
+configure() {
+  local generator=()
+  [[ ! -e $build/CMakeCache.txt ]] && type -P ninja >/dev/null && generator=(-G Ninja)
+  cmake -S "$root" -B "$build" "${generator[@]}" --log-level=WARNING "$@" >&2 || fail "Could not configure the build."
+}
+
+build_target() {
+  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$1" >&2 || fail "The build failed."
+}
+
+# Asks the built program, so that only it needs to know where toolkits live: an empty kernel is enough to need one.
+ensure_toolkit() {
+  local status=0
+  "$build/warpdiff" replay --compile-only "$root/scripts/probe.cu" >/dev/null 2>&1 || status=$?
+  ((status == 3)) || return 0
+  echo "Found no CUDA toolkit." >&2
+  "$root/scripts/fetch-nvrtc" 13.0 >/dev/null ||
+    fail "Or install the CUDA toolkit, 12.0 or newer: https://developer.nvidia.com/cuda-downloads"
+}
