@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+
+#include "generator/gen/context.h"
+
+namespace warpdiff::gen {
+
+// A condition, and the flow in the branches that it leads to.
+struct Test {
+  Expr condition;
+  Flow flow;
+};
+Test any_test(Context& context);
+
+// An `if` with random statements in one arm or both.
+void add_branch(Context& context, Expr condition, const Flow& then_flow, const Flow& else_flow);
+// An `if` on a divergent condition around what `fill` adds.
+void add_under(Context& context, Expr condition, const std::function<void()>& fill);
+// The same on a random condition, or else with no `if`.
+void add_maybe_under_condition(Context& context, const std::function<void()>& fill);
+// An `if` that ends in a break or continue, where one is possible.
+bool can_jump(const Context& context);
+void add_jump(Context& context);
+// An `if` that ends in a return.
+void add_return(Context& context, Expr condition, const Flow& flow);
+// A loop that the whole block runs together around what `fill` adds.
+void add_uniform_loop(Context& context, const std::function<void()>& fill);
+bool can_loop(const Context& context);
+
+}  // namespace warpdiff::gen

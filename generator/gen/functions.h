@@ -1,0 +1,19 @@
+#pragma once
+
+#include "generator/gen/context.h"
+
+namespace warpdiff::gen {
+
+// Now and then, a call of an existing pure function that gives a scalar.
+std::optional<Expr> maybe_pure_call(Context& context);
+
+// What a Return in the current function gives.
+std::optional<Expr> result_value(Context& context);
+
+// The flow at the start of the kernel.
+Flow whole_block_flow(const Shape& shape);
+
+// Adds about `count` statements at the top level of a function. With returns, the later ones may leave it divergently.
+void add_function_body(Context& context, int count);
+
+}  // namespace warpdiff::gen

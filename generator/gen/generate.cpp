@@ -1,0 +1,124 @@
+#include "generator/gen/generate.h"
+
+#include <algorithm>
+
+#include "generator/gen/expressions.h"
+#include "generator/gen/functions.h"
+#include "generator/gen/objects.h"
+#include "generator/gen/rules.h"
+#include "generator/gen/shared.h"
+#include "generator/gen/tables.h"
+#include "generator/ir/usage.h"
+
+namespace warpdiff {
+namespace {
+
+using namespace gen;
+using Dimensions = std::array<uint32_t, 3>;
+
+constexpr uint32_t kLeastThreads = 4096;
+// What a multiprocessor of any supported architecture can hold.
+constexpr uint32_t kResidentThreads = 1024;
+
+Shape draw_shape(Context& context) {
+  Rng& rng = context.rng;
+  Dimensions block = {rng.pick({32U, 64U, 64U, 64U, 96U, 128U, 128U}), 1, 1};
+  if (context.has(Feature::kBlockShapes)) {
+    const bool whole_warps = context.has(Feature::kMma) || rng.percent(45);
+    block = whole_warps ? rng.pick<Dimensions>({{8, 8, 1}, {32, 2, 1}, {16, 2, 2}, {4, 4, 4}, {1, 64, 1}, {2, 3, 16}})
+                        : rng.pick<Dimensions>({{33, 1, 1}, {48, 1, 1}, {20, 1, 1}, {7, 9, 1}, {5, 5, 3}, {10, 4, 2}});
+  }
+  Shape shape = {.block = block};
+  shape.blocks = (kLeastThreads + shape.block_size() - 1) / shape.block_size();
+  return shape;
+}
+
+void limit_registers(Context& context) {
+  Program& program = context.program;
+  if (context.swarm.target.meets(kMaxRegistersNeeds) && context.rng.percent(60)) {
+    program.max_registers = context.rng.pick({24, 24, 32, 40, 64});
+  } else {
+    const int most = static_cast<int>(std::min(kResidentThreads / (context.block_size() + kWarpSize - 1), 16U));
+    program.resident_blocks = context.rng.pick({1, 2, most, most});
+  }
+}
+
+// Few variables, so that values meet. The first is a whole word, which can take in any other.
+void add_inputs(Context& context) {
+  const int count = context.rng.between(3, 5);
+  for (int index = 0; index < count; ++index) {
+    Scalar type = index == 0 ? word_type(context) : any_type(context);
+    if (type == Scalar::kBool) type = Scalar::kU32;
+    const Expr value = index > 1 && context.rng.percent(10) ? convert(builtin(Builtin::kThread), type)
+                                                            : new_input(context.program, type, context.fill_seed);
+    new_variable(context, value);
+  }
+  introduce_uniform_input(context);
+  if (context.swarm.uniform_percent > 25) introduce_uniform_input(context);
+  if (context.has(Feature::kTables)) introduce_table(context);
+}
+
+void add_outputs(Context& context) {
+  for (Object& object : context.frame.objects) {
+    if (std::optional<Expr> value = unseen_value(context, object)) {
+      context.append(store_to_new_output(context.program, *std::move(value)));
+    }
+  }
+  if (std::ranges::none_of(context.program.globals, is_output)) {
+    context.append(store_to_new_output(context.program, read_any(context)));
+  }
+}
+
+Program program_so_far(const Context& context) {
+  Program program = context.program;
+  program.kernel = context.frame.function;
+  program.kernel.body = context.frame.block;
+  return program;
+}
+
+FeatureSet features_shown(const Context& context, const Program& program) {
+  FeatureSet features = features_of(program);
+  if (context.used_idiom) features.add(Feature::kIdioms);
+  return features;
+}
+
+// Tables are declared before anything reads them, so a declaration proves nothing.
+void keep_promises(Context& context) {
+  std::vector<Feature> promised;
+  for (const FeatureInfo& row : kFeatures) {
+    if (context.swarm.promised.has(row.feature)) promised.push_back(row.feature);
+  }
+  context.rng.shuffle(promised);
+  for (const Feature feature : promised) {
+    if (context.rng.percent(30)) add_statements(context, 1);
+    if (feature == Feature::kTables || !features_shown(context, program_so_far(context)).has(feature)) {
+      show_feature(context, feature);
+    }
+  }
+}
+
+}  // namespace
+
+Generated generate(uint64_t seed, const GenerationOptions& options) {
+  Rng rng(seed);
+  Swarm swarm = draw_swarm(options, rng);
+  Context context = {.rng = rng, .swarm = std::move(swarm)};
+  context.fill_seed = context.rng.next();
+  context.program.shape = draw_shape(context);
+  context.frame = {
+      .function = context.program.kernel, .is_kernel = true, .flow = whole_block_flow(context.program.shape)};
+  context.statement_limit = context.rng.percent(6) ? context.rng.between(30, 70) : context.rng.between(12, 26);
+  if (context.has(Feature::kRegisters)) limit_registers(context);
+
+  add_inputs(context);
+  keep_promises(context);
+  if (context.has(Feature::kReturnBeforeBarrier)) add_return_before_barrier(context);
+  add_function_body(context, context.room());
+  add_outputs(context);
+
+  Program program = program_so_far(context);
+  const FeatureSet features = features_shown(context, program);
+  return {std::move(program), features};
+}
+
+}  // namespace warpdiff

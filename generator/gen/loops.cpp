@@ -1,0 +1,131 @@
+#include <algorithm>
+
+#include "generator/gen/control.h"
+#include "generator/gen/expressions.h"
+#include "generator/gen/objects.h"
+#include "generator/gen/rules.h"
+
+namespace warpdiff::gen {
+namespace {
+
+using enum Scalar;
+using Form = Loop::Form;
+
+struct LoopPlan {
+  Form form = Form::kFor;
+  bool has_side_entry = false;
+  bool is_unrolled = false;
+  bool stays_together = false;  // All threads that enter make the same trips.
+};
+
+struct Trips {
+  Expr count;  // An i32 from 0 to `most`.
+  int most;
+  bool is_uniform;
+};
+
+Trips draw_trips(Context& context, const LoopPlan& plan) {
+  Rng& rng = context.rng;
+  const int allowed = kMaxRepeats / context.frame.repeats;
+  // Constant trips are unrolled, and each copy of the body costs compile time.
+  if (rng.percent(plan.form == Form::kGoto ? 45 : 25)) {
+    const int count = rng.between(2, std::min(allowed, context.frame.repeats == 1 ? 6 : 3));
+    return {constant(kI32, count), count, true};
+  }
+  const int most = allowed >= 7 && rng.percent(50) ? 7 : 3;
+  const bool is_uniform = plan.stays_together || rng.percent(context.swarm.uniform_percent + 10);
+  const Temporarily uniform(context.uniform_only, is_uniform);
+  const Expr value = expression(context, kI32, rng.percent(25) ? 1 : 0);
+  if (rng.percent(12)) {
+    return {compute("max", {compute("min", {value, constant(kI32, most)}), constant(kI32, 0)}), most, is_uniform};
+  }
+  return {compute("and", {value, constant(kI32, most)}), most, is_uniform};
+}
+
+// Sets start, limit and step. Returns a bound on the counter inside the loop, or 0 if it can be negative.
+uint32_t set_range(Context& context, Loop& loop, const Trips& trips) {
+  Rng& rng = context.rng;
+  const int stride = rng.percent(80) ? 1 : rng.between(2, 4);
+  const int offset = rng.percent(80) ? 0 : rng.pick({-8, -3, -1, 1, 2, 126, 254, 32766});
+  Expr far = trips.count;
+  if (far.kind == Expr::Kind::kConstant) {
+    far = constant(kI32, trips.most * stride + offset);
+  } else {
+    if (stride != 1) far = compute("mul", {far, constant(kI32, stride)});
+    if (offset != 0) far = compute("add", {far, constant(kI32, offset)});
+  }
+  const bool counts_down = rng.percent(loop.form == Form::kGoto ? 60 : 30);
+  loop.start = constant(kI32, offset);
+  loop.limit = std::move(far);
+  loop.step = counts_down ? -stride : stride;
+  if (counts_down) std::swap(loop.start, loop.limit);
+  return offset < 0 ? 0 : trips.most * stride + offset + (counts_down ? 1 : 0);
+}
+
+// Mostly true, so that the loop goes round.
+Expr staying_condition(Context& context, bool is_uniform) {
+  const Temporarily uniform(context.uniform_only, is_uniform);
+  if (context.rng.percent(50)) return condition(context);
+  const Scalar type = word_type(context);
+  return compute("ne", {leaf(context, type), leaf(context, type)});
+}
+
+void add_loop(Context& context, const LoopPlan& plan, const std::function<void()>& fill) {
+  Frame& frame = context.frame;
+  Rng& rng = context.rng;
+  const Expr counter = context.declare_local('i', {kI32});
+  Loop loop = {.label = context.new_name('L'), .form = plan.form, .counter = counter.name};
+  const Trips trips = draw_trips(context, plan);
+  const uint32_t bound = set_range(context, loop, trips);
+  const Flow flow = plan.stays_together ? frame.flow : Flow{};
+  if (plan.is_unrolled)
+    loop.unroll = trips.count.kind == Expr::Kind::kConstant ? rng.pick({0, 0, 1, 2}) : rng.pick({1, 2, 3, 4});
+  if (plan.has_side_entry) {
+    loop.side_entry = plan.stays_together ? uniform_condition(context) : any_test(context).condition;
+  }
+  const Temporarily repeats(frame.repeats, frame.repeats * trips.most);
+  frame.most_repeats = std::max(frame.most_repeats, frame.repeats);
+  frame.exits.push_back({Exit::Kind::kLoop, loop.label, flow.is_divergent()});
+  context.introduce({.place = counter, .bound = bound, .addressable = false, .uniform = flow.whole_block});
+  if (plan.has_side_entry && rng.percent(80))
+    loop.head = nested_statements(context, flow, (inner_size(context) + 1) / 2);
+  loop.body = nested(context, flow, fill);
+  frame.objects.pop_back();
+  frame.exits.pop_back();
+  if (rng.percent(plan.form == Form::kGoto ? 55 : 20)) loop.condition = staying_condition(context, plan.stays_together);
+  context.append({std::move(loop)});
+}
+
+void add_random_loop(Context& context, LoopPlan plan) {
+  const bool has_collectives = context.has(Feature::kShared) || context.has(Feature::kWarp);
+  plan.stays_together = !context.frame.flow.is_divergent() && context.rng.percent(has_collectives ? 60 : 15);
+  add_loop(context, plan, [&] { add_statements(context, inner_size(context) + 1); });
+}
+
+Form structured_form(Context& context) { return context.rng.pick({Form::kFor, Form::kFor, Form::kWhile, Form::kDo}); }
+
+constexpr auto kRules = std::to_array<Rule>({
+    {"loop", Feature::kLoops, 10, 3, can_loop,
+     [](Context& context) { add_random_loop(context, {.form = structured_form(context)}); }},
+    {"unrolled loop", Feature::kUnroll, 8, 3, can_loop,
+     [](Context& context) { add_random_loop(context, {.form = structured_form(context), .is_unrolled = true}); }},
+    {"goto loop", Feature::kGoto, 2, 3, can_loop,
+     [](Context& context) { add_random_loop(context, {.form = Form::kGoto}); }},
+    {"two-entry loop", Feature::kGoto, 24, 3, can_loop,
+     [](Context& context) { add_random_loop(context, {.form = Form::kGoto, .has_side_entry = true}); }},
+});
+
+}  // namespace
+
+bool can_loop(const Context& context) {
+  return context.has(Feature::kLoops) && can_nest(context) && context.frame.repeats * 3 <= kMaxRepeats;
+}
+
+void add_uniform_loop(Context& context, const std::function<void()>& fill) {
+  const Form form = structured_form(context);
+  add_loop(context, {.form = form, .is_unrolled = context.chance(Feature::kUnroll, 60), .stays_together = true}, fill);
+}
+
+std::span<const Rule> loop_rules() { return kRules; }
+
+}  // namespace warpdiff::gen

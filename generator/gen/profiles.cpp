@@ -1,0 +1,68 @@
+#include "generator/gen/profiles.h"
+
+#include <algorithm>
+
+namespace warpdiff {
+namespace {
+
+std::vector<Profile> make_profiles() {
+  using enum Feature;
+  // clang-format off
+  return {
+      {"arithmetic", "short fused patterns of common integer operations", 20, 1,
+       {{kNarrow, 55}, {kInt64, 55}, {kProducts, 50}, {kIdioms, 70}, {kDivide, 20}, {kIntrinsics, 20},
+        {kBranches, 30}, {kLoops, 20}, {kUnroll, 10}}, 3},
+      {"intrinsics", "integer intrinsics and inline PTX among common operations", 14, 1,
+       {{kNarrow, 55}, {kInt64, 45}, {kProducts, 35}, {kIdioms, 40}, {kIntrinsics, 50}, {kPacked, 40}, {kDpx, 30},
+        {kPtx, 40}, {kVideo, 15}, {kInt128, 15}, {kBranches, 25}, {kLoops, 15}}, 3},
+      {"floats", "float, double and half, with rounding modes and bit casts", 6, 2,
+       {{kFloat, 100}, {kDouble, 40}, {kRounding, 45}, {kHalf, 35}, {kNarrow, 30}, {kIdioms, 50}, {kBranches, 40},
+        {kLoops, 20}, {kFunctions, 30}, {kArrays, 20}, {kPointers, 20}}, 3},
+      {"control", "nested divergent branches, loops, switches and returns", 10, 3,
+       {{kBranches, 100}, {kLoops, 85}, {kSwitch, 45}, {kGoto, 50}, {kReturns, 40}, {kUnroll, 30}, {kLambdas, 15},
+        {kTables, 30}, {kNarrow, 30}, {kInt64, 20}, {kFunctions, 15}, {kRegisters, 8}}, 2},
+      {"goto", "loops with two entries and forward jumps, around simple statements", 12, 1,
+       {{kGoto, 100}, {kLoops, 100}, {kTables, 60}, {kNarrow, 50}, {kSwitch, 10}, {kReturns, 10}, {kInt64, 10}}, 2},
+      {"shared", "threads that exchange data across barriers", 6, 4,
+       {{kShared, 100}, {kBranches, 85}, {kLoops, 55}, {kFunctions, 40}, {kPointers, 40}, {kAtomics, 30},
+        {kReturns, 40}, {kTables, 25}, {kDynamicShared, 25}, {kCountingBarriers, 25}, {kBlockShapes, 30},
+        {kNarrow, 40}, {kInt64, 25}, {kStructs, 20}, {kVectors, 15}, {kArrays, 20}, {kVolatile, 15}}, 2},
+      {"calls", "device functions with values, references and pointers in and out", 6, 4,
+       {{kFunctions, 100}, {kBranches, 75}, {kReturns, 55}, {kPointers, 55}, {kLoops, 35}, {kRecursion, 20},
+        {kFunctionPointers, 20}, {kTemplates, 25}, {kLambdas, 20}, {kArrays, 30}, {kStructs, 30}, {kNarrow, 40},
+        {kInt64, 25}, {kFloat, 20}, {kConstructors, 10}, {kRegisters, 10}}, 2},
+      {"atomics", "atomics on shared and global memory under divergent conditions", 3, 4,
+       {{kAtomics, 100}, {kShared, 65}, {kBranches, 85}, {kLoops, 40}, {kInt64, 45}, {kFunctions, 30},
+        {kPointers, 35}, {kReturns, 20}, {kBlockShapes, 20}}, 2},
+      {"tables", "__constant__ tables under uniform, divergent and table-of-table indices", 4, 4,
+       {{kTables, 100}, {kNarrow, 75}, {kInt64, 30}, {kBranches, 60}, {kLoops, 60}, {kUnroll, 45}, {kFunctions, 40},
+        {kReturns, 35}, {kShared, 20}, {kArrays, 25}, {kStructs, 15}, {kPointers, 20}}, 2},
+      {"aggregates", "arrays, structs, unions, vectors and pointers into them", 7, 3,
+       {{kStructs, 65}, {kArrays, 55}, {kBitFields, 30}, {kUnions, 20}, {kVectors, 35}, {kByteViews, 30},
+        {kConstructors, 15}, {kStructParameters, 25}, {kPointers, 50}, {kAddressSpaces, 20}, {kClusters, 6},
+        {kVolatile, 15}, {kRestrict, 25}, {kNarrow, 70}, {kInt64, 40}, {kFloat, 15}, {kBranches, 60}, {kLoops, 40},
+        {kFunctions, 35}, {kShared, 20}, {kTables, 20}}, 2},
+      {"warp", "shuffles, votes and reductions under full and partial masks", 4, 4,
+       {{kWarp, 100}, {kBranches, 80}, {kLoops, 45}, {kShared, 30}, {kCountingBarriers, 25}, {kBlockShapes, 35},
+        {kMma, 15}, {kFunctions, 20}, {kInt64, 25}, {kNarrow, 25}, {kGoto, 15}}, 2},
+      {"together", "shared memory, functions, atomics, tables and returns in one kernel", 3, 6,
+       {{kShared, 100}, {kFunctions, 100}, {kAtomics, 100}, {kTables, 100}, {kReturns, 100}, {kPointers, 65},
+        {kLoops, 60}, {kStructs, 35}, {kNarrow, 45}, {kFloat, 20}, {kUnroll, 20}}, 2},
+      {"mixed", "any features, with equal chances", 5, 20, {{kBranches, 70}, {kLoops, 50}}, 3},
+  };
+  // clang-format on
+}
+
+}  // namespace
+
+int Profile::percent_of(Feature feature) const {
+  const auto listed = std::ranges::find(chances, feature, &FeatureChance::feature);
+  return listed == chances.end() ? other_percent : listed->percent;
+}
+
+std::span<const Profile> all_profiles() {
+  static const std::vector<Profile> kProfiles = make_profiles();
+  return kProfiles;
+}
+
+}  // namespace warpdiff

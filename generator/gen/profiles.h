@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "generator/ir/feature.h"
+
+namespace warpdiff {
+
+struct FeatureChance {
+  Feature feature;
+  int percent;  // At 100, every program of the profile shows the feature.
+};
+
+// A kind of program, as the chances that it draws each feature.
+struct Profile {
+  std::string_view name;
+  std::string_view summary;
+  int share;          // Its weight when no profile is named.
+  int other_percent;  // For the features that are not listed.
+  std::vector<FeatureChance> chances;
+  int deepest_expression;
+
+  [[nodiscard]] int percent_of(Feature feature) const;
+};
+
+std::span<const Profile> all_profiles();
+
+}  // namespace warpdiff

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "generator/gen/context.h"
+
+namespace warpdiff::gen {
+
+// One way to add statements to the innermost block.
+struct Rule {
+  std::string_view name;
+  Feature feature;  // It always shows in what the rule adds.
+  int weight;
+  int size;  // The room that it needs, in statements.
+  bool (*applies)(const Context&);
+  void (*build)(Context&);
+};
+
+inline bool always(const Context&) { return true; }
+inline bool in_kernel(const Context& context) { return context.frame.is_kernel; }
+inline bool in_whole_block(const Context& context) { return context.frame.flow.whole_block; }
+inline bool may_run_again(const Context& context) { return !context.frame.is_kernel || context.frame.repeats > 1; }
+inline bool can_nest(const Context& context) { return context.frame.depth < 5; }
+
+std::span<const Rule> assignment_rules();
+std::span<const Rule> control_rules();
+std::span<const Rule> loop_rules();
+std::span<const Rule> function_rules();
+std::span<const Rule> shared_rules();
+std::span<const Rule> atomic_rules();
+std::span<const Rule> table_rules();
+std::span<const Rule> aggregate_rules();
+std::span<const Rule> pointer_rules();
+std::span<const Rule> warp_rules();
+
+// Applies rules until about `count` statements have been added, and at least one rule.
+void add_statements(Context& context, int count);
+// Adds something that has the feature, at the top level of the kernel while the whole block is there.
+void show_feature(Context& context, Feature feature);
+// How many statements an inner block may take.
+int inner_size(Context& context);
+
+// The block that `fill` adds to. Objects introduced in it end with it, and values not yet used pass to outer ones.
+Block nested(Context& context, Flow flow, const std::function<void()>& fill);
+Block nested_statements(Context& context, Flow flow, int count);
+// Adds the statements of a nested block to the innermost one.
+void splice(Context& context, Block block);
+
+}  // namespace warpdiff::gen

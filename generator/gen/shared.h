@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+
+#include "generator/gen/context.h"
+
+// Shared memory is used in phases between barriers. In each, a variable is read by all threads, or each element is
+// one thread's own, or it is a tally.
+namespace warpdiff::gen {
+
+// New shared memory that the block has filled and that all its threads may now read.
+Object& publish_array(Context& context, Scalar type);
+// Likewise a scalar or a few of them, written by some of the threads. Needs branches.
+Object& publish_small(Context& context, Scalar type);
+
+// What `fill` adds, with `shared` and every pointer that could lead to it out of scope; then a barrier.
+void add_write_phase(Context& context, Object& shared, const std::function<void()>& fill);
+
+// Some threads leave the kernel, and the rest go on through barriers. The flow is divergent afterwards.
+void add_return_before_barrier(Context& context);
+
+}  // namespace warpdiff::gen
