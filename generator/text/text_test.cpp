@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "generator/gen/generate.h"
 #include "generator/input_error.h"
 #include "generator/ir/boundary.h"
 #include "generator/ir/build.h"
@@ -74,6 +75,15 @@ TEST(TextForm, RoundTripsEveryOperation) {
     program.kernel.locals.push_back({"v", {op.result}});
     program.kernel.body.push_back({Assign{variable(program.kernel.locals[0]), operation(op, std::move(operands))}});
     ASSERT_EQ(parse(print(program), op.name), program);
+  }
+}
+
+TEST(TextForm, RoundTripsGeneratedPrograms) {
+  const GenerationOptions options = generation_options();
+  for (uint64_t seed = 0; seed < 300; ++seed) {
+    const Program program = generate(seed, options).program;
+    const std::string text = print(program);
+    ASSERT_TRUE(parse(text, "seed " + std::to_string(seed)) == program) << "seed " << seed << '\n' << text;
   }
 }
 
