@@ -26,7 +26,7 @@ class Fuel {
 
  private:
   static constexpr uint64_t kMostStepsInBlock = 200'000;
-  static constexpr uint64_t kMostWork = 80'000'000;
+  static constexpr uint64_t kMostWork = 160'000'000;
   static constexpr uint64_t kWorkToStartStep = 12;
 
   uint64_t steps_ = 0;
