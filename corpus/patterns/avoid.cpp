@@ -52,7 +52,7 @@ class Matcher {
   void match_labels(const PatternNode& node, const Expr& value, const Then& then) {
     if (node.labels.empty()) return then();
     for (const Expr* origin : flow_.origins(value, Flow::Through::kForwarding)) {
-      if (std::ranges::find(node.labels, label_of(*origin)) != node.labels.end()) {
+      if (std::ranges::find(node.labels, label_for(*origin)) != node.labels.end()) {
         match_operands(node, *origin, 0, 0, then);
       }
     }
@@ -103,15 +103,15 @@ bool PatternSet::avoid(Program& program) const {
 
   for_each_function(std::as_const(program), [&](const Function& function) {
     if (&function != &program.kernel) {
-      for_each_pattern(label_of(function), [&](const Pattern& pattern) { treatment[&function] = pattern.remedy; });
+      for_each_pattern(label_for(function), [&](const Pattern& pattern) { treatment[&function] = pattern.remedy; });
     }
     for_each_stmt(function.body, [&](const Stmt& stmt) {
       if (may_unroll(stmt)) {
-        for_each_pattern(label_of(stmt), [&](const Pattern& pattern) { treatment[&stmt] = pattern.remedy; });
+        for_each_pattern(label_for(stmt), [&](const Pattern& pattern) { treatment[&stmt] = pattern.remedy; });
       }
       for_each_operand(stmt, [&](const Expr& operand, Use use) {
         if (use != Use::kValue) return;
-        for_each_pattern(label_of(stmt, operand), [&](const Pattern& pattern) {
+        for_each_pattern(label_for(stmt, operand), [&](const Pattern& pattern) {
           prescribe(Matcher(flow).cuts_at_operand(pattern.tree.operands.front(), operand), pattern);
         });
       });
@@ -120,7 +120,7 @@ bool PatternSet::avoid(Program& program) const {
       // Operands come first, so this takes back a cut that is already made.
       if (is_opaque(expr)) treatment.erase(expr.operands.data());
       if (use != Use::kValue) return;
-      for_each_pattern(label_of(expr), [&](const Pattern& pattern) {
+      for_each_pattern(label_for(expr), [&](const Pattern& pattern) {
         prescribe(Matcher(flow).cuts_at_root(pattern.tree, expr), pattern);
       });
     });

@@ -36,7 +36,7 @@ void add_variable_labels(const std::vector<Variable>& variables, Labels& labels)
 
 }  // namespace
 
-std::string label_of(const Expr& expr) {
+std::string label_for(const Expr& expr) {
   using enum Expr::Kind;
   switch (expr.kind) {
     case kConstant: return "const";
@@ -55,7 +55,7 @@ std::string label_of(const Expr& expr) {
   return expr.name;
 }
 
-std::string label_of(const Stmt& stmt) {
+std::string label_for(const Stmt& stmt) {
   return std::visit(Overloaded{
                         [](const Assign&) -> std::string { return "assignment"; },
                         [](const Evaluate&) -> std::string { return "call"; },
@@ -71,7 +71,7 @@ std::string label_of(const Stmt& stmt) {
                     stmt.node);
 }
 
-std::string label_of(const Stmt& stmt, const Expr& operand) {
+std::string label_for(const Stmt& stmt, const Expr& operand) {
   std::string role = "operand";
   if (const auto* loop = std::get_if<Loop>(&stmt.node)) {
     role = "condition";
@@ -79,10 +79,10 @@ std::string label_of(const Stmt& stmt, const Expr& operand) {
     if (&operand == &loop->limit) role = "limit";
     if (loop->side_entry && &operand == &*loop->side_entry) role = "entry";
   }
-  return role + " of " + label_of(stmt);
+  return role + " of " + label_for(stmt);
 }
 
-std::string label_of(const Function& function) {
+std::string label_for(const Function& function) {
   return function.inlining == Inlining::kNever ? "noinline function" : "inlined function";
 }
 
@@ -90,11 +90,11 @@ Labels constructs_of(const Program& program) {
   Labels labels;
   add_variable_labels(program.globals, labels);
   if (!program.records.empty()) labels.insert("struct");
-  for (const Function& function : program.functions) labels.insert(label_of(function));
+  for (const Function& function : program.functions) labels.insert(label_for(function));
   for_each_function(program, [&](const Function& function) {
     add_variable_labels(function.locals, labels);
     add_variable_labels(function.parameters, labels);
-    for_each_stmt(function.body, [&](const Stmt& stmt) { labels.insert(label_of(stmt)); });
+    for_each_stmt(function.body, [&](const Stmt& stmt) { labels.insert(label_for(stmt)); });
   });
   for (const char* ordinary : {"", "assignment", "call", "result", "block"}) labels.erase(ordinary);
   return labels;

@@ -11,13 +11,13 @@ namespace warpdiff {
 using Labels = std::set<std::string, std::less<>>;
 
 // An operation's name, "const", or what kind of value it is.
-std::string label_of(const Expr& expr);
+std::string label_for(const Expr& expr);
 // "if", "two-entry loop" and so on.
-std::string label_of(const Stmt& stmt);
+std::string label_for(const Stmt& stmt);
 // The role of one of the statement's own expressions, such as "limit of for loop".
-std::string label_of(const Stmt& stmt, const Expr& operand);
+std::string label_for(const Stmt& stmt, const Expr& operand);
 // "inlined function" or "noinline function".
-std::string label_of(const Function& function);
+std::string label_for(const Function& function);
 
 // The kinds of control flow and memory in a program. Straight-line arithmetic on the inputs has none.
 Labels constructs_of(const Program& program);

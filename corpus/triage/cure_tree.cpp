@@ -121,7 +121,7 @@ void find_best_cut(const CureTree& tree, const CureTree*& best) {
 PatternNode pattern_node(const CureTree& tree, const CureTree* cut) {
   PatternNode node = {.twin = tree.twin, .is_cut = &tree == cut};
   const bool matters_in_itself = !tree.operands.empty() || (tree.cures && tree.twin == 0);
-  if (matters_in_itself) node.labels = {label_of(*tree.expr)};
+  if (matters_in_itself) node.labels = {label_for(*tree.expr)};
   for (const CureTree& operand : tree.operands) node.operands.push_back(pattern_node(operand, cut));
   return node;
 }

@@ -1,9 +1,177 @@
-#include <cstdio>
+#include <CLI/CLI.hpp>
+#include <filesystem>
 
+#include "generator/input_error.h"
+#include "runner/cli/setup.h"
 #include "runner/process/run_as_worker.h"
 
+namespace warpdiff {
+namespace {
+
+constexpr int kMostJobs = 4096;
+
+// CLI11 reads "-1" as the largest unsigned number, and one that is too large as the same.
+CLI::Validator whole_number() {
+  const auto check = [](const std::string& text) -> std::string {
+    return as_seed(text) ? "" : "\"" + text + "\" is not a whole number from 0 to 2^64 - 1";
+  };
+  return {check, ""};
+}
+
+CLI::Option* add_list(CLI::App& command, const std::string& name, auto& values, const std::string& help) {
+  return command.add_option(name, values, help)->delimiter(',')->allow_extra_args(false);
+}
+
+void add_json(CLI::App& command, Flags& flags) { command.add_flag("--json", flags.json, "One JSON object a line"); }
+
+CLI::Option* add_toolkit(CLI::App& command, Flags& flags) {
+  return command.add_option("--toolkit", flags.toolkits, "A CUDA toolkit's root, or its libnvrtc")
+      ->type_name("PATH")
+      ->allow_extra_args(false)
+      ->expected(1);
+}
+
+void add_arch(CLI::App& command, Flags& flags) {
+  command.add_option("--arch", flags.arch, "Such as sm_90 (default: the GPU's, else sm_90)");
+}
+
+void add_generation(CLI::App& command, Flags& flags) {
+  command.add_option("--profile", flags.profile, "The kind of program (default: all kinds)")->type_name("NAME");
+  command.add_option("--features", flags.features, "Features that every program has, or lacks")->type_name("+a,-b");
+}
+
+// For the commands that build and run programs. Returns --toolkit.
+CLI::Option* add_rig(CLI::App& command, Flags& flags) {
+  CLI::Option* toolkit = add_toolkit(command, flags);
+  add_arch(command, flags);
+  add_list(command, "--builds", flags.builds, "The builds to compare (default: G,O3)");
+  CLI::Option* gpus = add_list(command, "--gpus", flags.gpus, "GPU numbers (default: all); a missing one is an error");
+  command.add_flag("--compile-only", flags.compile_only, "Execute nothing; still finds compiler crashes")
+      ->excludes(gpus);
+  command.add_option("--jobs", flags.jobs, "Compiles at once (default: the usable cores)")
+      ->check(CLI::Range(1, kMostJobs));
+  add_generation(command, flags);
+  add_json(command, flags);
+  return toolkit;
+}
+
+void add_launch(CLI::App& command, LaunchFlags& launch) {
+  const std::string group = "For a .cu file";
+  command.add_option("--kernel", launch.kernel, "Which kernel (default: the only one, else k)")->group(group);
+  command.add_option("--grid", launch.grid, "Blocks, such as 2 (the default) or 4,4")->group(group);
+  command.add_option("--block", launch.block, "Threads a block, such as 64 (the default) or 8,8")->group(group);
+  command.add_option("--shared", launch.dynamic_shared_bytes, "Bytes of dynamic shared memory")->group(group);
+  command.add_option("--arg", launch.arguments, "One for each parameter: in:u32:4096, out:f32:100, inout:i64:8, u32=7")
+      ->allow_extra_args(false)
+      ->group(group);
+}
+
+CLI::Option* add_targets(CLI::App& command, Flags& flags) {
+  return command
+      .add_option("TARGET", flags.targets, "A seed, a finding's folder, a .wd or .cu file, or a folder of those")
+      ->required();
+}
+
+void define_gen(CLI::App& command, Flags& flags) {
+  command.add_option("--seed", flags.seed, "The first seed")->required()->check(whole_number());
+  command.add_option("--count", flags.count, "So many consecutive seeds")
+      ->check(whole_number())
+      ->check(CLI::Range(1, 10'000'000));
+  command.add_option("-o,--output", flags.output, "Write SEED.FORMAT files there")->type_name("DIR");
+  command.add_option("--format", flags.format, "Device code (the default), or the IR")
+      ->check(CLI::IsMember({"cu", "wd"}));
+  add_generation(command, flags);
+  add_arch(command, flags);
+  add_toolkit(command, flags);
+}
+
+void define_fuzz(CLI::App& command, Flags& flags) {
+  const std::map<std::string, double> units = {{"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
+  command.add_option("DIR", flags.folder, "The campaign's folder: new, or one to go on with")->required();
+  CLI::Option* time = command.add_option("--time", flags.seconds, "Such as 90s, 10m, 2h or 7d (default: until Ctrl-C)")
+                          ->transform(CLI::AsNumberWithUnit(units))
+                          ->check(CLI::Range(0.0, 1e9))
+                          ->option_text("TIME");
+  command.add_option("--programs", flags.programs, "Stop after so many programs")
+      ->check(whole_number())
+      ->excludes(time);
+  command.add_option("--seed", flags.seed, "The first seed (default: go on, or start anywhere)")->check(whole_number());
+  add_list(command, "--strategy", flags.strategies, "random, sweep (default: both; with --profile, random)");
+  command.add_option("--known", flags.known, "A campaign whose bugs are avoided and not reported again")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
+  command.add_flag("--no-avoid", flags.no_avoid, "Do not steer round known bugs");
+  add_list(command, "--allow", flags.not_avoided, "Do not steer round these findings")->type_name("ID");
+  add_rig(command, flags);
+}
+
+ExitStatus run(int argc, char** argv) {
+  CLI::App app("Finds, reduces and explains bugs in NVIDIA's CUDA compilers.", "warpdiff");
+  app.footer("Exit status: 0 no finding, 1 a finding, 2 bad usage or input, 3 the machine cannot do it.");
+  app.set_version_flag("--version", "warpdiff " WARPDIFF_VERSION);
+  app.require_subcommand(0, 1);
+  Flags flags;
+  ExitStatus (*chosen)(const Flags&) = nullptr;
+  const auto add_command = [&](const char* name, const char* help, ExitStatus (*function)(const Flags&)) -> CLI::App& {
+    return *app.add_subcommand(name, help)->callback([&chosen, function] { chosen = function; });
+  };
+
+  CLI::App& doctor = add_command("doctor", "Show toolkits, driver and GPUs, and what is missing", doctor_command);
+  add_toolkit(doctor, flags);
+  add_json(doctor, flags);
+
+  define_gen(add_command("gen", "Print a random program, or write many", gen_command), flags);
+  define_fuzz(add_command("fuzz", "Run a campaign", fuzz_command), flags);
+
+  CLI::App& replay = add_command("replay", "Run programs again, and explain what fails", replay_command);
+  add_targets(replay, flags);
+  add_rig(replay, flags);
+  add_launch(replay, flags.launch);
+
+  CLI::App& reduce = add_command("reduce", "Turn a failing program into a finding's folder", reduce_command);
+  add_targets(reduce, flags);
+  reduce.add_option("-o,--output", flags.output, "The finding's folder; for many targets, a campaign's")
+      ->type_name("DIR")
+      ->required();
+  add_rig(reduce, flags);
+
+  CLI::App& bisect =
+      add_command("bisect", "Try a program on each toolkit (default: all that are found)", bisect_command);
+  add_targets(bisect, flags)->expected(1);
+  add_rig(bisect, flags)->expected(1, -1)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  add_launch(bisect, flags.launch);
+
+  CLI::App& report = add_command("report", "Show a campaign's findings", report_command);
+  report.add_option("DIR", flags.folder, "The campaign's folder")->required();
+  CLI::Option* patterns = report.add_flag("--patterns", flags.list_patterns, "List what generation steers round");
+  report.add_flag("--reach", flags.list_reach, "Count programs and findings for each feature")->excludes(patterns);
+  add_json(report, flags);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return kNoFinding;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(std::string(error.what()) + " (see --help)");
+  }
+  if (chosen == nullptr) throw InputError("name a command\n\n" + app.help());
+  return chosen(flags);
+}
+
+}  // namespace
+}  // namespace warpdiff
+
 int main(int argc, char** argv) {
-  if (const auto status = warpdiff::run_as_worker(argc, argv)) return *status;
-  std::puts("warpdiff " WARPDIFF_VERSION);
-  return 0;
+  using namespace warpdiff;
+  try {
+    if (const std::optional<int> status = run_as_worker(argc, argv)) return *status;
+    return run(argc, argv);
+  } catch (const InputError& error) {
+    warn(error.what());
+    return kBadInput;
+  } catch (const std::exception& error) {
+    warn(error.what());
+    return kMachineCannot;
+  }
 }

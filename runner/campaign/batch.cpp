@@ -1,0 +1,106 @@
+#include "runner/campaign/batch.h"
+
+#include <algorithm>
+
+#include "generator/ir/liveness.h"
+#include "generator/ir/walk.h"
+#include "runner/lab/judge.h"
+
+namespace warpdiff {
+namespace {
+
+void count_features(const FeatureSet& features, Counts& counts) {
+  for (const FeatureInfo& row : kFeatures) {
+    if (features.has(row.feature)) ++counts[std::string(row.name)];
+  }
+}
+
+bool fails_beside(const Hit& hit, const Neighbours& neighbours, Lab& lab) {
+  const Watch watch = {.execute = !fails_to_compile(hit.failure.outcome.verdict)};
+  const Observation seen = lab.observe(hit.specimen.program, neighbours, mode_named(hit.failure.build), watch);
+  return seen.against(hit.specimen.expected) == hit.failure.outcome;
+}
+
+// Gives the hit the fewest of these neighbours that it needs; none if it does not fail even beside them all.
+void keep_needed(Neighbours neighbours, Hit& hit, Lab& lab) {
+  if (!fails_beside(hit, neighbours, lab)) return;
+  for (size_t chunk = neighbours.programs.size() / 2; chunk > 0; chunk /= 2) {
+    for (size_t start = 0; start + chunk <= neighbours.programs.size();) {
+      Neighbours fewer = neighbours;
+      const auto first = fewer.programs.begin() + static_cast<ptrdiff_t>(start);
+      fewer.programs.erase(first, first + static_cast<ptrdiff_t>(chunk));
+      if (start < fewer.position) fewer.position -= std::min(chunk, fewer.position - start);
+      if (fails_beside(hit, fewer, lab)) {
+        neighbours = std::move(fewer);
+      } else {
+        start += chunk;
+      }
+    }
+  }
+  hit.neighbours = std::move(neighbours);
+}
+
+Neighbours neighbours_of(size_t position, const std::vector<Subject>& subjects) {
+  Neighbours neighbours = {.position = position};
+  for (const Subject& subject : subjects) {
+    if (&subject != &subjects[position]) neighbours.programs.push_back(subject.generated.program);
+  }
+  return neighbours;
+}
+
+// One observation for each build.
+Verdict settle(size_t position, const std::vector<Subject>& subjects, std::vector<Observation> observations, Lab& lab,
+               BatchResult& result) {
+  const Subject& subject = subjects[position];
+  std::optional<Neighbours> module;
+  for (Observation& observation : observations) {
+    if (!observation.module_failure) continue;
+    observation.outcome = observation.module_failure->outcome;
+    module = std::move(observation.module_failure->neighbours);
+  }
+  const Verdict first = observations.front().outcome.verdict;
+  const bool wants_reference = first == Verdict::kAgree && (subject.is_sampled || observations.size() == 1);
+  if (are_unanimous(observations) && !wants_reference) return first;
+
+  const Interpretation reference = interpret(subject.generated.program);
+  count_features(subject.generated.features, result.tally.interpreted);
+  const Failure failure = judge(reference, lab.rig().builds, observations).failure;
+  const Verdict verdict = failure.outcome.verdict;
+  if (verdict == Verdict::kInvalid) result.invalid.push_back(subject);
+  if (!is_bug(verdict)) return verdict;
+
+  Hit hit = {{subject.generated.program, digest_of(reference.outputs)}, failure, subject.origin};
+  if (verdict == Verdict::kMismatch && !fails_beside(hit, {}, lab)) module = neighbours_of(position, subjects);
+  if (module) keep_needed(std::move(*module), hit, lab);
+  result.hits.push_back(std::move(hit));
+  return verdict;
+}
+
+}  // namespace
+
+BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& strategy, Lab& lab) {
+  BatchResult result;
+  Tally& tally = result.tally;
+  std::vector<const Program*> programs;
+  for (const Subject& subject : subjects) {
+    programs.push_back(&subject.generated.program);
+    tally.statements[strategy] += count_statements(*programs.back());
+    tally.live_statements[strategy] += count_live_statements(*programs.back());
+    count_features(subject.generated.features, tally.generated);
+  }
+  std::vector<std::vector<Observation>> by_program(subjects.size());
+  for (const BuildMode* mode : lab.rig().builds) {
+    const Watch watch = {.opcodes = mode == lab.rig().builds.back() ? &tally : nullptr};
+    auto of_program = by_program.begin();
+    for (Observation& observation : lab.observe(programs, *mode, watch))
+      (of_program++)->push_back(std::move(observation));
+  }
+  for (size_t position = 0; position < subjects.size(); ++position) {
+    ++tally.verdicts[std::string(name_of(settle(position, subjects, std::move(by_program[position]), lab, result)))];
+  }
+  tally.programs[strategy] = subjects.size();
+  tally.hits[strategy] = result.hits.size();
+  return result;
+}
+
+}  // namespace warpdiff

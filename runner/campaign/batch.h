@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "corpus/triage/hit.h"
+#include "generator/gen/generate.h"
+#include "runner/lab/lab.h"
+
+namespace warpdiff {
+
+struct Subject {
+  Generated generated;
+  std::string origin;
+  bool is_sampled = false;  // Checked against the interpreter even if the builds agree: they can be wrong alike.
+};
+
+struct BatchResult {
+  Tally tally;
+  std::vector<Hit> hits;
+  std::vector<Subject> invalid;
+};
+
+// Builds the programs as one module in each of the rig's builds, runs them and judges the results.
+BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& strategy, Lab& lab);
+
+}  // namespace warpdiff

@@ -1,0 +1,229 @@
+#include "runner/campaign/campaign.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <random>
+#include <thread>
+
+#include "corpus/triage/hit_queue.h"
+#include "reports/summary.h"
+#include "runner/campaign/batch.h"
+#include "runner/campaign/console.h"
+#include "runner/campaign/crew.h"
+#include "runner/campaign/triage_desk.h"
+
+namespace warpdiff {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr size_t kMostWaitingHits = 256;
+constexpr uint64_t kOneSampledIn = 32;
+constexpr double kTriageShare = 0.4;
+// After a time limit, so long is left for the hits in hand.
+constexpr double kGraceSeconds = 15;
+constexpr double kSaveSeconds = 5;
+
+double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+
+// Programs that one thread has taken on.
+struct Claim {
+  const SourceInfo* source;
+  uint64_t first;
+  uint64_t count;
+};
+
+class Campaign {
+ public:
+  Campaign(const CampaignFolder& folder, const CampaignOptions& options)
+      : folder_(folder),
+        options_(options),
+        maker_(options.generation),
+        desk_(folder, options.not_avoided, [this](const std::string& news) { console_.say(news); }),
+        tally_(folder.tally()),
+        earlier_seconds_(tally_.seconds),
+        earlier_programs_(total(tally_.programs)) {}
+
+  void run() {
+    prepare();
+    std::exception_ptr failure;
+    try {
+      crew_.run(
+          options_.jobs, options_.rigs, [this](Lab& lab) { work(lab); }, [this] { tick(); });
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    while (const std::optional<Hit> hit = waiting_.pop()) folder_.save_pending(*hit);
+    save();
+    if (failure) std::rethrow_exception(failure);
+  }
+
+ private:
+  void prepare() {
+    const Rig& rig = options_.rigs.front();
+    if (options_.seed || earlier_programs_ == 0) {
+      tally_.next.seed = tally_.next.chain_kernel = options_.seed.value_or(std::random_device()());
+    }
+    tally_.pair_kernels_a_pass = maker_.pair_kernels_a_pass();
+    tally_.executed |= rig.gpu.has_value();
+    console_.say(fmt::format("fuzzing NVRTC {} for sm_{} on {} with {} jobs, from seed {}", rig.toolkit.name(),
+                             rig.arch, rig.gpu ? rig.gpu->name : "no GPU", options_.jobs, tally_.next.seed));
+    Lab lab(rig);
+    desk_.recall(folder_, lab);
+    for (const CampaignFolder& known : options_.known) desk_.recall(known, lab);
+    for (Hit& hit : folder_.pending()) {
+      const bool can_test = rig.gpu || fails_to_compile(hit.failure.outcome.verdict);
+      if (can_test && can_build(rig.toolkit, mode_named(hit.failure.build))) enqueue(std::move(hit));
+    }
+  }
+
+  void work(Lab& lab) {
+    while (!must_stop()) {
+      std::unique_lock lock(mutex_);
+      if (std::optional<Hit> hit = claim_hit()) {
+        lock.unlock();
+        triage(*hit, lab);
+      } else if (const std::optional<Claim> claim = claim_programs()) {
+        lock.unlock();
+        fuzz(*claim, lab);
+      } else if (fuzzing_ > 0) {
+        lock.unlock();
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      } else {
+        return;
+      }
+    }
+  }
+
+  [[nodiscard]] bool must_stop() const {
+    return crew_.is_dismissed() || (options_.seconds && seconds_since(start_) > *options_.seconds + kGraceSeconds);
+  }
+
+  [[nodiscard]] bool has_programs_left() const {
+    return (!options_.seconds || seconds_since(start_) < *options_.seconds) &&
+           (!options_.programs || claimed_programs_ < *options_.programs);
+  }
+
+  std::optional<Hit> claim_hit() {
+    const bool has_room = options_.jobs == 1 ? static_cast<double>(count_of(tally_.core_milliseconds, "triage")) <=
+                                                   kTriageShare * 1000 * now()
+                                             : examining_ < std::max(1.0, kTriageShare * options_.jobs - 1);
+    std::optional<Hit> hit = has_room || !has_programs_left() ? waiting_.pop() : std::nullopt;
+    if (hit) ++examining_;
+    return hit;
+  }
+
+  // From the source that is furthest behind its share of the time.
+  std::optional<Claim> claim_programs() {
+    if (!has_programs_left()) return std::nullopt;
+    const SourceInfo* source = std::ranges::min(
+        options_.sources, {}, [this](const SourceInfo* one) { return seconds_spent_[one->source] / one->share; });
+    const uint64_t count =
+        std::min<uint64_t>(source->batch, options_.programs.value_or(UINT64_MAX) - claimed_programs_);
+    const Claim claim = {source, tally_.next.*source->position, count};
+    tally_.next.*source->position += count;
+    claimed_programs_ += count;
+    // Charged in advance, or every idle thread would pick the same source.
+    seconds_spent_[source->source] += 1;
+    ++fuzzing_;
+    return claim;
+  }
+
+  void fuzz(const Claim& claim, Lab& lab) {
+    const Clock::time_point start = Clock::now();
+    const std::string strategy(claim.source->strategy);
+    const auto knowledge = desk_.knowledge();
+    std::vector<Subject> subjects;
+    for (uint64_t offset = 0; offset < claim.count; ++offset) {
+      const uint64_t position = claim.first + offset;
+      subjects.push_back({maker_.make(claim.source->source, position),
+                          fmt::format("{} {}", claim.source->unit, position), position % kOneSampledIn == 0});
+      if (options_.avoid) knowledge->to_avoid.avoid(subjects.back().generated.program);
+    }
+    BatchResult result = test_batch(subjects, strategy, lab);
+    for (const Subject& subject : result.invalid)
+      folder_.set_aside("invalid", subject.origin, subject.generated.program);
+    for (Hit& hit : result.hits) {
+      hit.seconds = now();
+      if (!desk_.recognise(hit, lab, result.tally)) enqueue(std::move(hit));
+    }
+    const double seconds = seconds_since(start);
+    result.tally.core_milliseconds[strategy] = static_cast<uint64_t>(1000 * seconds);
+    const std::scoped_lock lock(mutex_);
+    tally_.add(result.tally);
+    seconds_spent_[claim.source->source] += seconds - 1;
+    --fuzzing_;
+  }
+
+  void enqueue(Hit hit) {
+    const std::scoped_lock lock(mutex_);
+    if (const std::optional<Hit> dropped = waiting_.push(std::move(hit), *desk_.knowledge())) {
+      ++tally_.examinations["dropped"];
+      folder_.settle(*dropped);
+    }
+  }
+
+  void triage(const Hit& hit, Lab& lab) {
+    const Clock::time_point start = Clock::now();
+    Tally done;
+    const auto on_form = [this](const KnownBug& form) {
+      const std::scoped_lock lock(mutex_);
+      waiting_.note(form);
+    };
+    desk_.examine(
+        hit, lab, [this] { return must_stop(); }, done, on_form);
+    done.core_milliseconds["triage"] = static_cast<uint64_t>(1000 * seconds_since(start));
+    const std::scoped_lock lock(mutex_);
+    tally_.add(done);
+    --examining_;
+  }
+
+  void tick() {
+    if (seconds_since(last_saved_) >= kSaveSeconds) save();
+    const std::scoped_lock lock(mutex_);
+    const uint64_t programs = total(tally_.programs);
+    const double seconds = seconds_since(start_);
+    console_.show_progress(
+        fmt::format("{:.0f} s: {} programs ({:.0f}/s), {:.1f}% of pairs, {} hits, {} in hand, {} bugs", seconds,
+                    programs, static_cast<double>(programs - earlier_programs_) / seconds, 100 * share_of_pairs(tally_),
+                    total(tally_.hits), waiting_.size() + examining_, desk_.knowledge()->entries.size()));
+  }
+
+  void save() {
+    std::unique_lock lock(mutex_);
+    tally_.seconds = now();
+    tally_.note_moment(desk_.knowledge()->entries.size());
+    const Tally copy = tally_;
+    lock.unlock();
+    folder_.save(copy);
+    last_saved_ = Clock::now();
+  }
+
+  [[nodiscard]] double now() const { return earlier_seconds_ + seconds_since(start_); }
+
+  const CampaignFolder& folder_;
+  const CampaignOptions& options_;
+  Console console_;
+  const Clock::time_point start_ = Clock::now();
+  Clock::time_point last_saved_ = start_;
+  const ProgramMaker maker_;
+  TriageDesk desk_;
+  Crew crew_;
+
+  std::mutex mutex_;  // For all below.
+  Tally tally_;
+  const double earlier_seconds_;
+  const uint64_t earlier_programs_;
+  HitQueue waiting_ = HitQueue(kMostWaitingHits);
+  std::map<Source, double> seconds_spent_;
+  uint64_t claimed_programs_ = 0;
+  int fuzzing_ = 0;
+  int examining_ = 0;
+};
+
+}  // namespace
+
+void run_campaign(const CampaignFolder& folder, const CampaignOptions& options) { Campaign(folder, options).run(); }
+
+}  // namespace warpdiff

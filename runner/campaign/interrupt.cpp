@@ -1,0 +1,22 @@
+#include "runner/campaign/interrupt.h"
+
+#include <atomic>
+#include <csignal>
+
+namespace warpdiff {
+namespace {
+
+std::atomic<bool> interrupted = false;
+
+}  // namespace
+
+void catch_interrupts() {
+  struct sigaction action = {};
+  action.sa_handler = [](int) { interrupted = true; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) sigaction(signal, &action, nullptr);
+}
+
+bool is_interrupted() { return interrupted; }
+
+}  // namespace warpdiff

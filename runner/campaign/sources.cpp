@@ -1,0 +1,43 @@
+#include "runner/campaign/sources.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "generator/input_error.h"
+#include "generator/ir/usage.h"
+
+namespace warpdiff {
+namespace {
+
+Generated with_features(Program program) {
+  const FeatureSet features = features_of(program);
+  return {std::move(program), features};
+}
+
+}  // namespace
+
+std::vector<const SourceInfo*> sources_for(std::vector<std::string> strategies, bool has_profile) {
+  if (strategies.empty() && has_profile) strategies = {"random"};
+  for (const std::string& name : strategies) {
+    if (std::ranges::find(kSources, name, &SourceInfo::strategy) == kSources.end()) {
+      throw InputError(fmt::format("--strategy: this version has no strategy \"{}\"; it has random and sweep", name));
+    }
+  }
+  std::vector<const SourceInfo*> sources;
+  for (const SourceInfo& row : kSources) {
+    if (strategies.empty() || std::ranges::find(strategies, row.strategy) != strategies.end()) sources.push_back(&row);
+  }
+  return sources;
+}
+
+Generated ProgramMaker::make(Source source, uint64_t position) const {
+  switch (source) {
+    case Source::kRandom: return generate(position, options_);
+    case Source::kPairs: return with_features(sweep_.kernel(position));
+    case Source::kChains: break;
+  }
+  return with_features(chain_kernel(position, options_));
+}
+
+}  // namespace warpdiff

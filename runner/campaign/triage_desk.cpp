@@ -1,0 +1,110 @@
+#include "runner/campaign/triage_desk.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <thread>
+
+#include "generator/ir/usage.h"
+#include "runner/lab/filing.h"
+#include "runner/lab/lab_bench.h"
+
+namespace warpdiff {
+namespace {
+
+bool never() { return false; }
+
+void count_explained(const std::vector<std::string>& bugs, Tally& tally) {
+  ++tally.examinations["explained"];
+  for (const std::string& id : bugs) ++tally.hits_by_bug[id];
+}
+
+enum class Check : uint8_t { kPresent, kGone, kCannotTell };
+
+Check check(const KnownBug& form, Lab& lab) {
+  const Rig& rig = lab.rig();
+  const Verdict verdict = form.failure.outcome.verdict;
+  const Program& program = form.examples.front().program;
+  const BuildMode& mode = mode_named(form.failure.build);
+  const bool execute = !fails_to_compile(verdict);
+  const std::optional<Specimen> specimen = specimen_of(program);
+  if (!specimen || (execute && !rig.gpu) || !can_build(rig.toolkit, mode) || !rig.target().meets(needs_of(program))) {
+    return Check::kCannotTell;
+  }
+  const Outcome outcome = lab.observe(program, {}, mode, {.execute = execute}).against(specimen->expected);
+  // A crash site moves from one toolkit to the next, so only the kind of failure is compared.
+  return outcome.verdict == verdict ? Check::kPresent : Check::kGone;
+}
+
+}  // namespace
+
+void TriageDesk::recall(const CampaignFolder& from, Lab& lab) {
+  Labels present;
+  Labels gone;
+  for (const KnownBug& form : from.forms()) {
+    // A run that was killed may have left the pattern of a finding that it never wrote.
+    if (!is_finding_folder(from.root() / CampaignFolder::folder_of(form.id))) continue;
+    const Check result = check(form, lab);
+    if (result == Check::kGone) gone.insert(form.id);
+    if (result != Check::kPresent) continue;
+    present.insert(form.id);
+    catalog_.learn(form);
+  }
+  for (const std::string& id : gone) {
+    if (!present.contains(id)) say_(fmt::format("{} does not fail here; its patterns are dropped", id));
+  }
+  if (!present.empty()) say_(fmt::format("known from {}: {} still present", from.root().string(), present.size()));
+}
+
+Examination TriageDesk::examine(const Hit& hit, Lab& lab, std::function<bool()> should_stop, Tally& tally,
+                                const std::function<void(const KnownBug&)>& on_form) {
+  const auto new_bug = [&](Finding finding) {
+    const std::filesystem::path folder = folder_.root() / CampaignFolder::folder_of(finding.id);
+    if (is_finding_folder(folder)) return;
+    const std::string news = fmt::format("found {}\n  {}", finding.title, folder.string());
+    try {
+      file_finding(std::move(finding), lab, folder);
+    } catch (...) {
+      filing_failed_ = true;
+      throw;
+    }
+    say_(news);
+  };
+  const auto new_form = [&](const KnownBug& form) {
+    folder_.save(form);
+    if (on_form) on_form(form);
+  };
+  const Bench bench = bench_on(lab, hit.neighbours, std::move(should_stop));
+  Examination examination = warpdiff::examine(hit, catalog_, bench, {new_bug, new_form});
+  for (const double seconds : examination.reduction_seconds) {
+    ++tally.reduction_seconds[fmt::format("{:.0f}", std::ceil(seconds))];
+  }
+  switch (examination.end) {
+    case Examination::End::kExplained: count_explained(examination.bugs, tally); break;
+    case Examination::End::kFlaky:
+      ++tally.examinations["flaky"];
+      folder_.set_aside("flaky", hit.origin, hit.specimen.program);
+      break;
+    case Examination::End::kDisputed:
+      ++tally.examinations["disputed"];
+      folder_.set_aside("disputed", hit.origin, examination.disputed.value_or(hit.specimen.program));
+      break;
+    case Examination::End::kInterrupted: folder_.save_pending(hit); return examination;
+  }
+  folder_.settle(hit);
+  return examination;
+}
+
+std::filesystem::path TriageDesk::await_filing(const std::string& id) {
+  std::filesystem::path folder = folder_.root() / CampaignFolder::folder_of(id);
+  while (!is_finding_folder(folder) && !filing_failed_) std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  return folder;
+}
+
+bool TriageDesk::recognise(const Hit& hit, Lab& lab, Tally& tally) const {
+  const auto bugs = warpdiff::recognise(hit, *knowledge(), bench_on(lab, hit.neighbours, never));
+  if (bugs) count_explained(*bugs, tally);
+  return bugs.has_value();
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,78 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "corpus/store/json_forms.h"
+#include "reports/history.h"
+#include "runner/cli/setup.h"
+
+namespace warpdiff {
+namespace {
+
+Replay replay_on(const Toolkit& toolkit, const Rig& hardware, const ReplayTarget& target, const LaunchFlags& launch) {
+  try {
+    Lab lab(equip(hardware, toolkit));
+    return replay(target, launch, lab);
+  } catch (const InputError& error) {
+    return without_bug(Verdict::kInvalid, error.what());
+  }
+}
+
+// What kind of failure is being traced: the finding's, or else any that shows without being a refusal to build.
+std::optional<Verdict> failure_traced(const ReplayTarget& target, const std::vector<Replay>& replays) {
+  if (const auto* program = std::get_if<ProgramTarget>(&target); program != nullptr && program->finding) {
+    return program->finding->failure.outcome.verdict;
+  }
+  std::optional<Verdict> traced;
+  for (const Replay& replay : replays) {
+    const Verdict verdict = replay.failure.outcome.verdict;
+    if (is_bug(verdict) && (!traced || fails_to_compile(*traced))) traced = verdict;
+  }
+  return traced;
+}
+
+}  // namespace
+
+ExitStatus bisect_command(const Flags& flags) {
+  std::vector<Toolkit> toolkits = flags.toolkits.empty() ? find_toolkits() : std::vector<Toolkit>();
+  for (const std::string& path : flags.toolkits) toolkits.push_back(open_toolkit(path));
+  if (toolkits.empty()) toolkits.push_back(default_toolkit());
+  std::ranges::stable_sort(toolkits, {}, &Toolkit::version);
+  const Rig hardware = hardware_from(flags).front();
+  // A seed must mean one program throughout, so it is made once, as `gen` would make it.
+  const Target made_for = {hardware.arch, kDefaultTarget.toolkit};
+  const ReplayTarget target =
+      load_target(flags.targets.front(), generation_options(flags.profile, flags.features, made_for));
+
+  std::vector<Replay> replays;
+  replays.reserve(toolkits.size());
+  for (const Toolkit& toolkit : toolkits) replays.push_back(replay_on(toolkit, hardware, target, flags.launch));
+  const std::optional<Verdict> traced = failure_traced(target, replays);
+
+  std::vector<ToolkitResult> history;
+  for (const Replay& replay : replays) {
+    const Toolkit& toolkit = toolkits[history.size()];
+    const Verdict verdict = replay.failure.outcome.verdict;
+    const ToolkitResult& row = history.emplace_back(ToolkitResult{toolkit.name(), standing_of(verdict, traced)});
+    const std::string_view standing = kStandingNames[static_cast<size_t>(row.standing)];
+    std::cout << (flags.json
+                      ? json_line({{"toolkit", row.toolkit},
+                                   {"verdict", verdict},
+                                   {"result", standing},
+                                   {"title", replay.title},
+                                   {"path", toolkit.nvrtc.string()}})
+                      : fmt::format("{:<6} {:<12} {}: {}\n", row.toolkit, standing, name_of(verdict), replay.title));
+  }
+  (flags.json ? std::cerr : std::cout) << describe_history(history);
+
+  const auto any_is = [&](Standing standing) {
+    return std::ranges::count(history, standing, &ToolkitResult::standing) > 0;
+  };
+  if (any_is(Standing::kBad)) return kFinding;
+  if (any_is(Standing::kGood)) return kNoFinding;
+  const auto is_invalid = [](const Replay& replay) { return replay.failure.outcome.verdict == Verdict::kInvalid; };
+  return std::ranges::all_of(replays, is_invalid) ? kBadInput : kMachineCannot;
+}
+
+}  // namespace warpdiff

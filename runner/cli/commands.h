@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runner/replay/replay.h"
+
+namespace warpdiff {
+
+// Scripts depend on these.
+enum ExitStatus : uint8_t { kNoFinding = 0, kFinding = 1, kBadInput = 2, kMachineCannot = 3 };
+
+// The command line as typed. Each command reads the flags that it accepts.
+struct Flags {
+  std::vector<std::string> targets;
+  std::string folder;
+  std::string output;
+  bool json = false;
+
+  std::vector<std::string> toolkits;
+  std::string arch;
+  std::vector<std::string> builds = {"G", "O3"};
+  std::vector<int> gpus;
+  bool compile_only = false;
+  std::optional<int> jobs;
+
+  std::optional<uint64_t> seed;
+  std::string profile;
+  std::string features;
+  uint64_t count = 1;
+  std::string format = "cu";
+
+  std::optional<double> seconds;
+  std::optional<uint64_t> programs;
+  std::vector<std::string> strategies;
+  std::vector<std::string> known;
+  bool no_avoid = false;
+  std::vector<std::string> not_avoided;
+
+  LaunchFlags launch;
+  bool list_patterns = false;
+  bool list_reach = false;
+};
+
+ExitStatus doctor_command(const Flags& flags);
+ExitStatus gen_command(const Flags& flags);
+ExitStatus fuzz_command(const Flags& flags);
+ExitStatus replay_command(const Flags& flags);
+ExitStatus reduce_command(const Flags& flags);
+ExitStatus bisect_command(const Flags& flags);
+ExitStatus report_command(const Flags& flags);
+
+}  // namespace warpdiff

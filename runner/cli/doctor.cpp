@@ -1,0 +1,77 @@
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "corpus/store/json_forms.h"
+#include "runner/cli/setup.h"
+#include "runner/process/cores.h"
+#include "runner/process/run_program.h"
+
+namespace warpdiff {
+namespace {
+
+struct Checkup {
+  std::vector<Toolkit> toolkits;
+  GpuSurvey survey = survey_gpus();
+  std::vector<std::string> missing;
+};
+
+void note_what_is_missing(Checkup& checkup) {
+  if (checkup.survey.gpus.empty()) {
+    checkup.missing.push_back(
+        fmt::format("a GPU ({}): only compiler crashes can be found. To find wrong code, use a machine with an NVIDIA "
+                    "GPU and driver.",
+                    checkup.survey.why_none));
+  }
+  if (checkup.toolkits.empty()) {
+    checkup.missing.emplace_back(
+        "NVRTC: install the CUDA toolkit, or run scripts/fetch-nvrtc 13.0, or name one with --toolkit.");
+    return;
+  }
+  const Toolkit& toolkit = checkup.toolkits.front();
+  if (!toolkit.tool("nvcc")) {
+    checkup.missing.emplace_back("nvcc: reproducers are written but not run. The full CUDA toolkit has it.");
+  }
+  if (!toolkit.tool("nvdisasm") && !find_on_path("nvdisasm")) {
+    checkup.missing.emplace_back(
+        "nvdisasm: reports hold no SASS. The full CUDA toolkit has it, as does conda-forge's cuda-nvdisasm.");
+  }
+}
+
+void print_json(const Checkup& checkup) {
+  nlohmann::json record = {{"toolkits", nlohmann::json::array()},
+                           {"driver", checkup.survey.driver},
+                           {"gpus", nlohmann::json::array()},
+                           {"cores", usable_cores()},
+                           {"missing", checkup.missing}};
+  for (const Toolkit& toolkit : checkup.toolkits) {
+    record["toolkits"].push_back(
+        {{"toolkit", toolkit.name()}, {"path", toolkit.nvrtc.string()}, {"archs", toolkit.archs}});
+  }
+  for (const Gpu& gpu : checkup.survey.gpus) {
+    record["gpus"].push_back({{"index", gpu.index}, {"name", gpu.name}, {"arch", gpu.arch}});
+  }
+  std::cout << json_line(record);
+}
+
+void print_text(const Checkup& checkup) {
+  for (const Toolkit& toolkit : checkup.toolkits) {
+    fmt::print("toolkit  NVRTC {} at {}{}\n", toolkit.name(), toolkit.nvrtc.string(),
+               &toolkit == checkup.toolkits.data() ? " (used)" : "");
+  }
+  if (!checkup.survey.driver.empty()) fmt::print("driver   {}\n", checkup.survey.driver);
+  for (const Gpu& gpu : checkup.survey.gpus) fmt::print("GPU {:<4} {}, sm_{}\n", gpu.index, gpu.name, gpu.arch);
+  fmt::print("cores    {}\n", usable_cores());
+  for (const std::string& what : checkup.missing) fmt::print("missing  {}\n", what);
+}
+
+}  // namespace
+
+ExitStatus doctor_command(const Flags& flags) {
+  Checkup checkup = {.toolkits = flags.toolkits.empty() ? find_toolkits() : std::vector{toolkit_from(flags)}};
+  note_what_is_missing(checkup);
+  flags.json ? print_json(checkup) : print_text(checkup);
+  return checkup.toolkits.empty() ? kMachineCannot : kNoFinding;
+}
+
+}  // namespace warpdiff

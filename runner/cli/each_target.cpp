@@ -1,0 +1,80 @@
+#include "runner/cli/each_target.h"
+
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "corpus/store/json_forms.h"
+#include "reports/bug_report.h"
+#include "runner/campaign/crew.h"
+#include "runner/cli/setup.h"
+
+namespace warpdiff {
+namespace {
+
+void print_json(const std::string& target, const TargetResult& result, bool executed) {
+  const Replay& replay = result.replay;
+  nlohmann::json record = replay.failure;
+  record.update({{"target", target},
+                 {"title", replay.title},
+                 {"executed", executed},
+                 {"stage", replay.explanation.stage},
+                 {"builds", replay.explanation.builds},
+                 {"details", replay.details},
+                 {"folders", result.folders}});
+  std::cout << json_line(record) << std::flush;
+}
+
+void print_text(const std::string& target, const TargetResult& result) {
+  const Replay& replay = result.replay;
+  std::string text =
+      fmt::format("{}: {}: {}\n{}", target, name_of(replay.failure.outcome.verdict), replay.title, replay.details);
+  if (!text.ends_with('\n')) text += '\n';
+  if (!replay.explanation.builds.empty()) text += describe_builds(replay.explanation) + "\n";
+  for (const std::string& folder : result.folders) text += fmt::format("see {}\n", folder);
+  std::cout << text << std::flush;
+}
+
+ExitStatus print_result(const std::string& target, const TargetResult& result, const Flags& flags, bool executed) {
+  const Replay& replay = result.replay;
+  const Verdict verdict = replay.failure.outcome.verdict;
+  if (flags.json) print_json(target, result, executed && verdict != Verdict::kInvalid);
+  if (verdict == Verdict::kInvalid) {
+    const std::string prefix = replay.title.starts_with(target) ? "" : target + ": ";
+    warn(fmt::format("{}{}{}{}", prefix, replay.title, replay.details.empty() ? "" : "\n", replay.details));
+    return kBadInput;
+  }
+  if (!flags.json) print_text(target, result);
+  return is_bug(verdict) ? kFinding : kNoFinding;
+}
+
+}  // namespace
+
+ExitStatus for_each_target(const std::vector<std::string>& targets, const Flags& flags, const std::vector<Rig>& rigs,
+                           const std::function<TargetResult(const std::string& target, Lab&)>& work) {
+  std::vector<std::optional<TargetResult>> results(targets.size());
+  std::atomic<size_t> next = 0;
+  std::mutex printing;
+  size_t printed = 0;
+  ExitStatus status = kNoFinding;
+  Crew crew;
+  crew.run(std::min(jobs_from(flags), static_cast<int>(targets.size())), rigs, [&](Lab& lab) {
+    for (size_t index = next++; index < targets.size() && !crew.is_dismissed(); index = next++) {
+      TargetResult result;
+      try {
+        result = work(targets[index], lab);
+      } catch (const InputError& error) {
+        result = {without_bug(Verdict::kInvalid, error.what())};
+      }
+      const std::scoped_lock lock(printing);
+      results[index] = std::move(result);
+      for (; printed < targets.size() && results[printed]; ++printed) {
+        status =
+            std::max(status, print_result(targets[printed], *results[printed], flags, rigs.front().gpu.has_value()));
+      }
+    }
+  });
+  return status;
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "runner/cli/commands.h"
+
+namespace warpdiff {
+
+struct TargetResult {
+  Replay replay;
+  std::vector<std::string> folders = {};  // Of the findings that were written for it.
+};
+
+// Works on several targets at once, and prints the results in order. Bad input makes that one target invalid.
+ExitStatus for_each_target(const std::vector<std::string>& targets, const Flags& flags, const std::vector<Rig>& rigs,
+                           const std::function<TargetResult(const std::string& target, Lab&)>& work);
+
+}  // namespace warpdiff

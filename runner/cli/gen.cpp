@@ -1,0 +1,34 @@
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "corpus/store/files.h"
+#include "generator/emit/emit.h"
+#include "generator/input_error.h"
+#include "generator/text/text.h"
+#include "runner/cli/setup.h"
+#include "runner/replay/launch_comment.h"
+
+namespace warpdiff {
+
+ExitStatus gen_command(const Flags& flags) {
+  if (flags.count > 1 && flags.output.empty()) throw InputError("--count needs -o DIR to write the programs to");
+  // Nothing of this machine counts unless it is named: a seed means the same everywhere.
+  Target target = kDefaultTarget;
+  if (!flags.arch.empty()) target.arch = parse_arch(flags.arch);
+  if (!flags.toolkits.empty()) target.toolkit = toolkit_from(flags).version;
+  const GenerationOptions options = generation_options(flags.profile, flags.features, target);
+  for (uint64_t offset = 0; offset < flags.count; ++offset) {
+    const uint64_t seed = flags.seed.value_or(0) + offset;
+    const Program program = generate(seed, options).program;
+    const std::string text = flags.format == "wd" ? print(program) : emit(program) + launch_comment(program);
+    if (flags.output.empty()) {
+      std::cout << text;
+    } else {
+      write_file(std::filesystem::path(flags.output) / fmt::format("{}.{}", seed, flags.format), text);
+    }
+  }
+  return kNoFinding;
+}
+
+}  // namespace warpdiff

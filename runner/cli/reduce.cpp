@@ -1,0 +1,98 @@
+#include <fmt/format.h>
+
+#include "generator/input_error.h"
+#include "runner/campaign/interrupt.h"
+#include "runner/campaign/triage_desk.h"
+#include "runner/cli/each_target.h"
+#include "runner/cli/setup.h"
+#include "runner/lab/filing.h"
+#include "runner/lab/lab_bench.h"
+
+namespace warpdiff {
+namespace fs = std::filesystem;
+namespace {
+
+// Examines a hit, and gives the folders of the findings that it holds.
+using ExamineHit = std::function<std::vector<fs::path>(const Hit&, Lab&, Examination&)>;
+
+std::string why_no_finding(Examination::End end) {
+  if (end == Examination::End::kInterrupted) return "interrupted before it was reduced";
+  if (end == Examination::End::kDisputed) return "every build contradicts the interpreter, so warpdiff is the suspect";
+  return "the failure did not repeat";
+}
+
+TargetResult reduce_target(const std::string& word, const GenerationOptions& generation, Lab& lab,
+                           const ExamineHit& examine_hit) {
+  const ReplayTarget loaded = load_target(word, generation);
+  const auto* target = std::get_if<ProgramTarget>(&loaded);
+  if (target == nullptr) throw InputError("reduce takes a seed, a .wd file or a finding; it cannot reduce a .cu file");
+  const Comparison comparison = compare_builds(*target, lab);
+  const Failure& failure = comparison.ruling.failure;
+  if (!is_bug(failure.outcome.verdict)) return {without_bug(failure.outcome.verdict, comparison.ruling.problem)};
+
+  const Hit hit = {{target->program, digest_of(comparison.reference.outputs)}, failure, word, 0, target->neighbours};
+  Examination examination;
+  const std::vector<fs::path> folders = examine_hit(hit, lab, examination);
+  if (folders.empty()) {
+    const bool is_disputed = examination.end == Examination::End::kDisputed;
+    return {without_bug(is_disputed ? Verdict::kInvalid : Verdict::kFlaky, why_no_finding(examination.end))};
+  }
+  const FindingRecord first = read_finding_record(folders.front());
+  return {{first.failure, first.title, {first.stage}}, {folders.begin(), folders.end()}};
+}
+
+// The folder is the first finding's own; any others go inside it.
+ExamineHit into_finding_folder(const fs::path& output) {
+  if (fs::exists(output) && !(fs::is_directory(output) && fs::is_empty(output))) {
+    throw InputError(fmt::format("-o {}: exists and is not an empty folder", output.string()));
+  }
+  return [output](const Hit& hit, Lab& lab, Examination& examination) {
+    std::vector<fs::path> folders;
+    const auto new_bug = [&](Finding finding) {
+      folders.push_back(folders.empty() ? output : output / "also" / finding.id);
+      file_finding(std::move(finding), lab, folders.back());
+    };
+    Catalog catalog;
+    examination =
+        examine(hit, catalog, bench_on(lab, hit.neighbours, is_interrupted), {new_bug, [](const KnownBug&) {}});
+    return folders;
+  };
+}
+
+}  // namespace
+
+ExitStatus reduce_command(const Flags& flags) {
+  const std::vector<std::string> targets = expand_targets(flags.targets);
+  const std::vector<Rig> rigs = rigs_from(flags);
+  const GenerationOptions generation = generation_options(flags.profile, flags.features, rigs.front().target());
+  const auto reduce_all = [&](const ExamineHit& examine_hit) {
+    catch_interrupts();
+    return for_each_target(targets, flags, rigs, [&](const std::string& target, Lab& lab) {
+      return reduce_target(target, generation, lab, examine_hit);
+    });
+  };
+  if (targets == flags.targets && targets.size() == 1) {
+    return reduce_all(into_finding_folder((fs::path(flags.output) / "").parent_path()));
+  }
+
+  // Many targets are grouped as a campaign's hits are.
+  const CampaignFolder folder = CampaignFolder::open_or_create(flags.output, warn);
+  TriageDesk desk(folder, {}, warn);
+  Lab first_lab(rigs.front());
+  desk.recall(folder, first_lab);
+  std::mutex mutex;
+  Tally tally = folder.tally();
+  tally.executed |= rigs.front().gpu.has_value();
+  return reduce_all([&](const Hit& hit, Lab& lab, Examination& examination) {
+    Tally done;
+    examination = desk.examine(hit, lab, is_interrupted, done);
+    std::vector<fs::path> folders;
+    for (const std::string& id : examination.bugs) folders.push_back(desk.await_filing(id));
+    const std::scoped_lock lock(mutex);
+    tally.add(done);
+    folder.save(tally);
+    return folders;
+  });
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,15 @@
+#include "runner/cli/each_target.h"
+#include "runner/cli/setup.h"
+
+namespace warpdiff {
+
+ExitStatus replay_command(const Flags& flags) {
+  const std::vector<std::string> targets = expand_targets(flags.targets);
+  const std::vector<Rig> rigs = rigs_from(flags);
+  const GenerationOptions generation = generation_options(flags.profile, flags.features, rigs.front().target());
+  return for_each_target(targets, flags, rigs, [&](const std::string& target, Lab& lab) {
+    return TargetResult{replay(load_target(target, generation), flags.launch, lab)};
+  });
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,102 @@
+#include "runner/cli/setup.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iostream>
+
+#include "generator/input_error.h"
+#include "runner/machine_error.h"
+#include "runner/process/cores.h"
+
+namespace warpdiff {
+namespace {
+
+// The oldest with all the warp operations and independent thread scheduling that programs rely on.
+constexpr int kOldestArch = 70;
+
+std::vector<Gpu> chosen_gpus(const Flags& flags, const GpuSurvey& survey) {
+  if (flags.gpus.empty()) return survey.gpus;
+  std::vector<Gpu> gpus;
+  for (const int index : flags.gpus) {
+    const auto gpu = std::ranges::find(survey.gpus, index, &Gpu::index);
+    if (gpu == survey.gpus.end()) {
+      throw MachineError(fmt::format("--gpus: there is no GPU {}: {}", index,
+                                     survey.gpus.empty() ? survey.why_none : "see `warpdiff doctor`"));
+    }
+    gpus.push_back(*gpu);
+  }
+  return gpus;
+}
+
+bool can_run(const Gpu& gpu, int arch) { return gpu.arch / 10 == arch / 10 && gpu.arch >= arch; }
+
+}  // namespace
+
+void warn(const std::string& message) { std::cerr << "warpdiff: " + message + "\n"; }
+
+int parse_arch(const std::string& arch) {
+  const bool is_well_formed = arch.starts_with("sm_") && (arch.size() == 5 || arch.size() == 6) &&
+                              arch.find_first_not_of("0123456789", 3) == std::string::npos;
+  const int number = is_well_formed ? std::stoi(arch.substr(3)) : 0;
+  if (number < kOldestArch) {
+    throw InputError(
+        fmt::format("--arch: \"{}\" is not an architecture from sm_{} on, such as sm_90", arch, kOldestArch));
+  }
+  return number;
+}
+
+Toolkit toolkit_from(const Flags& flags) {
+  return flags.toolkits.empty() ? default_toolkit() : open_toolkit(flags.toolkits.front());
+}
+
+std::vector<Rig> hardware_from(const Flags& flags) {
+  Rig bare = {.arch = flags.arch.empty() ? kDefaultTarget.arch : parse_arch(flags.arch)};
+  for (const std::string& name : flags.builds) bare.builds.push_back(&mode_named(name));
+  if (bare.builds.empty()) throw InputError("--builds: name at least one build");
+  if (flags.compile_only && !flags.arch.empty()) return {bare};
+
+  const GpuSurvey survey = survey_gpus();
+  const std::vector<Gpu> gpus = chosen_gpus(flags, survey);
+  if (flags.arch.empty() && !gpus.empty()) bare.arch = gpus.front().arch;
+  if (flags.compile_only) return {bare};
+  std::vector<Rig> rigs;
+  for (const Gpu& gpu : gpus) {
+    if (can_run(gpu, bare.arch)) {
+      rigs.push_back(Rig{.arch = bare.arch, .builds = bare.builds, .gpu = gpu, .driver = survey.driver}.fresh());
+      continue;
+    }
+    const std::string problem =
+        fmt::format("GPU {} is sm_{} and cannot run code for sm_{}", gpu.index, gpu.arch, bare.arch);
+    if (!flags.gpus.empty()) throw MachineError(problem);
+    warn(problem);
+  }
+  if (!rigs.empty()) return rigs;
+  warn(fmt::format("no GPU{}; going on as --compile-only, so nothing is executed",
+                   gpus.empty() ? " (" + survey.why_none + ")" : " fits"));
+  return {bare};
+}
+
+Rig equip(Rig rig, const Toolkit& toolkit) {
+  if (!toolkit.supports(rig.arch)) {
+    throw InputError(fmt::format("NVRTC {} cannot build for sm_{}; it has sm_{}", toolkit.name(), rig.arch,
+                                 fmt::join(toolkit.archs, ", sm_")));
+  }
+  for (const BuildMode* mode : rig.builds) {
+    if (!can_build(toolkit, *mode))
+      throw InputError(fmt::format("NVRTC {} has no build {}", toolkit.name(), mode->name));
+  }
+  rig.toolkit = toolkit;
+  return rig;
+}
+
+std::vector<Rig> rigs_from(const Flags& flags) {
+  const Toolkit toolkit = toolkit_from(flags);
+  std::vector<Rig> rigs = hardware_from(flags);
+  for (Rig& rig : rigs) rig = equip(rig, toolkit);
+  return rigs;
+}
+
+int jobs_from(const Flags& flags) { return flags.jobs.value_or(usable_cores()); }
+
+}  // namespace warpdiff

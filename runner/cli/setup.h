@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runner/cli/commands.h"
+
+// From flags to what the commands work with.
+namespace warpdiff {
+
+void warn(const std::string& message);
+
+// 90 for "sm_90".
+int parse_arch(const std::string& arch);
+
+Toolkit toolkit_from(const Flags& flags);
+
+// A rig for each GPU to use, all of one architecture, or one that only compiles. It has no toolkit yet.
+std::vector<Rig> hardware_from(const Flags& flags);
+
+// InputError if the toolkit lacks the architecture or one of the builds.
+Rig equip(Rig rig, const Toolkit& toolkit);
+
+std::vector<Rig> rigs_from(const Flags& flags);
+
+int jobs_from(const Flags& flags);
+
+}  // namespace warpdiff

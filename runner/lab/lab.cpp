@@ -1,0 +1,108 @@
+#include "runner/lab/lab.h"
+
+#include <algorithm>
+
+#include "generator/emit/emit.h"
+#include "generator/launch/contents.h"
+#include "runner/compile/opcodes.h"
+
+namespace warpdiff {
+namespace {
+
+// Hundreds of times the usual, so that a busy machine is never mistaken for a stuck compiler.
+std::chrono::seconds compile_timeout(size_t programs) { return std::chrono::seconds(30 + programs); }
+
+bool spoils_module(const Observation& observation) {
+  return fails_to_compile(observation.outcome.verdict) || observation.outcome.verdict == Verdict::kLoadFailure;
+}
+
+Verdict verdict_of(CompileResult::Status status) {
+  switch (status) {
+    case CompileResult::kCompiled: return Verdict::kCompiled;
+    case CompileResult::kRejected:
+    case CompileResult::kInternalError: return Verdict::kCompilerError;
+    case CompileResult::kCrashed: return Verdict::kCompilerCrash;
+    case CompileResult::kTimedOut: break;
+  }
+  return Verdict::kCompilerTimeout;
+}
+
+Verdict verdict_of(RunResult::Status status) {
+  switch (status) {
+    case RunResult::kRan: return Verdict::kAgree;
+    case RunResult::kLoadFailed: return Verdict::kLoadFailure;
+    case RunResult::kFaulted: return Verdict::kFault;
+    case RunResult::kHung: return Verdict::kHang;
+    case RunResult::kRefused: break;
+  }
+  return Verdict::kInvalid;
+}
+
+}  // namespace
+
+Observation observation_of(const CompileResult& result) {
+  return {.outcome = {verdict_of(result.status), result.signature},
+          .log = result.log,
+          .is_rejected = result.status == CompileResult::kRejected};
+}
+
+Observation observation_of(RunResult result) {
+  return {.outcome = {verdict_of(result.status), std::move(result.error)},
+          .digest = result.digest,
+          .outputs = std::move(result.outputs)};
+}
+
+CompileResult Lab::compile(std::span<const Program* const> programs, const BuildMode& mode, bool want_ptx) {
+  return compiler_.compile({.source = emit_module(programs),
+                            .mode = &mode,
+                            .want_ptx = want_ptx,
+                            .timeout = compile_timeout(programs.size())});
+}
+
+std::vector<Observation> Lab::observe_whole(std::span<const Program* const> programs, size_t first, size_t count,
+                                            const BuildMode& mode, Watch watch) {
+  const CompileResult compiled = compile(programs, mode, watch.opcodes != nullptr);
+  if (compiled.status == CompileResult::kCompiled && watch.opcodes != nullptr) {
+    watch.opcodes->ptx_opcodes.merge(ptx_opcodes(compiled.ptx));
+    watch.opcodes->sass_opcodes.merge(sass_opcodes(compiled.cubin));
+  }
+  if (compiled.status != CompileResult::kCompiled || !watch.execute || !rig_.executor) {
+    return {count, observation_of(compiled)};
+  }
+  std::vector<Launch> launches;
+  for (size_t position = first; position < first + count; ++position) {
+    launches.push_back(launch_of(*programs[position], {position, programs.size()}));
+  }
+  std::vector<Observation> observations;
+  for (RunResult& result : rig_.executor->run(compiled.cubin, launches, {.want_outputs = watch.outputs})) {
+    observations.push_back(observation_of(std::move(result)));
+  }
+  return observations;
+}
+
+std::vector<Observation> Lab::observe(std::span<const Program* const> programs, const BuildMode& mode, Watch watch) {
+  if (programs.empty()) return {};
+  std::vector<Observation> whole = observe_whole(programs, 0, programs.size(), mode, watch);
+  const auto spoiled = std::ranges::find_if(whole, spoils_module);
+  if (programs.size() == 1 || spoiled == whole.end()) return whole;
+
+  const size_t half = programs.size() / 2;
+  std::vector<Observation> parts = observe(programs.first(half), mode, watch);
+  std::ranges::move(observe(programs.subspan(half), mode, watch), std::back_inserter(parts));
+  const bool is_traced = std::ranges::any_of(parts, [](const Observation& part) {  //
+    return spoils_module(part) || part.module_failure;
+  });
+  // A module may fairly exceed a limit, or take too long, where its parts do not.
+  if (!is_traced && !spoiled->is_rejected && spoiled->outcome.verdict != Verdict::kCompilerTimeout) {
+    ModuleFailure failure = {spoiled->outcome};
+    for (const Program* neighbour : programs.subspan(1)) failure.neighbours.programs.push_back(*neighbour);
+    parts.front().module_failure = std::move(failure);
+  }
+  return parts;
+}
+
+Observation Lab::observe(const Program& program, const Neighbours& neighbours, const BuildMode& mode, Watch watch) {
+  return std::move(observe_whole(neighbours.around(program), neighbours.position, 1, mode, watch).front());
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "corpus/finding.h"
+#include "corpus/tally.h"
+#include "runner/compile/compiler.h"
+#include "runner/lab/rig.h"
+
+namespace warpdiff {
+
+// A failure of a whole module that neither of its halves shows.
+struct ModuleFailure {
+  Outcome outcome;
+  Neighbours neighbours;
+};
+
+// What became of one program in one build. kAgree only says that it ran: nothing has been compared yet.
+struct Observation {
+  Outcome outcome;
+  Digest digest = 0;
+  Outputs outputs = {};
+  std::string log = {};
+  bool is_rejected = false;                          // The compiler blames the source.
+  std::optional<ModuleFailure> module_failure = {};  // On the module's first program.
+
+  [[nodiscard]] Outcome against(Digest expected) const {
+    return outcome.verdict == Verdict::kAgree && digest != expected ? Outcome{Verdict::kMismatch} : outcome;
+  }
+};
+
+Observation observation_of(const CompileResult& result);
+Observation observation_of(RunResult result);
+
+struct Watch {
+  bool execute = true;  // If the rig can.
+  bool outputs = false;
+  Tally* opcodes = nullptr;  // Gets those of the compiled code.
+};
+
+// One thread's compiler processes, and its way to the GPU.
+class Lab {
+ public:
+  explicit Lab(Rig rig) : rig_(std::move(rig)), compiler_(rig_.toolkit, rig_.arch) {}
+
+  // Builds the programs as one module. If that fails, splits it until the failure is traced to its programs.
+  std::vector<Observation> observe(std::span<const Program* const> programs, const BuildMode& mode, Watch watch = {});
+
+  // Builds the program among its neighbours, if it has any, and runs it alone.
+  Observation observe(const Program& program, const Neighbours& neighbours, const BuildMode& mode, Watch watch = {});
+
+  CompileResult compile(std::span<const Program* const> programs, const BuildMode& mode, bool want_ptx);
+
+  [[nodiscard]] const Rig& rig() const { return rig_; }
+  [[nodiscard]] Compiler& compiler() { return compiler_; }
+
+ private:
+  // Runs `count` programs from `first` on.
+  std::vector<Observation> observe_whole(std::span<const Program* const> programs, size_t first, size_t count,
+                                         const BuildMode& mode, Watch watch);
+
+  Rig rig_;
+  Compiler compiler_;
+};
+
+}  // namespace warpdiff

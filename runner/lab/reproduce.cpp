@@ -1,0 +1,113 @@
+#include "runner/lab/reproduce.h"
+
+#include <fmt/format.h>
+
+#include <csignal>
+
+#include "corpus/store/files.h"
+#include "reports/reproducer.h"
+#include "runner/process/run_program.h"
+#include "runner/process/temporary_folder.h"
+
+namespace warpdiff {
+namespace fs = std::filesystem;
+namespace {
+
+using Command = std::vector<std::string>;
+using enum Reproduction::Result;
+
+constexpr int kStoppedByTimeout = 124;
+
+Command joined(Command first, const Command& more) {
+  first.insert(first.end(), more.begin(), more.end());
+  return first;
+}
+
+// What stalls is stopped, by the command itself, so that whoever repeats it sees the same.
+Command limited(Verdict verdict, const Command& command) {
+  if (verdict == Verdict::kHang) return joined({"timeout", "3"}, command);
+  return verdict == Verdict::kCompilerTimeout ? joined({"timeout", "30"}, command) : command;
+}
+
+bool shows(Verdict verdict, const ProgramResult& result) {
+  if (verdict == Verdict::kMismatch) return result.exit_status == kReproWrongValue;
+  if (verdict == Verdict::kHang || verdict == Verdict::kCompilerTimeout) return result.exit_status == kStoppedByTimeout;
+  if (verdict == Verdict::kFault) return result.output.find("Synchronize() failed") != std::string::npos;
+  if (verdict == Verdict::kLoadFailure) return result.exit_status == kReproCudaError;
+  return !result.succeeded() && !result.timed_out;
+}
+
+class Workshop {
+ public:
+  Workshop(const FileSet& files, const Rig& rig, const fs::path& nvcc) {
+    for (const auto& [name, text] : files) write_file(scratch_.path() / name, text);
+    const auto before = [](const fs::path& folder, const char* variable) {
+      const char* rest = std::getenv(variable);
+      return fmt::format("{}={}{}{}", variable, folder.string(), rest == nullptr ? "" : ":",
+                         rest == nullptr ? "" : rest);
+    };
+    environment_ = {"env", before(nvcc.parent_path(), "PATH"),
+                    before(rig.toolkit.nvrtc.parent_path(), "LD_LIBRARY_PATH")};
+  }
+
+  [[nodiscard]] ProgramResult run(const Command& command) const {
+    return run_program(joined(environment_, command), scratch_.path(), std::chrono::minutes(2));
+  }
+
+  // The bug is shown if every command but the last succeeds, and the last fails in the right way.
+  void attempt(Reproduction& reproduction, const std::vector<Command>& commands, Verdict verdict) const {
+    reproduction.result = kNotShown;
+    for (const Command& command : commands) {
+      const ProgramResult result = run(command);
+      if (&command != &commands.back() && !result.succeeded()) return;
+      if (&command != &commands.back() || !shows(verdict, result)) continue;
+      reproduction.result = kShown;
+      reproduction.output = result.output + (result.signal != 0 ? fmt::format("(killed by signal {})", result.signal)
+                                                                : fmt::format("(exit status {})", result.exit_status));
+    }
+  }
+
+ private:
+  TemporaryFolder scratch_;
+  Command environment_;
+};
+
+std::vector<Command> nvcc_commands(const Finding& finding, int arch) {
+  const Verdict verdict = finding.failure.outcome.verdict;
+  const auto build = [&](const std::string& mode) {
+    return joined(joined({"nvcc"}, nvcc_flags(mode_named(mode), arch)), {kNvccReproducer, "-o", "repro"});
+  };
+  if (!fails_to_compile(verdict)) return {build(finding.failure.build), limited(verdict, {"./repro"})};
+  // A build that works comes first, to show that the source is not what is wrong.
+  std::vector<Command> commands;
+  const auto& builds = finding.explanation.builds;
+  if (const auto good = std::ranges::find_if(builds, is_pass, &BuildVerdict::verdict); good != builds.end()) {
+    commands.push_back(build(good->build));
+  }
+  commands.push_back(limited(verdict, build(finding.failure.build)));
+  return commands;
+}
+
+std::vector<Command> nvrtc_commands(Verdict verdict) {
+  Command build = {"nvcc", kNvrtcReproducer, "-o", "repro", "-lnvrtc"};
+  if (!fails_to_compile(verdict)) build.emplace_back("-lcuda");
+  return {build, limited(verdict, {"./repro"})};
+}
+
+}  // namespace
+
+std::vector<Reproduction> reproduce(const Finding& finding, const FileSet& files, const Rig& rig) {
+  const Verdict verdict = finding.failure.outcome.verdict;
+  const std::optional<fs::path> nvcc = rig.toolkit.tool("nvcc");
+  std::vector<Reproduction> tried;
+  for (const auto& [file, commands] : {std::pair(kNvccReproducer, nvcc_commands(finding, rig.arch)),
+                                       std::pair(kNvrtcReproducer, nvrtc_commands(verdict))}) {
+    Reproduction& reproduction = tried.emplace_back(Reproduction{file});
+    for (const Command& command : commands) reproduction.commands.push_back(fmt::format("{}", fmt::join(command, " ")));
+    if (nvcc) Workshop(files, rig, *nvcc).attempt(reproduction, commands, verdict);
+    if (reproduction.result == kShown) break;
+  }
+  return tried;
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "corpus/finding.h"
+#include "runner/compile/modes.h"
+#include "runner/compile/toolkit.h"
+#include "runner/device/executor.h"
+
+namespace warpdiff {
+
+// What programs are built with and run on. Copies share the executor.
+struct Rig {
+  Toolkit toolkit;
+  int arch = 0;
+  std::vector<const BuildMode*> builds;
+  std::optional<Gpu> gpu = {};  // None when only compiling.
+  std::string driver = {};
+  std::shared_ptr<Executor> executor = {};
+
+  [[nodiscard]] Target target() const { return {arch, toolkit.version}; }
+  [[nodiscard]] Setting setting() const { return {toolkit.name(), arch, gpu ? gpu->name : "", driver}; }
+
+  // The same with an executor that has run nothing yet.
+  [[nodiscard]] Rig fresh() const {
+    Rig copy = *this;
+    if (gpu) copy.executor = std::make_shared<Executor>(gpu->index);
+    return copy;
+  }
+};
+
+}  // namespace warpdiff

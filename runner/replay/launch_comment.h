@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "generator/ir/program.h"
+#include "runner/replay/replay.h"
+
+// Device code alone does not say how to launch it, so the .cu files that warpdiff writes say so in a comment.
+namespace warpdiff {
+
+std::string launch_comment(const Program& program);
+
+// What the source's comment says, if it has one. InputError if that is malformed.
+std::optional<LaunchFlags> read_launch_comment(std::string_view source);
+
+}  // namespace warpdiff

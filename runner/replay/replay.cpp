@@ -1,0 +1,103 @@
+#include "runner/replay/replay.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "corpus/triage/naming.h"
+#include "generator/input_error.h"
+#include "generator/ir/usage.h"
+#include "reports/differences.h"
+#include "runner/lab/lab_bench.h"
+#include "runner/replay/replay_kernel_file.h"
+
+namespace warpdiff {
+namespace {
+
+std::string details_of(const Program& program, const Comparison& comparison) {
+  std::string logs;
+  std::vector<BuildOutputs> outputs;
+  for (size_t index = 0; index < comparison.builds.size(); ++index) {
+    const Observation& seen = comparison.observations[index];
+    if (fails_to_compile(seen.outcome.verdict)) logs += seen.log;
+    if (seen.outcome.verdict == Verdict::kAgree) {
+      outputs.push_back({std::string(comparison.builds[index]->name), seen.outputs});
+    }
+  }
+  return logs + describe_differences(program, comparison.reference.outputs, outputs);
+}
+
+Replay replay_program(const ProgramTarget& target, Lab& lab) {
+  const Comparison comparison = compare_builds(target, lab);
+  const Failure& failure = comparison.ruling.failure;
+  const Verdict verdict = failure.outcome.verdict;
+  if (!is_bug(verdict)) return without_bug(verdict, comparison.ruling.problem);
+
+  const Specimen specimen = {target.program, digest_of(comparison.reference.outputs)};
+  const Bench bench = bench_on(lab, target.neighbours, [] { return false; });
+  const Outcome again = bench.test_afresh(specimen, failure.build, !fails_to_compile(verdict));
+  Replay result = {failure};
+  if (again == failure.outcome) {
+    result.explanation = bench.explain(specimen, failure);
+    const bool is_as_found = target.finding && target.finding->failure == failure;
+    result.title = is_as_found
+                       ? target.finding->title
+                       : fmt::format("{} in {}", headline(result.explanation.stage, failure.outcome), failure.build);
+    const bool has_witness = std::ranges::any_of(result.explanation.builds, is_pass, &BuildVerdict::verdict);
+    if (!has_witness && !is_as_found && !fails_to_compile(verdict) && verdict != Verdict::kLoadFailure) {
+      result = without_bug(Verdict::kInvalid, "every build contradicts the interpreter, so warpdiff is the suspect");
+    }
+  } else {
+    result = without_bug(Verdict::kFlaky, fmt::format("{} gave {}, then {} in fresh processes", failure.build,
+                                                      name_of(verdict), name_of(again.verdict)));
+  }
+  result.details = details_of(target.program, comparison);
+  return result;
+}
+
+}  // namespace
+
+Replay without_bug(Verdict verdict, const std::string& why) {
+  if (verdict == Verdict::kAgree) return {{{verdict}}, "all builds give the same result"};
+  if (verdict == Verdict::kCompiled) return {{{verdict}}, "all builds compile; nothing was executed"};
+  const size_t line_end = std::min(why.find('\n'), why.size());
+  return {.failure = {{verdict}},
+          .title = why.substr(0, line_end),
+          .details = why.substr(std::min(line_end + 1, why.size()))};
+}
+
+Comparison compare_builds(const ProgramTarget& target, Lab& lab) {
+  const Rig& rig = lab.rig();
+  if (const Target needs = needs_of(target.program); !rig.target().meets(needs)) {
+    throw InputError(needs.arch > rig.arch ? fmt::format("the program needs sm_{} or newer", needs.arch)
+                                           : "the program needs a newer toolkit than " + rig.toolkit.name());
+  }
+  Comparison comparison = {.reference = interpret(target.program), .builds = rig.builds};
+  if (target.finding) {
+    const BuildMode& found_in = mode_named(target.finding->failure.build);
+    if (!can_build(rig.toolkit, found_in)) {
+      throw InputError(fmt::format("NVRTC {} has no build {}", rig.toolkit.name(), found_in.name));
+    }
+    // Last, so that it is the one blamed if it still fails.
+    std::erase(comparison.builds, &found_in);
+    comparison.builds.push_back(&found_in);
+  }
+  // An undefined program could hang or fault the GPU, and would prove nothing.
+  if (comparison.reference.defined()) {
+    for (const BuildMode* mode : comparison.builds) {
+      comparison.observations.push_back(lab.observe(target.program, target.neighbours, *mode, {.outputs = true}));
+    }
+  }
+  comparison.ruling = judge(comparison.reference, comparison.builds, comparison.observations);
+  return comparison;
+}
+
+Replay replay(const ReplayTarget& target, const LaunchFlags& flags, Lab& lab) {
+  return std::visit(Overloaded{
+                        [&](const ProgramTarget& program) { return replay_program(program, lab); },
+                        [&](const KernelFileTarget& kernel) { return replay_kernel_file(kernel.file, flags, lab); },
+                    },
+                    target);
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,60 @@
+#include "runner/replay/target.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "corpus/store/campaign_folder.h"
+#include "corpus/store/files.h"
+#include "generator/input_error.h"
+
+namespace warpdiff {
+namespace fs = std::filesystem;
+namespace {
+
+bool is_target(const fs::path& path) {
+  return fs::is_directory(path) ? is_finding_folder(path) : path.extension() == ".wd" || path.extension() == ".cu";
+}
+
+}  // namespace
+
+std::optional<uint64_t> as_seed(const std::string& word) {
+  uint64_t seed = 0;
+  const char* end = word.data() + word.size();
+  const auto [stop, error] = std::from_chars(word.data(), end, seed);
+  return error == std::errc() && stop == end ? std::optional(seed) : std::nullopt;
+}
+
+std::vector<std::string> expand_targets(const std::vector<std::string>& words) {
+  std::vector<std::string> targets;
+  for (const std::string& word : words) {
+    if (as_seed(word) || !fs::is_directory(word) || is_finding_folder(word)) {
+      targets.push_back(word);
+      continue;
+    }
+    const bool is_campaign = CampaignFolder::is_campaign(word);
+    const size_t before = targets.size();
+    const fs::path folder = is_campaign ? word / CampaignFolder::folder_of("") : fs::path(word);
+    std::ranges::copy_if(entries_of(folder), std::back_inserter(targets), is_target);
+    if (targets.size() == before && !is_campaign) {
+      throw InputError(fmt::format("{}: holds no .wd file, .cu file or finding", word));
+    }
+  }
+  return targets;
+}
+
+ReplayTarget load_target(const std::string& word, const GenerationOptions& generation) {
+  if (const auto seed = as_seed(word)) return ProgramTarget{generate(*seed, generation).program};
+  const fs::path path = word;
+  if (!fs::exists(path)) throw InputError(fmt::format("{}: not a seed number, and no such file or folder", word));
+  if (is_finding_folder(path)) {
+    FindingRecord record = read_finding_record(path);
+    return ProgramTarget{read_reduced(path), read_neighbours(path, record.position), std::move(record)};
+  }
+  if (path.extension() == ".wd") return ProgramTarget{read_program(path)};
+  if (path.extension() == ".cu") return KernelFileTarget{path};
+  throw InputError(fmt::format("{}: expected a .wd file, a .cu file or a finding's folder", word));
+}
+
+}  // namespace warpdiff
