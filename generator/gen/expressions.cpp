@@ -161,7 +161,7 @@ Expr expression(Context& context, Scalar type, int depth) {
 }
 
 Expr expression(Context& context, Scalar type) {
-  const int depth = context.swarm.expression_depth + context.rng.pick({-1, 0, 0, 0, 0, 1});
+  const int depth = context.swarm.expression_depth + context.rng.pick({-1, -1, -1, 0, 0, 0, 0, 1});
   return expression(context, type, std::max(depth, 1));
 }
 

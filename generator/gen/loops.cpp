@@ -3,6 +3,7 @@
 #include "generator/gen/control.h"
 #include "generator/gen/expressions.h"
 #include "generator/gen/objects.h"
+#include "generator/gen/plain.h"
 #include "generator/gen/rules.h"
 
 namespace warpdiff::gen {
@@ -15,6 +16,7 @@ struct LoopPlan {
   Form form = Form::kFor;
   bool has_side_entry = false;
   bool is_unrolled = false;
+  bool is_tight = false;        // A few plain statements, and a second way out.
   bool stays_together = false;  // All threads that enter make the same trips.
 };
 
@@ -28,8 +30,9 @@ Trips draw_trips(Context& context, const LoopPlan& plan) {
   Rng& rng = context.rng;
   const int allowed = kMaxRepeats / context.frame.repeats;
   // Constant trips are unrolled, and each copy of the body costs compile time.
-  if (rng.percent(plan.form == Form::kGoto ? 45 : 25)) {
-    const int count = rng.between(2, std::min(allowed, context.frame.repeats == 1 ? 6 : 3));
+  if (rng.percent(plan.is_tight ? 70 : plan.form == Form::kGoto ? 45 : 25)) {
+    const int most = std::min(allowed, context.frame.repeats == 1 ? 6 : 3);
+    const int count = rng.between(plan.is_tight ? std::min(most, 4) : 2, most);
     return {constant(kI32, count), count, true};
   }
   const int most = allowed >= 7 && rng.percent(50) ? 7 : 3;
@@ -87,12 +90,16 @@ void add_loop(Context& context, const LoopPlan& plan, const std::function<void()
   frame.most_repeats = std::max(frame.most_repeats, frame.repeats);
   frame.exits.push_back({Exit::Kind::kLoop, loop.label, flow.is_divergent()});
   context.introduce({.place = counter, .bound = bound, .addressable = false, .uniform = flow.whole_block});
-  if (plan.has_side_entry && rng.percent(80))
+  if (plan.has_side_entry && plan.is_tight) {
+    if (rng.percent(35)) loop.head = nested(context, flow, [&] { assign_plainly(context); });
+  } else if (plan.has_side_entry && rng.percent(85))
     loop.head = nested_statements(context, flow, (inner_size(context) + 1) / 2);
   loop.body = nested(context, flow, fill);
   frame.objects.pop_back();
   frame.exits.pop_back();
-  if (rng.percent(plan.form == Form::kGoto ? 55 : 20)) loop.condition = staying_condition(context, plan.stays_together);
+  if (!plan.is_tight && rng.percent(plan.form == Form::kGoto ? 55 : 20)) {
+    loop.condition = staying_condition(context, plan.stays_together);
+  }
   context.append({std::move(loop)});
 }
 
@@ -102,6 +109,25 @@ void add_random_loop(Context& context, LoopPlan plan) {
   add_loop(context, plan, [&] { add_statements(context, inner_size(context) + 1); });
 }
 
+// The assembler decides from loops like these which values are uniform and which registers can be shared.
+void add_tight_loop(Context& context, Form form) {
+  const bool has_side_entry = form == Form::kGoto && context.rng.percent(85);
+  const bool breaks = context.chance(Feature::kBranches, 50);
+  Expr stays;
+  add_loop(context, {.form = form, .has_side_entry = has_side_entry, .is_tight = true}, [&] {
+    std::vector<Expr> written(context.rng.between(2, 3));
+    for (Expr& variable : written) variable = assign_plainly(context);
+    // At the loop's own test the counter is past its bound.
+    context.frame.objects.back().bound = 0;
+    stays = plain_comparison(context, context.rng.pick(written));
+    if (!breaks) return;
+    ++context.statements;
+    const Jump leave = {Jump::Kind::kBreak, context.frame.exits.back().label};
+    context.append({If{compute("not", {stays}), {{leave}}}});
+  });
+  if (!breaks) std::get<Loop>(context.frame.block.back().node).condition = std::move(stays);
+}
+
 Form structured_form(Context& context) { return context.rng.pick({Form::kFor, Form::kFor, Form::kWhile, Form::kDo}); }
 
 constexpr auto kRules = std::to_array<Rule>({
@@ -109,6 +135,10 @@ constexpr auto kRules = std::to_array<Rule>({
      [](Context& context) { add_random_loop(context, {.form = structured_form(context)}); }},
     {"unrolled loop", Feature::kUnroll, 8, 3, can_loop,
      [](Context& context) { add_random_loop(context, {.form = structured_form(context), .is_unrolled = true}); }},
+    {"tight loop", Feature::kLoops, 3, 3, can_loop,
+     [](Context& context) { add_tight_loop(context, structured_form(context)); }},
+    {"tight goto loop", Feature::kGoto, 22, 3, can_loop,
+     [](Context& context) { add_tight_loop(context, Form::kGoto); }},
     {"goto loop", Feature::kGoto, 2, 3, can_loop,
      [](Context& context) { add_random_loop(context, {.form = Form::kGoto}); }},
     {"two-entry loop", Feature::kGoto, 24, 3, can_loop,

@@ -197,7 +197,9 @@ std::optional<Expr> read_preferring(Context& context, Scalar type) {
     const bool is_like = bits_of(held.scalar) == bits_of(type) && is_float(held.scalar) == is_float(type);
     const bool is_poor = held.is_scalar() && (object->uniform || object->bound > 0 || held.scalar == Scalar::kBool ||
                                               is_thin(object->varied_bits, held.scalar));
-    return (object->unread ? 3 : 1) * (is_like ? 3 : 1) * (is_poor ? 1 : 6) *
+    // Each read of an array brings an index with it.
+    const int cost = held.is_scalar() ? 1 : 2 + 2 * context.index_depth;
+    return 12 / std::min(cost, 12) * (object->unread ? 3 : 1) * (is_like ? 3 : 1) * (is_poor ? 1 : 6) *
            (object->place == context.last_read ? 1 : 8);
   });
   context.last_read = chosen->place;
