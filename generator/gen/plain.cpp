@@ -6,31 +6,32 @@
 namespace warpdiff::gen {
 namespace {
 
-Expr plain_operand(Context& context) {
+// A table is often indexed by the variable that its entry goes to, as in a state machine.
+Expr plain_operand(Context& context, Object& target) {
   const Want table = {.spaces = only(Space::kConstant)};
-  if (!can_find(context, table) || context.rng.percent(50)) return read_any(context);
+  if (!can_find(context, table) || context.rng.percent(40)) return read_any(context);
   const Object& object = pick_object(context, table);
   if (!object.place.type.is_array() || !object.place.type.element().is_scalar())
     return place_in(context, object, table);
-  Object& index = pick_variable(context);
+  Object& index = context.rng.percent(50) ? target : pick_variable(context);
   return element(object.place, wrapped_below(context, convert(read(context, index), Scalar::kU32), object.extent));
 }
 
-Expr plain_value(Context& context) {
-  Expr first = plain_operand(context);
+Expr plain_value(Context& context, Object& target) {
+  Expr first = plain_operand(context, target);
   const uint32_t draw = context.rng.below(100);
   if (draw < 35) return first;
   if (draw < 65) return compute("not", {convert(std::move(first), Scalar::kBool)});
   const Scalar type = word_type(context);
   return compute(context.rng.pick({"lt", "lt", "add", "xor"}),
-                 {convert(first, type), convert(plain_operand(context), type)});
+                 {convert(first, type), convert(plain_operand(context, target), type)});
 }
 
 }  // namespace
 
 Expr assign_plainly(Context& context) {
-  const Expr value = plain_value(context);
   Object& target = pick_variable(context);
+  const Expr value = plain_value(context, target);
   context.assign(target.place,
                  convert(value == target.place ? mixed(context, value, value) : value, target.place.type.scalar));
   target.unread = !target.observed;

@@ -19,7 +19,7 @@ constexpr Spaces kGlobal = only(Space::kGlobal);
 
 Type table_element(Context& context) {
   if (has_plain_records(context) && context.rng.percent(25)) return plain_record(context);
-  if (context.chance(Feature::kNarrow, 50)) return {context.rng.pick({kI8, kU8, kI8, kU8, kI16, kU16})};
+  if (context.chance(Feature::kNarrow, 75)) return {context.rng.pick({kI8, kU8, kI8, kU8, kI16, kU16})};
   const Scalar type = any_type(context);
   return {type == kBool ? kU32 : type};
 }
