@@ -17,6 +17,10 @@ constexpr double kFairPromise = 0.25;
 // What a step is worth that makes the program plainer but no shorter.
 constexpr double kLeastGain = 0.05;
 
+// Listing a candidate costs this many milliseconds for each unit of the program's bulk. Where a large program gives
+// way only in small steps, listing every stage after each step would cost far more than compiling does.
+constexpr double kListingCost = 0.0005;
+
 double ratio(size_t part, size_t whole) { return static_cast<double>(part) / static_cast<double>(whole); }
 
 Part fingerprint_of(const Candidate& candidate) {
@@ -51,6 +55,7 @@ void Agenda::begin(const Program& program) {
   program_ = &program;
   anatomy_ = anatomy_of(program);
   stages_opened_ = 0;
+  listing_debt_ = 0;
   entries_.clear();
   for (Parts& refused : refused_) refused = without(refused, without(refused, anatomy_.parts));
   std::erase_if(refused_, [](const Parts& refused) { return refused.empty(); });
@@ -61,7 +66,10 @@ std::optional<Candidate> Agenda::next() {
     return std::ranges::max_element(entries_, {}, [&](const Entry& entry) { return priority_of(entry); });
   };
   auto best = find_best();
-  while ((best == entries_.end() || !priority_of(*best).first) && open_next_stage()) best = find_best();
+  const auto wants_more = [&] {
+    return best == entries_.end() || (!priority_of(*best).first && listing_debt_ < kCallCost);
+  };
+  while (wants_more() && open_next_stage()) best = find_best();
   if (best == entries_.end()) return std::nullopt;
   Candidate candidate = std::move(best->candidate);
   entries_.erase(best);
@@ -84,6 +92,7 @@ bool Agenda::open_next_stage() {
 }
 
 void Agenda::add(Candidate candidate) {
+  listing_debt_ += kListingCost * static_cast<double>(anatomy_.size.bulk);
   double promise = unusable_.contains(fingerprint_of(candidate)) ? kSlimPromise * kSlimPromise : 1;
   for (const Parts& refused : refused_) promise *= promise_after(refused, candidate);
   entries_.push_back({std::move(candidate), promise});
@@ -112,6 +121,7 @@ std::pair<bool, double> Agenda::priority_of(const Entry& entry) {
 
 void Agenda::note_asked(const Candidate& candidate) {
   successes_[candidate.pass].expected += share_kept(candidate) / 2;
+  listing_debt_ -= call_share_ + specimen_cost(candidate.statements);
   refused_.push_back(candidate.removed);
   for (Entry& entry : entries_) entry.promise *= promise_after(candidate.removed, entry.candidate);
 }

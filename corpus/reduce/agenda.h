@@ -49,6 +49,7 @@ class Agenda {
   const Program* program_ = nullptr;
   Anatomy anatomy_;
   size_t stages_opened_ = 0;
+  double listing_debt_ = 0;  // The cost of listing this program's candidates, less that of asking about them.
   std::vector<Entry> entries_;
   std::vector<Parts> refused_;  // What each refused candidate removed, as far as the program still has it.
   std::unordered_set<Part> unusable_;

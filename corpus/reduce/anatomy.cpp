@@ -29,9 +29,11 @@ constexpr size_t kFunction = 30;
 constexpr size_t kRepeatedInput = 1;
 constexpr size_t kConstantValue = 2;
 constexpr size_t kNamedValue = 6;
+// These outweigh the wider types and the constants that doing without them takes.
+constexpr size_t kNarrowing = 16;
+constexpr size_t kLoopForm = 8;
 
 // Plainest first.
-constexpr auto kPlainFamilies = std::to_array<std::string_view>({"cvt", "bits", "add", "xor", "eq", "lt", "not"});
 constexpr auto kPlainTypes =
     std::to_array<Scalar>({Scalar::kU32, Scalar::kI32, Scalar::kBool, Scalar::kU64, Scalar::kI64, Scalar::kU16,
                            Scalar::kI16, Scalar::kU8, Scalar::kI8, Scalar::kF32, Scalar::kF64});
@@ -46,6 +48,7 @@ size_t oddness_of(Scalar type) { return std::ranges::find(kPlainTypes, type) - k
 // A variant's name is longer than that of the operation it varies.
 size_t oddness_of(const Op& op) {
   const size_t place = std::ranges::find(kPlainFamilies, op.family()) - kPlainFamilies.begin();
+  if (op.family() == "cvt" && bits_of(op.result) < bits_of(op.operands[0].type)) return kNarrowing;
   return place < kPlainFamilies.size() ? place : place + op.family().size();
 }
 
@@ -110,7 +113,7 @@ class Dissection {
     const size_t qualifiers = rank(declared.is_volatile) + rank(declared.is_restrict);
     if (declared.storage == Storage::kRow) {
       anatomy_.size.clutter += elements_in(declared.type);
-      add_attribute(declared.name, qualifiers);
+      add_attribute(declared.name, qualifiers + rank(is_output(declared) && declared.fill != Fill{}));
       return;
     }
     add_part(hash_of(declared.name), bulk, 0);
@@ -153,7 +156,8 @@ class Dissection {
             [&](const If& branch) { return node("if", kCompound, rank(!branch.else_body.empty())); },
             [&](const Loop& loop) {
               const size_t step = oddness_of_number(truncate(loop.step, Scalar::kI32), Scalar::kI32);
-              return node(loop.label, kCompound + kStatement, rank(loop.form) + step + rank(loop.unroll.has_value()));
+              return node(loop.label, kCompound + kStatement,
+                          kLoopForm * rank(loop.form) + step + rank(loop.unroll.has_value()));
             },
             [&](const Switch& selection) {
               return node(selection.label, kCompound + selection.cases.size(), selection.cases.size());

@@ -18,6 +18,10 @@ struct Size {
   auto operator<=>(const Size&) const = default;
 };
 
+// The least odd operations, plainest first.
+inline constexpr auto kPlainFamilies =
+    std::to_array<std::string_view>({"cvt", "bits", "add", "xor", "eq", "lt", "not"});
+
 // A hash of one small piece of a program, such as an operation together with its consumer. Edits elsewhere leave it be.
 using Part = uint64_t;
 using Parts = std::vector<Part>;  // Sorted and distinct.

@@ -37,7 +37,7 @@ void rewrite_exprs(const Program& program, Block& block, const std::function<voi
   for_each_expr(program, block, [&](Expr& expr, Use) { visit(expr); });
 }
 
-const std::string* label_of(const Stmt& stmt) {
+const std::string* declared_label(const Stmt& stmt) {
   if (const auto* loop = std::get_if<Loop>(&stmt.node)) return &loop->label;
   if (const auto* selection = std::get_if<Switch>(&stmt.node)) return &selection->label;
   if (const auto* scope = std::get_if<Scope>(&stmt.node)) return &scope->label;
@@ -49,7 +49,9 @@ void rename_in(const Program& program, Block& block, const std::function<void(st
   for_each_stmt(block, [&](Stmt& stmt) {
     std::visit(
         [&](auto& node) {
-          if constexpr (requires { node.label; }) rename_label(node.label);
+          if constexpr (requires { node.label; }) {
+            if (!node.label.empty()) rename_label(node.label);
+          }
           if constexpr (requires { node.counter; }) rename_variable(node.counter);
         },
         stmt.node);

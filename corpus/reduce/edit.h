@@ -19,8 +19,8 @@ void erase_statements_if(Block& block, const std::function<bool(const Stmt&)>& u
 void rewrite_exprs(const Program& program, Block& block, const std::function<void(Expr&)>& visit);
 
 // The label that a loop, switch or scope declares, or null.
-const std::string* label_of(const Stmt& stmt);
-// Of declared labels, jumps and loop counters too.
+const std::string* declared_label(const Stmt& stmt);
+// Reaches jumps and loop counters too. A statement without a label gets none.
 void rename_in(const Program& program, Block& block, const std::function<void(std::string&)>& rename_variable,
                const std::function<void(std::string&)>& rename_label);
 

@@ -96,7 +96,7 @@ class Liveness {
       return true;
     };
     std::vector<std::string> labels;
-    if (erases_ && label_of(stmt) != nullptr && only_jumps_within(stmt, live, labels)) return false;
+    if (erases_ && declared_label(stmt) != nullptr && is_self_contained(stmt, live, labels)) return false;
     return std::visit(Overloaded{
                           [&](Assign& assign) { return step_assign(stmt, assign, live); },
                           [&](Evaluate&) { return step_effect(); },
@@ -122,18 +122,21 @@ class Liveness {
                       stmt.node);
   }
 
-  // Control flow that does nothing and always comes out at its own end.
-  bool only_jumps_within(const Stmt& stmt, const Live& live, std::vector<std::string>& labels) const {
+  // Code that sets nothing live afterwards and always comes out at its own end, however its jumps depend on it.
+  bool is_self_contained(const Stmt& stmt, const Live& live, std::vector<std::string>& labels) const {
     if (const auto* jump = std::get_if<Jump>(&stmt.node)) return std::ranges::count(labels, jump->label) > 0;
+    if (const auto* assign = std::get_if<Assign>(&stmt.node)) {
+      return is_followed(assign->place) && !is_live(assign->place.name, live) && !value_has_effect(assign->value);
+    }
     if (const auto* loop = std::get_if<Loop>(&stmt.node); loop != nullptr && needs_counter(*loop, live)) return false;
-    if (const std::string* label = label_of(stmt)) {
+    if (const std::string* label = declared_label(stmt)) {
       labels.push_back(*label);
     } else if (!std::holds_alternative<If>(stmt.node)) {
       return false;
     }
     bool is_idle = true;
     for_each_body(stmt, [&](const Block& body) {
-      for (const Stmt& inner : body) is_idle = is_idle && only_jumps_within(inner, live, labels);
+      for (const Stmt& inner : body) is_idle = is_idle && is_self_contained(inner, live, labels);
     });
     return is_idle;
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "corpus/reduce/edit.h"
@@ -22,7 +23,24 @@ class Numbering {
   std::map<std::string, size_t> numbers_;
 };
 
+bool keeps_name(const Variable& global) {
+  return is_kernel_parameter(global.storage) && (global.name.starts_with("in") || global.name.starts_with("out"));
+}
+
+void remove_unused_labels(Block& body) {
+  std::set<std::string> targets;
+  for_each_stmt(body, [&](const Stmt& stmt) {
+    if (const auto* jump = std::get_if<Jump>(&stmt.node)) targets.insert(jump->label);
+  });
+  rename_in(
+      {}, body, [](std::string&) {},
+      [&](std::string& label) {
+        if (!targets.contains(label)) label.clear();
+      });
+}
+
 void rename_variables(const Program& program, Function& function, Numbering& globals) {
+  remove_unused_labels(function.body);
   Numbering locals("v");
   Numbering labels("l");
   for (const Variable& parameter : function.parameters) locals.number_of(parameter.name);
@@ -30,7 +48,7 @@ void rename_variables(const Program& program, Function& function, Numbering& glo
     const Variable* global = find_named(program.globals, name);
     if (global == nullptr) {
       locals.rename(name);
-    } else if (!is_kernel_parameter(global->storage)) {
+    } else if (!keeps_name(*global)) {
       globals.rename(name);
     }
   };
@@ -57,11 +75,16 @@ void rename_functions(Program& program) {
 Program with_canonical_names(Program program) {
   Numbering globals("g");
   for_each_function(program, [&](Function& function) { rename_variables(program, function, globals); });
+  const auto group_of = [](const Variable& global) {
+    return std::pair(is_kernel_parameter(global.storage), is_output(global));
+  };
+  // Unused globals are numbered in the order that they end up in.
+  std::ranges::stable_sort(program.globals, {}, group_of);
   for (Variable& global : program.globals) {
-    if (!is_kernel_parameter(global.storage)) globals.rename(global.name);
+    if (!keeps_name(global)) globals.rename(global.name);
   }
-  std::ranges::sort(program.globals, {}, [](const Variable& global) {
-    return std::tuple(is_kernel_parameter(global.storage), is_output(global), global.name);
+  std::ranges::sort(program.globals, {}, [&](const Variable& global) {
+    return std::tuple(group_of(global), global.name.size(), global.name);
   });
   rename_functions(program);
   return program;

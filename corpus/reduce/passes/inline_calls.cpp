@@ -32,7 +32,7 @@ class NewLabels {
  public:
   explicit NewLabels(const Function& function) {
     for_each_stmt(function.body, [&](const Stmt& stmt) {
-      if (const std::string* label = label_of(stmt)) taken_.insert(*label);
+      if (const std::string* label = declared_label(stmt)) taken_.insert(*label);
     });
   }
 

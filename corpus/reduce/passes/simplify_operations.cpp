@@ -1,13 +1,12 @@
 #include <algorithm>
 
+#include "corpus/reduce/anatomy.h"
 #include "corpus/reduce/edit.h"
 #include "corpus/reduce/passes.h"
 #include "generator/ir/build.h"
 
 namespace warpdiff {
 namespace {
-
-constexpr auto kPlainFamilies = std::to_array<std::string_view>({"add", "xor", "eq", "lt", "not"});
 
 bool has_same_signature(const Op& left, const Op& right) {
   return left.result == right.result &&

@@ -8,6 +8,12 @@
 namespace warpdiff {
 namespace {
 
+void make_two_trips(Loop& loop) {
+  loop.start = constant(Scalar::kI32, 0);
+  loop.limit = constant(Scalar::kI32, 2);
+  loop.step = 1;
+}
+
 // Each says whether it made the edit.
 
 bool simplify(If& branch, Sites& sites) {
@@ -34,9 +40,10 @@ bool simplify(Loop& loop, Sites& sites) {
     loop.step = -loop.step;
     std::swap(loop.start, loop.limit);
   } else if (sites.next_is_chosen()) {
-    loop.start = constant(Scalar::kI32, 0);
-    loop.limit = constant(Scalar::kI32, 2);
-    loop.step = 1;
+    make_two_trips(loop);
+  } else if (!loop.side_entry && loop.form != Loop::Form::kFor && sites.next_is_chosen()) {
+    make_two_trips(loop);
+    loop.form = Loop::Form::kFor;
   } else {
     return false;
   }
