@@ -1,4 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
+# Nearly all time is spent inside NVRTC, so -O3 would only make the first build longer.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2" CACHE STRING "Flags of a release build")
 project(warpdiff VERSION 0.1.0 LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)

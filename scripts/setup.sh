@@ -1,20 +1,19 @@
 # shellcheck shell=bash
-# Set-up shared by scripts/fuzz, scripts/test and .ci/run. Everything it prints goes to stderr.
+# Set-up shared by the other scripts and .ci/run. Everything it prints goes to stderr.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
-packages=(g++ cmake ninja-build libfmt-dev libcli11-dev nlohmann-json3-dev)
 
 fail() {
   echo "$*" >&2
   exit 3
 }
 
-# Installs those of the named Debian packages that are missing. On other systems CMake says what it lacks.
+# Installs what is missing of the build's Debian packages and the named ones. Elsewhere, CMake says what it lacks.
 install_packages() {
   type -P apt-get >/dev/null || return 0
   local package missing=() as_root=()
-  for package; do
+  for package in g++ cmake ninja-build libfmt-dev libcli11-dev nlohmann-json3-dev "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
   ((${#missing[@]} > 0)) || return 0

@@ -50,7 +50,7 @@ class WireWriter {
       }
     } else {
       // One fields_of serves reading and writing.
-      std::apply([this](const auto&... fields) { write(fields...); }, fields_of(const_cast<T&>(value)));
+      std::apply([this](const auto&... fields) { this->write(fields...); }, fields_of(const_cast<T&>(value)));
     }
   }
 
@@ -95,7 +95,7 @@ class WireReader {
         for (auto& element : value) read_one(element);
       }
     } else {
-      std::apply([this](auto&... fields) { read(fields...); }, fields_of(value));
+      std::apply([this](auto&... fields) { this->read(fields...); }, fields_of(value));
     }
   }
 
