@@ -143,7 +143,8 @@ void pass_struct(Context& context) {
   if (stack_is_known(context) && context.rng.percent(40)) {
     Record large;
     add_field(large, type);
-    add_field(large, array_of({integer_type(context)}, context.rng.pick({16, 33, 64})));
+    const Type padding = {integer_type(context)};
+    add_field(large, array_of(padding, context.rng.pick({16, 33, 64})));
     type = add_record(context, std::move(large));
   }
   const Variable argument = {.type = type, .storage = Storage::kArgument, .fill = {.seed = context.rng.next()}};

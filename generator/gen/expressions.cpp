@@ -72,7 +72,8 @@ Expr bit_test(Context& context) {
   Rng& rng = context.rng;
   const uint32_t mask = rng.percent(60) ? rng.pick({1, 1, 3, 7}) : 1U << rng.below(8);
   Expr bits = compute("and", {expression(context, kU32, rng.between(0, 1)), word(mask)});
-  return compute(rng.pick({"eq", "ne"}), {bits, word(rng.percent(60) ? 0 : mask)});
+  const char* family = rng.pick({"eq", "ne"});
+  return compute(family, {bits, word(rng.percent(60) ? 0 : mask)});
 }
 
 Expr position_test(Context& context) {
@@ -166,7 +167,8 @@ Expr expression(Context& context, Scalar type) {
 }
 
 Expr any_expression(Context& context) {
-  return expression(context, any_type(context), context.swarm.expression_depth > 1 ? context.rng.between(1, 2) : 1);
+  const Scalar type = any_type(context);
+  return expression(context, type, context.swarm.expression_depth > 1 ? context.rng.between(1, 2) : 1);
 }
 
 Expr uniform_expression(Context& context, Scalar type, int depth) {

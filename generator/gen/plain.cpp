@@ -23,8 +23,8 @@ Expr plain_value(Context& context, Object& target) {
   if (draw < 35) return first;
   if (draw < 65) return compute("not", {convert(std::move(first), Scalar::kBool)});
   const Scalar type = word_type(context);
-  return compute(context.rng.pick({"lt", "lt", "add", "xor"}),
-                 {convert(first, type), convert(plain_operand(context, target), type)});
+  const char* family = context.rng.pick({"lt", "lt", "add", "xor"});
+  return compute(family, {convert(first, type), convert(plain_operand(context, target), type)});
 }
 
 }  // namespace
@@ -40,7 +40,8 @@ Expr assign_plainly(Context& context) {
 
 Expr plain_comparison(Context& context, const Expr& value) {
   const Scalar type = word_type(context);
-  return compute(context.rng.pick({"ne", "ne", "lt", "le"}), {convert(value, type), leaf(context, type)});
+  const char* family = context.rng.pick({"ne", "ne", "lt", "le"});
+  return compute(family, {convert(value, type), leaf(context, type)});
 }
 
 }  // namespace warpdiff::gen
