@@ -29,11 +29,26 @@ struct Explanation {
   std::vector<BuildVerdict> builds;
 };
 
-// One reduced form of a bug, still on its many inputs, and what experiments on it showed.
+// What experiments on a reduced program showed.
+struct Cause {
+  std::optional<Pattern> pattern = {};  // None if no remedy cured it.
+  std::string construct = {};           // A rare one, if the bug is in that and not in any arithmetic.
+  Labels shunned = {};                  // Where no remedy can be trusted, programs with all these are not generated.
+  bool operator==(const Cause&) const = default;
+};
+
+// What a build made of a program, apart from moving its inputs and outputs.
+struct Fingerprint {
+  Labels instructions;  // PTX, without signs.
+  std::string code;     // A hash of the machine code.
+};
+
+// One reduced form of a bug, still on its many inputs.
 struct Example {
   Program program;
-  std::optional<Pattern> pattern = {};  // None if no remedy cured it.
-  Labels instructions = {};             // What the failing build made of it.
+  Cause cause = {};
+  Fingerprint fingerprint = {};
+  Labels passing = {};  // The builds that get it right.
 };
 
 // Where a finding was made.

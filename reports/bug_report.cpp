@@ -83,7 +83,7 @@ std::string bug_report(const Finding& finding, const Evidence& evidence) {
   section("Kernel", fenced("cuda", evidence.kernel));
   section("Expected and actual", expectation(finding, evidence));
   section("Steps to reproduce", steps(evidence.reproductions));
-  const std::optional<Pattern>& pattern = finding.examples.front().pattern;
+  const std::optional<Pattern>& pattern = finding.examples.front().cause.pattern;
   section("Workaround", (pattern ? describe_workaround(*pattern) : "No change to the source was found that cures it.") +
                             " Other builds of the same kernel:\n\n" + builds_table(finding.explanation));
   if (!evidence.ptx.empty()) section("PTX of the failing build", fenced("ptx", evidence.ptx));

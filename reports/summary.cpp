@@ -88,9 +88,12 @@ std::string patterns_text(const std::vector<KnownBug>& forms) {
   std::string text;
   for (const KnownBug& form : forms) {
     for (const Example& example : form.examples) {
-      if (!example.pattern) continue;
-      const Labels& context = example.pattern->context;
-      text += fmt::format("{:<25} {}", form.id, describe_workaround(*example.pattern));
+      if (const Labels& shunned = example.cause.shunned; !shunned.empty()) {
+        text += fmt::format("{:<25} Generate no program with all of: {}.\n", form.id, fmt::join(shunned, ", "));
+      }
+      if (!example.cause.pattern) continue;
+      const Labels& context = example.cause.pattern->context;
+      text += fmt::format("{:<25} {}", form.id, describe_workaround(*example.cause.pattern));
       text += context.empty() ? "\n" : fmt::format(" Only with: {}.\n", fmt::join(context, ", "));
     }
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <functional>
 #include <set>
-#include <utility>
 
 #include "corpus/patterns/flow.h"
 #include "corpus/patterns/remedy.h"
@@ -36,7 +35,8 @@ class Matcher {
   void match(const PatternNode& node, const Expr& value, const Then& then) {
     if (++steps_ > kMostSteps) return;
     if (node.is_cut) {
-      if (!can_be_opaque(value)) return;
+      // Twins that were both made opaque would be twins again.
+      if (!can_be_opaque(value) || (node.twin != 0 && !cuts_.empty())) return;
       cut_ = &value;
     }
     if (node.twin == 0) return match_labels(node, value, then);
@@ -84,8 +84,8 @@ PatternSet::PatternSet(std::vector<Pattern> patterns) : patterns_(std::move(patt
   }
 }
 
-bool PatternSet::avoid(Program& program) const {
-  if (patterns_.empty()) return false;
+Treatment PatternSet::prescribe(const Program& program) const {
+  if (patterns_.empty()) return {};
   const Flow flow(program);
   const Labels vocabulary = vocabulary_of(program);
   Treatment treatment;
@@ -97,11 +97,11 @@ bool PatternSet::avoid(Program& program) const {
       if (std::ranges::includes(vocabulary, patterns_[index].context)) visit(patterns_[index]);
     }
   };
-  const auto prescribe = [&](const std::set<const Expr*>& cuts, const Pattern& pattern) {
+  const auto cut_at = [&](const std::set<const Expr*>& cuts, const Pattern& pattern) {
     for (const Expr* cut : cuts) treatment[cut] = std::max(treatment[cut], pattern.remedy);
   };
 
-  for_each_function(std::as_const(program), [&](const Function& function) {
+  for_each_function(program, [&](const Function& function) {
     if (&function != &program.kernel) {
       for_each_pattern(label_for(function), [&](const Pattern& pattern) { treatment[&function] = pattern.remedy; });
     }
@@ -112,7 +112,7 @@ bool PatternSet::avoid(Program& program) const {
       for_each_operand(stmt, [&](const Expr& operand, Use use) {
         if (use != Use::kValue) return;
         for_each_pattern(label_for(stmt, operand), [&](const Pattern& pattern) {
-          prescribe(Matcher(flow).cuts_at_operand(pattern.tree.operands.front(), operand), pattern);
+          cut_at(Matcher(flow).cuts_at_operand(pattern.tree.operands.front(), operand), pattern);
         });
       });
     });
@@ -121,10 +121,15 @@ bool PatternSet::avoid(Program& program) const {
       if (is_opaque(expr)) treatment.erase(expr.operands.data());
       if (use != Use::kValue) return;
       for_each_pattern(label_for(expr), [&](const Pattern& pattern) {
-        prescribe(Matcher(flow).cuts_at_root(pattern.tree, expr), pattern);
+        cut_at(Matcher(flow).cuts_at_root(pattern.tree, expr), pattern);
       });
     });
   });
+  return treatment;
+}
+
+bool PatternSet::avoid(Program& program) const {
+  const Treatment treatment = prescribe(program);
   treat(program, treatment);
   return !treatment.empty();
 }

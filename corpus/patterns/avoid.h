@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "corpus/patterns/pattern.h"
+#include "corpus/patterns/remedy.h"
 #include "generator/ir/program.h"
 
 namespace warpdiff {
@@ -18,9 +18,11 @@ class PatternSet {
   // Applies each pattern's remedy wherever it matches, and says whether any did. The meaning stays the same.
   bool avoid(Program& program) const;
 
-  [[nodiscard]] size_t size() const { return patterns_.size(); }
+  [[nodiscard]] bool matches(const Program& program) const { return !prescribe(program).empty(); }
 
  private:
+  [[nodiscard]] Treatment prescribe(const Program& program) const;
+
   std::vector<Pattern> patterns_;
   std::unordered_map<std::string, std::vector<size_t>> by_root_label_;
 };

@@ -5,11 +5,6 @@
 namespace warpdiff {
 namespace {
 
-std::string loop_label(const Loop& loop) {
-  if (loop.side_entry) return "two-entry loop";
-  return "loop";
-}
-
 std::string storage_label(const Variable& variable) {
   switch (variable.storage) {
     case Storage::kShared:
@@ -24,6 +19,15 @@ std::string storage_label(const Variable& variable) {
     case Storage::kRow: break;
   }
   return "";
+}
+
+std::string construct_label(const Expr& expr, const Function& around) {
+  if (expr.is_call() && (expr.name == around.name || expr.other_name == around.name)) return "recursion";
+  if (expr.kind == Expr::Kind::kCallEither) return "function pointer";
+  if (expr.kind == Expr::Kind::kSpace) return "address space";
+  if (expr.kind == Expr::Kind::kByte) return "byte view";
+  if (expr.kind != Expr::Kind::kApply || expr.op->group == Group::kThread) return "";
+  return expr.op->group == Group::kWarp ? "warp operation" : "barrier";
 }
 
 void add_variable_labels(const std::vector<Variable>& variables, Labels& labels) {
@@ -60,7 +64,7 @@ std::string label_for(const Stmt& stmt) {
                         [](const Assign&) -> std::string { return "assignment"; },
                         [](const Evaluate&) -> std::string { return "call"; },
                         [](const If&) -> std::string { return "if"; },
-                        [](const Loop& loop) { return loop_label(loop); },
+                        [](const Loop& loop) -> std::string { return loop.side_entry ? "two-entry loop" : "loop"; },
                         [](const Switch&) -> std::string { return "switch"; },
                         [](const Scope& scope) -> std::string { return scope.is_lambda ? "lambda" : "block"; },
                         [](const Jump&) -> std::string { return "jump"; },
@@ -95,6 +99,8 @@ Labels constructs_of(const Program& program) {
     add_variable_labels(function.locals, labels);
     add_variable_labels(function.parameters, labels);
     for_each_stmt(function.body, [&](const Stmt& stmt) { labels.insert(label_for(stmt)); });
+    for_each_expr(program, function.body,
+                  [&](const Expr& expr, Use) { labels.insert(construct_label(expr, function)); });
   });
   for (const char* ordinary : {"", "assignment", "call", "result", "block"}) labels.erase(ordinary);
   return labels;

@@ -7,6 +7,8 @@
 namespace warpdiff {
 namespace {
 
+constexpr std::string_view kHow = "use `__byte_perm(x, 0, s)`, where `s` is 0x3210 read from memory";
+
 class TreeWriter {
  public:
   std::string write(const PatternNode& node) {
@@ -63,9 +65,9 @@ std::string describe_workaround(const Pattern& pattern) {
   const std::string place =
       pattern.tree.is_cut ? fmt::format("the result of `{}`", tree) : fmt::format("`{}` in `{}`", writer.cut(), tree);
   switch (pattern.remedy) {
-    case Remedy::kOpaque: return fmt::format("Xor {} with a zero that the compiler cannot see.", place);
+    case Remedy::kOpaque: return fmt::format("Hide {} from the compiler: {}.", place, kHow);
     case Remedy::kOpaqueLane:
-      return fmt::format("Xor {} with a zero that the compiler takes to differ between threads.", place);
+      return fmt::format("Make {} seem to differ between threads: {} by each thread.", place, kHow);
     case Remedy::kNoUnroll: return fmt::format("Put `#pragma unroll 1` before the {}.", tree);
     case Remedy::kNoInline: return "Declare the device functions `__noinline__`.";
     case Remedy::kInline: break;

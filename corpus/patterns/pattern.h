@@ -12,8 +12,8 @@ namespace warpdiff {
 
 // A change that keeps a program's meaning.
 enum class Remedy : uint8_t {
-  kOpaque,      // Xor a value with a zero that only the GPU knows.
-  kOpaqueLane,  // Likewise, with a zero that also seems to differ between threads.
+  kOpaque,      // Pass a value through an identity that only the GPU knows to be one.
+  kOpaqueLane,  // Likewise, with one that also seems to differ between threads.
   kNoUnroll,
   kNoInline,
   kInline,

@@ -28,7 +28,7 @@ std::vector<std::string> feature_names(const Program& program) {
 }  // namespace
 
 FileSet stored_files(const Finding& finding, const std::string& shown_by) {
-  const std::optional<Pattern>& pattern = finding.examples.front().pattern;
+  const std::optional<Pattern>& pattern = finding.examples.front().cause.pattern;
   nlohmann::json record = finding.failure;
   record.update(finding.setting);
   record.update({{"id", finding.id},

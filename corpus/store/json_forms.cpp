@@ -23,8 +23,10 @@ Enum enum_named(const json& name, const std::array<std::string_view, kCount>& na
 }
 
 json example_to_json(const Example& example) {
-  json record = {{"program", print(example.program)}, {"instructions", example.instructions}};
-  if (const auto& pattern = example.pattern) {
+  json record = {{"program", print(example.program)}, {"construct", example.cause.construct},
+                 {"shunned", example.cause.shunned},  {"instructions", example.fingerprint.instructions},
+                 {"code", example.fingerprint.code},  {"passing", example.passing}};
+  if (const auto& pattern = example.cause.pattern) {
     record["pattern"] = {{"tree", pattern->tree},
                          {"context", pattern->context},
                          {"remedy", kRemedyNames[static_cast<size_t>(pattern->remedy)]}};
@@ -34,12 +36,14 @@ json example_to_json(const Example& example) {
 
 Example example_from_json(const json& record) {
   Example example = {.program = parse(record.at("program").get<std::string>(), "its program"),
-                     .instructions = record.at("instructions").get<Labels>()};
+                     .cause = {.construct = record.at("construct"), .shunned = record.at("shunned").get<Labels>()},
+                     .fingerprint = {record.at("instructions").get<Labels>(), record.at("code")},
+                     .passing = record.at("passing").get<Labels>()};
   if (const auto pattern = record.find("pattern"); pattern != record.end()) {
-    example.pattern = {.tree = pattern->at("tree").get<PatternNode>(),
-                       .context = pattern->at("context").get<Labels>(),
-                       .remedy = enum_named<Remedy>(pattern->at("remedy"), kRemedyNames)};
-    if (!is_well_formed(*example.pattern)) throw InputError("its pattern does not fit its remedy");
+    example.cause.pattern = {.tree = pattern->at("tree").get<PatternNode>(),
+                             .context = pattern->at("context").get<Labels>(),
+                             .remedy = enum_named<Remedy>(pattern->at("remedy"), kRemedyNames)};
+    if (!is_well_formed(*example.cause.pattern)) throw InputError("its pattern does not fit its remedy");
   }
   return example;
 }

@@ -17,7 +17,7 @@ struct Bench {
   // The same for one, in processes that have done nothing else.
   std::function<Outcome(const Specimen&, const std::string& build, bool execute)> test_afresh;
   std::function<Explanation(const Specimen&, const Failure&)> explain;
-  std::function<Labels(const Program&, const std::string& build)> instructions;
+  std::function<Fingerprint(const Program&, const std::string& build)> fingerprint;
   std::function<bool()> should_stop;
 };
 

@@ -7,7 +7,7 @@ namespace {
 
 void append_patterns(const KnownBug& bug, std::vector<Pattern>& patterns) {
   for (const Example& example : bug.examples) {
-    if (example.pattern) patterns.push_back(*example.pattern);
+    if (example.cause.pattern) patterns.push_back(*example.cause.pattern);
   }
 }
 
@@ -18,6 +18,18 @@ std::shared_ptr<const Knowledge::Entry> entry_for(KnownBug bug) {
 }
 
 }  // namespace
+
+bool Knowledge::shuns(const Program& program) const {
+  if (shunned.empty()) return false;
+  const Labels vocabulary = vocabulary_of(program);
+  return std::ranges::any_of(shunned,
+                             [&](const Labels& context) { return std::ranges::includes(vocabulary, context); });
+}
+
+const KnownBug* Knowledge::with_id(const std::string& id) const {
+  const auto entry = std::ranges::find_if(entries, [&](const auto& one) { return one->bug.id == id; });
+  return entry == entries.end() ? nullptr : &(*entry)->bug;
+}
 
 const Knowledge::Entry* Knowledge::with_signature(const Outcome& outcome) const {
   const auto entry =
@@ -46,12 +58,17 @@ void Catalog::learn(const KnownBug& bug) {
   }
   std::vector<Pattern> to_avoid;
   std::vector<Pattern> wrong_code;
+  std::vector<Labels> shunned;
   for (const auto& entry : entries) {
-    if (!not_avoided_.contains(entry->bug.id)) append_patterns(entry->bug, to_avoid);
     if (!is_grouped_by_signature(entry->bug.failure.outcome.verdict)) append_patterns(entry->bug, wrong_code);
+    if (not_avoided_.contains(entry->bug.id)) continue;
+    append_patterns(entry->bug, to_avoid);
+    for (const Example& example : entry->bug.examples) {
+      if (!example.cause.shunned.empty()) shunned.push_back(example.cause.shunned);
+    }
   }
-  knowledge_ = std::make_shared<Knowledge>(
-      Knowledge{std::move(entries), PatternSet(std::move(to_avoid)), PatternSet(std::move(wrong_code))});
+  knowledge_ = std::make_shared<Knowledge>(Knowledge{std::move(entries), PatternSet(std::move(to_avoid)),
+                                                     PatternSet(std::move(wrong_code)), std::move(shunned)});
 }
 
 }  // namespace warpdiff

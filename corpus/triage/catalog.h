@@ -27,7 +27,10 @@ struct Knowledge {
   std::vector<std::shared_ptr<const Entry>> entries;
   PatternSet to_avoid;    // For generation.
   PatternSet wrong_code;  // Of the bugs that only their cure identifies.
+  std::vector<Labels> shunned;
 
+  [[nodiscard]] bool shuns(const Program& program) const;
+  [[nodiscard]] const KnownBug* with_id(const std::string& id) const;
   [[nodiscard]] const Entry* with_signature(const Outcome& outcome) const;
 };
 

@@ -5,26 +5,11 @@
 #include "corpus/patterns/remedy.h"
 #include "corpus/triage/cure_tree.h"
 #include "corpus/triage/generalise.h"
-#include "generator/gen/generate.h"
+#include "corpus/triage/reach.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {
 namespace {
-
-// A pattern that touches more of what is generated would take a feature away, and claim other bugs as its own.
-constexpr double kWidestReach = 0.25;
-
-bool is_narrow(const Pattern& pattern) {
-  constexpr int kSampleSize = 128;
-  const GenerationOptions options = generation_options();
-  const PatternSet alone({pattern});
-  int touched = 0;
-  for (int seed = 0; seed < kSampleSize; ++seed) {
-    Program program = generate(seed, options).program;
-    if (alone.avoid(program)) ++touched;
-  }
-  return touched <= kSampleSize * kWidestReach;
-}
 
 // Remedies for whole constructs, the stronger first.
 std::vector<Pattern> construct_patterns(const Program& program) {
@@ -84,6 +69,16 @@ std::optional<Pattern> expression_cause(const Specimen& reduced, Trial& trial) {
   return std::nullopt;
 }
 
+// A lone constant or load that cures says little: opaque values change all the code around them.
+bool relates_operations(const PatternNode& tree) {
+  return std::ranges::any_of(tree.operands,
+                             [](const PatternNode& one) { return !one.operands.empty() || one.twin != 0; });
+}
+
+bool is_at_loop(const Pattern& pattern, const std::string& construct) {
+  return construct.ends_with("loop") && pattern.tree.labels.front().ends_with(construct);
+}
+
 }  // namespace
 
 std::optional<Specimen> worked_round(Specimen specimen, const Pattern& pattern) {
@@ -91,18 +86,25 @@ std::optional<Specimen> worked_round(Specimen specimen, const Pattern& pattern) 
   return specimen;
 }
 
-std::optional<Pattern> find_cause(const Specimen& reduced, Trial& trial) {
-  const std::vector<Pattern> constructs = those_that_cure(construct_patterns(reduced.program), reduced, trial);
-  // A bug in control flow is fragile, so a change to almost any expression cures it by accident. A cure at a rare
-  // construct says more. A crash needs no pattern to be recognised, so its own stays tight and hides no other bug.
-  if (!is_grouped_by_signature(trial.failure().outcome.verdict)) {
-    if (const auto rare = std::ranges::find_if(constructs, is_narrow); rare != constructs.end()) return *rare;
+Cause find_cause(const Specimen& reduced, Trial& trial) {
+  const Program& program = reduced.program;
+  const std::vector<Pattern> at_constructs = those_that_cure(construct_patterns(program), reduced, trial);
+  Cause cause = {.construct = rare_construct_of(program)};
+  // A crash needs no pattern to be recognised, so its own stays tight and hides no other bug.
+  const bool has_signature = is_grouped_by_signature(trial.failure().outcome.verdict);
+  for (const Pattern& pattern : at_constructs) {
+    // A bug in a loop is fragile, so that a change to almost any expression cures it by accident.
+    if (!has_signature && is_at_loop(pattern, cause.construct)) return {pattern, cause.construct};
   }
-  if (constructs.empty() || !trial.is_dear()) {
-    if (auto pattern = expression_cause(reduced, trial)) return pattern;
+  if (at_constructs.empty() || !trial.is_dear()) cause.pattern = expression_cause(reduced, trial);
+  const Labels constructs = constructs_of(program);
+  if (constructs.empty() || (cause.pattern && relates_operations(cause.pattern->tree))) return {cause.pattern};
+
+  if (!cause.pattern && !at_constructs.empty()) cause.pattern = in_context(at_constructs.front(), program);
+  for (const Labels& context : {constructs, vocabulary_of(program)}) {
+    if (!has_signature && cause.shunned.empty() && is_narrow(context)) cause.shunned = context;
   }
-  if (constructs.empty()) return std::nullopt;
-  return in_context(constructs.front(), reduced.program);
+  return cause;
 }
 
 }  // namespace warpdiff

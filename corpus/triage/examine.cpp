@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "corpus/triage/cause.h"
+#include "corpus/triage/cure_tree.h"
 #include "corpus/triage/hang.h"
 #include "corpus/triage/kinship.h"
 #include "corpus/triage/naming.h"
@@ -18,8 +19,6 @@ constexpr int kMostBugsInAHit = 8;
 // A crash is recognised without them; more forms only keep generation away from it.
 constexpr size_t kMostFormsOfACrash = 6;
 
-bool matches(const PatternSet& patterns, Program program) { return patterns.avoid(program); }
-
 Outcome test_one(const Specimen& specimen, const Failure& failure, const Bench& bench) {
   return bench.test({&specimen, 1}, failure.build, !fails_to_compile(failure.outcome.verdict)).front();
 }
@@ -28,8 +27,7 @@ Outcome test_one(const Specimen& specimen, const Failure& failure, const Bench& 
 std::vector<std::string> bugs_to_blame(const Hit& hit, const Knowledge& knowledge, const Bench& bench) {
   std::vector<const Knowledge::Entry*> suspects;
   for (const auto& entry : knowledge.entries) {
-    if (!is_grouped_by_signature(entry->bug.failure.outcome.verdict) &&
-        matches(entry->patterns, hit.specimen.program)) {
+    if (!is_grouped_by_signature(entry->bug.failure.outcome.verdict) && entry->patterns.matches(hit.specimen.program)) {
       suspects.push_back(entry.get());
     }
   }
@@ -82,7 +80,7 @@ class Examiner {
       if (end != End::kExplained) return end;
       // Another round would only find the same again.
       const bool is_cheap = outcome.verdict == Verdict::kMismatch;
-      if (!is_cheap || !matches(catalog_.knowledge()->wrong_code, std::move(treated.program))) break;
+      if (!is_cheap || !catalog_.knowledge()->wrong_code.matches(treated.program)) break;
     }
     return End::kExplained;
   }
@@ -108,10 +106,14 @@ class Examiner {
         .neighbours = hit_.neighbours};
     result_.reduction_seconds.push_back(finding.reduction_seconds);
     Trial experiments(bench_, failure, known);
-    finding.examples.push_back({.program = reduced->program,
-                                .pattern = bench_.should_stop() ? std::nullopt : find_cause(*reduced, experiments),
-                                .instructions = bench_.instructions(reduced->program, failure.build)});
-    if (!fails_to_compile(failure.outcome.verdict) && !has_witness(finding)) {
+    Example& example = finding.examples.emplace_back(
+        Example{.program = reduced->program,
+                .cause = bench_.should_stop() ? Cause() : find_cause(*reduced, experiments),
+                .fingerprint = has_signature ? Fingerprint() : bench_.fingerprint(reduced->program, failure.build)});
+    for (const BuildVerdict& build : finding.explanation.builds) {
+      if (is_pass(build.verdict)) example.passing.insert(build.build);
+    }
+    if (!fails_to_compile(failure.outcome.verdict) && !example.cause.pattern && example.passing.empty()) {
       result_.disputed = reduced->program;
       return End::kDisputed;
     }
@@ -120,16 +122,29 @@ class Examiner {
     return group(std::move(finding));
   }
 
-  static bool has_witness(const Finding& finding) {
-    return finding.examples.front().pattern ||
-           std::ranges::any_of(finding.explanation.builds, is_pass, &BuildVerdict::verdict);
+  // Reduction has had to stop short of the known forms. If the program gets to one once it may, it is a disguise.
+  std::optional<std::string> known_bug_behind(const Finding& finding) {
+    const Program& program = finding.examples.front().program;
+    const auto knowledge = catalog_.knowledge();
+    if (finding.failure.outcome.verdict != Verdict::kMismatch || knowledge->entries.empty()) return std::nullopt;
+    // With a workaround in it, it holds a known bug as well as its own.
+    if (std::ranges::any_of(values_of(program), [](const Expr* value) { return is_opaque(*value); }))
+      return std::nullopt;
+    const PatternSet none;
+    Trial trial(bench_, finding.failure, none);
+    const std::optional<Specimen> bare = specimen_of(reduce_code(program, trial.predicate(), trial.limits()));
+    const auto bugs = bare ? recognise({*bare, finding.failure}, *knowledge, bench_) : std::nullopt;
+    return bugs && !bugs->empty() ? std::optional(bugs->front()) : std::nullopt;
   }
 
   End group(Finding finding) {
     KnownBug form = {finding.id, finding.failure, finding.explanation.stage, finding.examples};
+    // Before the lock, as it takes a while; and only if nothing quicker tells.
+    const bool looks_new = find_kin(finding, *catalog_.knowledge(), bench_) == nullptr;
+    const std::optional<std::string> behind = looks_new ? known_bug_behind(finding) : std::nullopt;
     auto lock = catalog_.lock_for_grouping();
     const auto knowledge = catalog_.knowledge();
-    const KnownBug* kin = find_kin(finding, *knowledge, bench_);
+    const KnownBug* kin = behind ? knowledge->with_id(*behind) : find_kin(finding, *knowledge, bench_);
     if (kin != nullptr) {
       form = {kin->id, kin->failure, kin->stage, finding.examples};
     } else if (!confirm(finding)) {
@@ -146,7 +161,7 @@ class Examiner {
   }
 
   static bool adds_to(const KnownBug& bug, const Example& example) {
-    return std::ranges::find(bug.examples, example.pattern, &Example::pattern) == bug.examples.end();
+    return std::ranges::find(bug.examples, example.cause, &Example::cause) == bug.examples.end();
   }
 
   // Sets the finding's reduced program to one that fails in fresh processes.
@@ -183,7 +198,7 @@ std::optional<std::vector<std::string>> recognise(const Hit& hit, const Knowledg
     const Knowledge::Entry* entry = knowledge.with_signature(hit.failure.outcome);
     if (entry == nullptr) return std::nullopt;
     const bool teaches =
-        entry->bug.examples.size() < kMostFormsOfACrash && !matches(entry->patterns, hit.specimen.program);
+        entry->bug.examples.size() < kMostFormsOfACrash && !entry->patterns.matches(hit.specimen.program);
     return teaches ? std::nullopt : std::optional(std::vector{entry->bug.id});
   }
   Specimen treated = hit.specimen;

@@ -10,8 +10,8 @@
 namespace warpdiff {
 namespace {
 
-// So many families of consumer must go wrong on a value before the blame moves to the value itself.
-constexpr size_t kManyConsumers = 3;
+// So many kinds of consumer must go wrong on a value before the blame moves to the value itself.
+constexpr size_t kManyConsumers = 2;
 constexpr size_t kMostStandIns = 40;
 
 // Variations on the reduced program, each with what it would prove by failing.
@@ -88,8 +88,10 @@ std::vector<std::pair<std::string, Expr>> consumers_of(const Expr& value) {
     consumers.emplace_back("compare", binary("gt", typed, constant(type, Word{1} << half)));
     consumers.emplace_back("max", binary("max", typed, constant(type, 5)));
     consumers.emplace_back("divide", binary("div", typed, constant(type, 4)));
+    const Expr divisor = convert(binary("or", builtin(Builtin::kThread), constant(Scalar::kU32, 1)), type);
+    consumers.emplace_back("divide", binary("rem", typed, divisor));
     consumers.emplace_back("mask", binary("and", typed, constant(type, Word{3} << (bits_of(type) - 2))));
-    consumers.emplace_back("mask", binary("and", typed, constant(type, low_mask(static_cast<int>(half)))));
+    consumers.emplace_back("convert", binary("and", typed, constant(type, low_mask(static_cast<int>(half)))));
     for (const Scalar to : {Scalar::kI16, Scalar::kI64}) consumers.emplace_back("convert", convert(typed, to));
     consumers.emplace_back("float", convert(typed, Scalar::kF32));
   }

@@ -25,14 +25,16 @@ std::string what_happened(const Outcome& outcome) {
 }
 
 std::string circumstances(const Example& example) {
-  const Op* root = example.pattern ? find_op(example.pattern->tree.labels.front()) : nullptr;
+  const std::optional<Pattern>& pattern = example.cause.pattern;
   const Labels constructs = constructs_of(example.program);
+  const Labels families = families_of(example.program);
+  const Op* root = pattern ? find_op(pattern->tree.labels.front()) : nullptr;
+  const bool is_in_arithmetic = example.cause.construct.empty();
   std::string text;
-  if (root != nullptr) {
-    const PatternNode& tree = example.pattern->tree;
-    text = fmt::format(" {} {} on {}", tree.is_cut ? "when using" : "for", describe_tree(tree),
-                       info(root->operands.back().type).name);
-  } else if (const Labels families = families_of(example.program); !families.empty()) {
+  if (is_in_arithmetic && root != nullptr) {
+    text = fmt::format(" {} {}", pattern->tree.is_cut ? "when using" : "for", describe_tree(pattern->tree));
+    if (root->family() != "cvt") text += " on " + root->name.substr(root->name.rfind('.') + 1);
+  } else if (is_in_arithmetic && !families.empty()) {
     text = fmt::format(" for {}", fmt::join(families, ", "));
   }
   if (!constructs.empty()) text += fmt::format(" with {}", fmt::join(constructs, ", "));

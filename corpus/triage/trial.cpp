@@ -7,6 +7,7 @@ namespace {
 
 // Enough for 6 hangs or timeouts, or 30 faults.
 constexpr int kRation = 30;
+constexpr std::chrono::minutes kLongestReduction(2);
 constexpr size_t kLargestModule = 48;
 
 int cost_of(Verdict verdict) {
@@ -41,6 +42,10 @@ std::vector<bool> Trial::fails(std::span<const Specimen> specimens) {
 
 std::vector<bool> Trial::passes(std::span<const Specimen> specimens) {
   return where(specimens, [](const Outcome& outcome, const Failure&) { return is_pass(outcome.verdict); });
+}
+
+bool Trial::should_stop() const {
+  return ration_ <= 0 || bench_.should_stop() || std::chrono::steady_clock::now() - start_ > kLongestReduction;
 }
 
 StillFails Trial::predicate() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <span>
 #include <vector>
 
@@ -21,7 +22,7 @@ class Trial {
   [[nodiscard]] const Failure& failure() const { return failure_; }
   // Whether a failing program spoils the module that it is in.
   [[nodiscard]] bool is_dear() const { return failure_.outcome.verdict != Verdict::kMismatch; }
-  [[nodiscard]] bool should_stop() const { return ration_ <= 0 || bench_.should_stop(); }
+  [[nodiscard]] bool should_stop() const;
 
   [[nodiscard]] StillFails predicate();
   [[nodiscard]] ReductionLimits limits() const;
@@ -33,6 +34,7 @@ class Trial {
   Failure failure_;
   const PatternSet& known_;
   int ration_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace warpdiff

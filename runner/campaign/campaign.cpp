@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "corpus/triage/hit_queue.h"
+#include "generator/rng.h"
 #include "reports/summary.h"
 #include "runner/campaign/batch.h"
 #include "runner/campaign/console.h"
@@ -130,16 +131,24 @@ class Campaign {
     return claim;
   }
 
+  [[nodiscard]] Subject make_subject(const SourceInfo& source, uint64_t position, const Knowledge& knowledge) const {
+    Generated generated = maker_.make(source.source, position);
+    // A shunned seed gives way to a far one. The tries are few because the user may have asked for just that feature.
+    for (int tries = 0; tries < 3 && source.source == Source::kRandom && knowledge.shuns(generated.program); ++tries) {
+      position = combine(position, 0);
+      generated = maker_.make(source.source, position);
+    }
+    knowledge.to_avoid.avoid(generated.program);
+    return {std::move(generated), fmt::format("{} {}", source.unit, position), position % kOneSampledIn == 0};
+  }
+
   void fuzz(const Claim& claim, Lab& lab) {
     const Clock::time_point start = Clock::now();
     const std::string strategy(claim.source->strategy);
-    const auto knowledge = desk_.knowledge();
+    const auto knowledge = options_.avoid ? desk_.knowledge() : std::make_shared<const Knowledge>();
     std::vector<Subject> subjects;
     for (uint64_t offset = 0; offset < claim.count; ++offset) {
-      const uint64_t position = claim.first + offset;
-      subjects.push_back({maker_.make(claim.source->source, position),
-                          fmt::format("{} {}", claim.source->unit, position), position % kOneSampledIn == 0});
-      if (options_.avoid) knowledge->to_avoid.avoid(subjects.back().generated.program);
+      subjects.push_back(make_subject(*claim.source, claim.first + offset, *knowledge));
     }
     BatchResult result = test_batch(subjects, strategy, lab);
     for (const Subject& subject : result.invalid)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generator/emit/emit.h"
+#include "generator/emit/module_budget.h"
 #include "generator/launch/contents.h"
 #include "runner/compile/opcodes.h"
 
@@ -11,6 +12,11 @@ namespace {
 
 // Hundreds of times the usual, so that a busy machine is never mistaken for a stuck compiler.
 std::chrono::seconds compile_timeout(size_t programs) { return std::chrono::seconds(30 + programs); }
+
+bool fit_one_module(std::span<const Program* const> programs) {
+  ModuleBudget budget;
+  return std::ranges::all_of(programs, [&](const Program* program) { return budget.try_add(*program); });
+}
 
 bool spoils_module(const Observation& observation) {
   return fails_to_compile(observation.outcome.verdict) || observation.outcome.verdict == Verdict::kLoadFailure;
@@ -82,13 +88,18 @@ std::vector<Observation> Lab::observe_whole(std::span<const Program* const> prog
 
 std::vector<Observation> Lab::observe(std::span<const Program* const> programs, const BuildMode& mode, Watch watch) {
   if (programs.empty()) return {};
+  const size_t half = programs.size() / 2;
+  const auto observe_halves = [&] {
+    std::vector<Observation> parts = observe(programs.first(half), mode, watch);
+    std::ranges::move(observe(programs.subspan(half), mode, watch), std::back_inserter(parts));
+    return parts;
+  };
+  if (!fit_one_module(programs)) return observe_halves();
   std::vector<Observation> whole = observe_whole(programs, 0, programs.size(), mode, watch);
   const auto spoiled = std::ranges::find_if(whole, spoils_module);
   if (programs.size() == 1 || spoiled == whole.end()) return whole;
 
-  const size_t half = programs.size() / 2;
-  std::vector<Observation> parts = observe(programs.first(half), mode, watch);
-  std::ranges::move(observe(programs.subspan(half), mode, watch), std::back_inserter(parts));
+  std::vector<Observation> parts = observe_halves();
   const bool is_traced = std::ranges::any_of(parts, [](const Observation& part) {  //
     return spoils_module(part) || part.module_failure;
   });

@@ -1,8 +1,8 @@
 #include "runner/lab/lab_bench.h"
 
 #include "generator/emit/emit.h"
-#include "runner/compile/opcodes.h"
 #include "runner/lab/explain.h"
+#include "runner/lab/fingerprint.h"
 
 namespace warpdiff {
 namespace {
@@ -27,15 +27,6 @@ std::vector<Outcome> test_all(Lab& lab, std::span<const Specimen> specimens, con
   return outcomes;
 }
 
-Labels instructions_of(Lab& lab, const Program& program, const BuildMode& mode) {
-  const CompileResult compiled = lab.compile(std::array{&program}, mode, true);
-  if (compiled.status != CompileResult::kCompiled) return {};
-  Labels labels;
-  for (const std::string& opcode : ptx_opcodes(compiled.ptx)) labels.insert("ptx " + opcode);
-  for (const std::string& opcode : sass_opcodes(compiled.cubin)) labels.insert("sass " + opcode);
-  return labels;
-}
-
 }  // namespace
 
 Bench bench_on(Lab& lab, const Neighbours& neighbours, std::function<bool()> should_stop) {
@@ -52,8 +43,8 @@ Bench bench_on(Lab& lab, const Neighbours& neighbours, std::function<bool()> sho
     return explain(failure, lab.compiler(), {.source = emit_module(neighbours.around(specimen.program))},
                    [&](const BuildMode& mode) { return test_one(lab, specimen, neighbours, mode, execute).verdict; });
   };
-  bench.instructions = [&](const Program& program, const std::string& build) {
-    return instructions_of(lab, program, mode_named(build));
+  bench.fingerprint = [&](const Program& program, const std::string& build) {
+    return fingerprint_of(lab, program, mode_named(build));
   };
   return bench;
 }
