@@ -29,7 +29,7 @@ struct Evaluate {
 struct If {
   Expr condition;
   Block then_body;
-  Block else_body = {};
+  Block else_body;
   bool operator==(const If&) const = default;
 };
 
@@ -52,8 +52,8 @@ struct Loop {
   std::optional<int> unroll = {};  // #pragma unroll, with a count if positive. Not for kGoto.
   // Only for kGoto: threads for which it holds, once the counter is set, skip `head` on their first trip.
   std::optional<Expr> side_entry = {};
-  Block head = {};  // Runs before `body`. Empty without a side entry.
-  Block body = {};
+  Block head;  // Runs before `body`. Empty without a side entry.
+  Block body;
   bool operator==(const Loop&) const = default;
 };
 
