@@ -1,8 +1,8 @@
 #include "corpus/triage/examine.h"
 
 #include <algorithm>
-#include <chrono>
 
+#include "corpus/stopwatch.h"
 #include "corpus/triage/cause.h"
 #include "corpus/triage/cure_tree.h"
 #include "corpus/triage/hang.h"
@@ -86,7 +86,7 @@ class Examiner {
   }
 
   End isolate(const Failure& failure, const PatternSet& known) {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch spent;
     Trial reduction(bench_, failure, known);
     Program program = reduce_code(hit_.specimen.program, reduction.predicate(), reduction.limits());
     // A half-reduced crash still has its signature, but half-reduced wrong code cannot be grouped.
@@ -96,14 +96,13 @@ class Examiner {
     const std::optional<Specimen> reduced = specimen_of(std::move(program));
     if (!reduced) return End::kFlaky;
 
-    Finding finding = {
-        .failure = failure,
-        .explanation = bench_.explain(*reduced, failure),
-        .origin = hit_.origin,
-        .first_seen_seconds = hit_.seconds,
-        .reduction_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
-        .original = hit_.specimen.program,
-        .neighbours = hit_.neighbours};
+    Finding finding = {.failure = failure,
+                       .explanation = bench_.explain(*reduced, failure),
+                       .origin = hit_.origin,
+                       .first_seen_seconds = hit_.seconds,
+                       .reduction_seconds = spent.seconds(),
+                       .original = hit_.specimen.program,
+                       .neighbours = hit_.neighbours};
     result_.reduction_seconds.push_back(finding.reduction_seconds);
     Trial experiments(bench_, failure, known);
     Example& example = finding.examples.emplace_back(

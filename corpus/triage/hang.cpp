@@ -37,8 +37,10 @@ void burn_fuel(Loop& loop, const Variable& fuel) {
 Program with_bounded_loops(Program program, Bound bound) {
   for_each_function(program, [&](Function& function) {
     const Variable fuel = {.name = unused_name(program, function), .type = {Scalar::kU32}};
+    int loops = 0;
     for_each_stmt(function.body, [&](Stmt& stmt) {
       if (auto* loop = std::get_if<Loop>(&stmt.node)) {
+        if (loop->label.empty()) loop->label = "bounded" + std::to_string(loops++);
         bound == Bound::kOnCounter ? bound_counter(*loop) : burn_fuel(*loop, fuel);
       }
     });

@@ -7,7 +7,7 @@ namespace {
 
 // Enough for 6 hangs or timeouts, or 30 faults.
 constexpr int kRation = 30;
-constexpr std::chrono::minutes kLongestReduction(2);
+constexpr double kLongestReductionSeconds = 120;
 constexpr size_t kLargestModule = 48;
 
 int cost_of(Verdict verdict) {
@@ -45,7 +45,7 @@ std::vector<bool> Trial::passes(std::span<const Specimen> specimens) {
 }
 
 bool Trial::should_stop() const {
-  return ration_ <= 0 || bench_.should_stop() || std::chrono::steady_clock::now() - start_ > kLongestReduction;
+  return ration_ <= 0 || bench_.should_stop() || spent_.seconds() > kLongestReductionSeconds;
 }
 
 StillFails Trial::predicate() {

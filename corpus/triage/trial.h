@@ -1,10 +1,10 @@
 #pragma once
 
-#include <chrono>
 #include <span>
 #include <vector>
 
 #include "corpus/patterns/avoid.h"
+#include "corpus/stopwatch.h"
 #include "corpus/triage/bench.h"
 
 namespace warpdiff {
@@ -34,7 +34,7 @@ class Trial {
   Failure failure_;
   const PatternSet& known_;
   int ration_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Stopwatch spent_;
 };
 
 }  // namespace warpdiff

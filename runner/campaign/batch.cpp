@@ -90,9 +90,8 @@ BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& 
   }
   std::vector<std::vector<Observation>> by_program(subjects.size());
   for (const BuildMode* mode : lab.rig().builds) {
-    const Watch watch = {.opcodes = mode == lab.rig().builds.back() ? &tally : nullptr};
     auto of_program = by_program.begin();
-    for (Observation& observation : lab.observe(programs, *mode, watch))
+    for (Observation& observation : lab.observe(programs, *mode, {.tally = &tally}))
       (of_program++)->push_back(std::move(observation));
   }
   for (size_t position = 0; position < subjects.size(); ++position) {

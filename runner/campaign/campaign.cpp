@@ -6,6 +6,7 @@
 #include <random>
 #include <thread>
 
+#include "corpus/stopwatch.h"
 #include "corpus/triage/hit_queue.h"
 #include "generator/rng.h"
 #include "reports/summary.h"
@@ -17,16 +18,12 @@
 namespace warpdiff {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
 constexpr size_t kMostWaitingHits = 256;
 constexpr uint64_t kOneSampledIn = 32;
 constexpr double kTriageShare = 0.4;
 // After a time limit, so long is left for the hits in hand.
 constexpr double kGraceSeconds = 15;
 constexpr double kSaveSeconds = 5;
-
-double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
 
 // Programs that one thread has taken on.
 struct Claim {
@@ -98,11 +95,11 @@ class Campaign {
   }
 
   [[nodiscard]] bool must_stop() const {
-    return crew_.is_dismissed() || (options_.seconds && seconds_since(start_) > *options_.seconds + kGraceSeconds);
+    return crew_.is_dismissed() || (options_.seconds && run_time_.seconds() > *options_.seconds + kGraceSeconds);
   }
 
   [[nodiscard]] bool has_programs_left() const {
-    return (!options_.seconds || seconds_since(start_) < *options_.seconds) &&
+    return (!options_.seconds || run_time_.seconds() < *options_.seconds) &&
            (!options_.programs || claimed_programs_ < *options_.programs);
   }
 
@@ -143,7 +140,7 @@ class Campaign {
   }
 
   void fuzz(const Claim& claim, Lab& lab) {
-    const Clock::time_point start = Clock::now();
+    const Stopwatch spent;
     const std::string strategy(claim.source->strategy);
     const auto knowledge = options_.avoid ? desk_.knowledge() : std::make_shared<const Knowledge>();
     std::vector<Subject> subjects;
@@ -157,11 +154,10 @@ class Campaign {
       hit.seconds = now();
       if (!desk_.recognise(hit, lab, result.tally)) enqueue(std::move(hit));
     }
-    const double seconds = seconds_since(start);
-    result.tally.core_milliseconds[strategy] = static_cast<uint64_t>(1000 * seconds);
+    result.tally.core_milliseconds[strategy] = spent.milliseconds();
     const std::scoped_lock lock(mutex_);
     tally_.add(result.tally);
-    seconds_spent_[claim.source->source] += seconds - 1;
+    seconds_spent_[claim.source->source] += spent.seconds() - 1;
     --fuzzing_;
   }
 
@@ -174,7 +170,7 @@ class Campaign {
   }
 
   void triage(const Hit& hit, Lab& lab) {
-    const Clock::time_point start = Clock::now();
+    const Stopwatch spent;
     Tally done;
     const auto on_form = [this](const KnownBug& form) {
       const std::scoped_lock lock(mutex_);
@@ -182,17 +178,17 @@ class Campaign {
     };
     desk_.examine(
         hit, lab, [this] { return must_stop(); }, done, on_form);
-    done.core_milliseconds["triage"] = static_cast<uint64_t>(1000 * seconds_since(start));
+    done.core_milliseconds["triage"] = spent.milliseconds();
     const std::scoped_lock lock(mutex_);
     tally_.add(done);
     --examining_;
   }
 
   void tick() {
-    if (seconds_since(last_saved_) >= kSaveSeconds) save();
+    if (since_saved_.seconds() >= kSaveSeconds) save();
     const std::scoped_lock lock(mutex_);
     const uint64_t programs = total(tally_.programs);
-    const double seconds = seconds_since(start_);
+    const double seconds = run_time_.seconds();
     console_.show_progress(
         fmt::format("{:.0f} s: {} programs ({:.0f}/s), {:.1f}% of pairs, {} hits, {} in hand, {} bugs", seconds,
                     programs, static_cast<double>(programs - earlier_programs_) / seconds, 100 * share_of_pairs(tally_),
@@ -206,16 +202,16 @@ class Campaign {
     const Tally copy = tally_;
     lock.unlock();
     folder_.save(copy);
-    last_saved_ = Clock::now();
+    since_saved_ = {};
   }
 
-  [[nodiscard]] double now() const { return earlier_seconds_ + seconds_since(start_); }
+  [[nodiscard]] double now() const { return earlier_seconds_ + run_time_.seconds(); }
 
   const CampaignFolder& folder_;
   const CampaignOptions& options_;
   Console console_;
-  const Clock::time_point start_ = Clock::now();
-  Clock::time_point last_saved_ = start_;
+  const Stopwatch run_time_;
+  Stopwatch since_saved_;
   const ProgramMaker maker_;
   TriageDesk desk_;
   Crew crew_;

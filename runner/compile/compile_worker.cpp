@@ -34,6 +34,8 @@ void keep_freed_memory() {
 void serve_compiles(Channel& channel, const std::filesystem::path& library) {
   cap_stack();
   keep_freed_memory();
+  // Every core compiles, and all of them wait whenever the one executor has to wait for a core.
+  std::ignore = nice(5);
   const Nvrtc nvrtc(library);
   const NvrtcDescription description = nvrtc.describe();
   channel.send(description);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "corpus/stopwatch.h"
 #include "generator/emit/emit.h"
 #include "generator/emit/module_budget.h"
 #include "generator/launch/contents.h"
@@ -67,10 +68,10 @@ CompileResult Lab::compile(std::span<const Program* const> programs, const Build
 
 std::vector<Observation> Lab::observe_whole(std::span<const Program* const> programs, size_t first, size_t count,
                                             const BuildMode& mode, Watch watch) {
-  const CompileResult compiled = compile(programs, mode, watch.opcodes != nullptr);
-  if (compiled.status == CompileResult::kCompiled && watch.opcodes != nullptr) {
-    watch.opcodes->ptx_opcodes.merge(ptx_opcodes(compiled.ptx));
-    watch.opcodes->sass_opcodes.merge(sass_opcodes(compiled.cubin));
+  const CompileResult compiled = compile(programs, mode, watch.tally != nullptr);
+  if (compiled.status == CompileResult::kCompiled && watch.tally != nullptr) {
+    watch.tally->ptx_opcodes.merge(ptx_opcodes(compiled.ptx));
+    watch.tally->sass_opcodes.merge(sass_opcodes(compiled.cubin));
   }
   if (compiled.status != CompileResult::kCompiled || !watch.execute || !rig_.executor) {
     return {count, observation_of(compiled)};
@@ -80,9 +81,11 @@ std::vector<Observation> Lab::observe_whole(std::span<const Program* const> prog
     launches.push_back(launch_of(*programs[position], {position, programs.size()}));
   }
   std::vector<Observation> observations;
+  const Stopwatch waiting;
   for (RunResult& result : rig_.executor->run(compiled.cubin, launches, {.want_outputs = watch.outputs})) {
     observations.push_back(observation_of(std::move(result)));
   }
+  if (watch.tally != nullptr) watch.tally->core_milliseconds["waiting for the GPU"] += waiting.milliseconds();
   return observations;
 }
 

@@ -37,7 +37,7 @@ Observation observation_of(RunResult result);
 struct Watch {
   bool execute = true;  // If the rig can.
   bool outputs = false;
-  Tally* opcodes = nullptr;  // Gets those of the compiled code.
+  Tally* tally = nullptr;  // Gets the opcodes of the compiled code, and the time spent waiting for the GPU.
 };
 
 // One thread's compiler processes, and its way to the GPU.
