@@ -11,9 +11,6 @@
 namespace warpdiff {
 namespace {
 
-// Hundreds of times the usual, so that a busy machine is never mistaken for a stuck compiler.
-std::chrono::seconds compile_timeout(size_t programs) { return std::chrono::seconds(30 + programs); }
-
 bool fit_one_module(std::span<const Program* const> programs) {
   ModuleBudget budget;
   return std::ranges::all_of(programs, [&](const Program* program) { return budget.try_add(*program); });
@@ -63,7 +60,7 @@ CompileResult Lab::compile(std::span<const Program* const> programs, const Build
   return compiler_.compile({.source = emit_module(programs),
                             .mode = &mode,
                             .want_ptx = want_ptx,
-                            .timeout = compile_timeout(programs.size())});
+                            .timeout = rig_.compile_timeout + std::chrono::seconds(programs.size())});
 }
 
 std::vector<Observation> Lab::observe_whole(std::span<const Program* const> programs, size_t first, size_t count,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <optional>
 #include <string>
@@ -19,7 +20,10 @@ struct Rig {
   std::vector<const BuildMode*> builds;
   std::optional<Gpu> gpu = {};  // None when only compiling.
   std::string driver = {};
+  int cuda_version = 0;  // The driver's, as GpuSurvey has it.
   std::shared_ptr<Executor> executor = {};
+  // Hundreds of times the usual, so that a busy machine is never mistaken for a stuck compiler.
+  std::chrono::seconds compile_timeout = std::chrono::seconds(30);
 
   [[nodiscard]] Target target() const { return {arch, toolkit.version}; }
   [[nodiscard]] Setting setting() const { return {toolkit.name(), arch, gpu ? gpu->name : "", driver}; }
