@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "generator/input_error.h"
 #include "runner/compile/compile_worker.h"
@@ -47,9 +48,11 @@ CompileResult failure_from(std::string log, const std::string& signature_if_sile
           .stage = std::move(stage)};
 }
 
-CompileResult result_of(NvrtcOutput output, bool ptx_only) {
-  if (ptx_only ? output.ptx.empty() : output.cubin.empty())
-    return failure_from(std::move(output.log), "failure without a message");
+CompileResult result_of(NvrtcOutput output, bool ptx_only, const Worker& worker) {
+  if (ptx_only ? output.ptx.empty() : output.cubin.empty()) {
+    // LLVM's verifier says what is wrong on stderr, and not in the log.
+    return failure_from(worker.errors() + output.log, "failure without a message");
+  }
   return {.cubin = std::move(output.cubin),
           .ptx = std::move(output.ptx),
           .log = std::move(output.log),
@@ -86,6 +89,7 @@ CompileResult Compiler::compile(const CompileRequest& request) {
     throw MachineError(fmt::format("NVRTC {} cannot make the build {}: {}", toolkit_.name(), mode.name,
                                    mode.links ? toolkit_.linker().string() + " is missing" : "it is too old"));
   }
+  if (mode.taints && std::exchange(tainted_by_, &mode) != &mode) tainted_ = {};
   Slot& slot = mode.taints ? tainted_ : clean_;
   for (bool is_retry = false;; is_retry = true) {
     try {
@@ -104,7 +108,8 @@ CompileResult Compiler::compile_in(Slot& slot, const CompileRequest& request) {
   }
   slot.worker->channel().send(input_for(request, toolkit_, arch_));
   auto reply = slot.worker->channel().receive(request.timeout);
-  CompileResult result = reply ? result_of(reply->next<NvrtcOutput>(), request.ptx_only) : result_of(slot.worker->finish());
+  CompileResult result =
+      reply ? result_of(reply->next<NvrtcOutput>(), request.ptx_only, *slot.worker) : result_of(slot.worker->finish());
   // After an internal error, the compiler's state is anyone's guess.
   if (!reply || result.status == CompileResult::kInternalError || ++slot.compiles == kCompilesPerWorker) slot = {};
   return result;

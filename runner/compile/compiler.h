@@ -9,8 +9,8 @@ namespace warpdiff {
 
 class Worker;
 
-// NVRTC in worker processes, which start on first use and are replaced when they die. Tainting modes and the others
-// never share one, and a new Compiler has fresh ones. For one thread at a time.
+// NVRTC in worker processes, which start on first use and are replaced when they die. A tainting mode never shares one
+// with another mode, and a new Compiler has fresh ones. For one thread at a time.
 class Compiler {
  public:
   // InputError if the toolkit does not support the architecture.
@@ -37,6 +37,7 @@ class Compiler {
   Toolkit toolkit_;
   int arch_;
   Slot tainted_;
+  const BuildMode* tainted_by_ = nullptr;
   Slot clean_;
 };
 

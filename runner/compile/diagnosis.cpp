@@ -92,6 +92,12 @@ Diagnosis diagnose(std::string_view log) {
   std::istringstream lines{std::string(log)};
   for (std::string line; std::getline(lines, line);) {
     if (!is_error(line)) continue;
+    // That line is the same for every bug that LLVM's verifier catches. Its complaint, which comes first, is not.
+    if (line.starts_with("error: Broken ")) {
+      return {.cause = Diagnosis::Cause::kCompiler,
+              .stage = "optimiser",
+              .signature = without_particulars(log.substr(0, log.find('\n')))};
+    }
     const std::string_view placed = after_source_place(line);
     const std::string signature = without_particulars(placed.empty() || line.starts_with("ptxas") ? line : placed);
     return {.cause = cause_of(line, signature), .stage = stage_of(line), .signature = signature};

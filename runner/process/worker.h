@@ -31,6 +31,9 @@ class Worker {
 
   Channel& channel() { return channel_; }
 
+  // What its stderr holds now.
+  [[nodiscard]] std::string errors() const { return contents_of(errors_); }
+
   // Call once a receive has given nothing. Kills it if it still runs. `errors` holds its stderr.
   ProgramResult finish();
 
