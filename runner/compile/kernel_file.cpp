@@ -3,9 +3,8 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <fstream>
-#include <sstream>
 
+#include "corpus/store/files.h"
 #include "generator/input_error.h"
 
 namespace warpdiff {
@@ -93,9 +92,7 @@ std::vector<Header> stand_in_headers(bool has_toolkit_headers) {
 }
 
 std::string read_source(const std::filesystem::path& file) {
-  std::ifstream stream(file, std::ios::binary);
-  if (!stream || is_directory(file)) throw InputError(fmt::format("cannot read {}", file.string()));
-  std::string text = (std::ostringstream() << stream.rdbuf()).str();
+  std::string text = read_file(file);
   if (text.find('\0') != std::string::npos) throw InputError(fmt::format("{} is not UTF-8 text", file.string()));
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());

@@ -4,20 +4,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "runner/process/descriptor.h"
-
 namespace warpdiff {
-
-ScratchFolder::ScratchFolder() {
-  std::string name = std::filesystem::temp_directory_path() / "warpdiff-test-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) system_call_failed("mkdtemp");
-  path_ = std::filesystem::canonical(name);
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  remove_all(path_, ignored);
-}
 
 std::filesystem::path ScratchFolder::write(const std::filesystem::path& name, std::string_view text) {
   std::filesystem::path file = path_ / name;

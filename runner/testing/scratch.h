@@ -5,16 +5,13 @@
 #include <string>
 #include <string_view>
 
+#include "runner/process/temporary_folder.h"
+
 namespace warpdiff {
 
 // A new folder, removed with all it holds.
 class ScratchFolder {
  public:
-  ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
-
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   std::filesystem::path operator/(const std::filesystem::path& name) const { return path_ / name; }
 
@@ -22,7 +19,8 @@ class ScratchFolder {
   std::filesystem::path write(const std::filesystem::path& name, std::string_view text);
 
  private:
-  std::filesystem::path path_;
+  TemporaryFolder folder_;
+  std::filesystem::path path_ = canonical(folder_.path());
 };
 
 // An environment variable, for the processes that start while this lives.
