@@ -6,15 +6,21 @@
 #include "corpus/store/json_forms.h"
 #include "reports/history.h"
 #include "runner/cli/setup.h"
+#include "runner/machine_error.h"
 
 namespace warpdiff {
 namespace {
 
-Replay replay_on(const Toolkit& toolkit, const Rig& hardware, const ReplayTarget& target, const LaunchFlags& launch) {
+// A toolkit that cannot be used does not keep the others from being tried.
+Replay replay_on(const Toolkit& toolkit, const Rig& hardware, const ReplayTarget& target, const LaunchFlags& launch,
+                 bool& blames_machine) {
   try {
     Lab lab(equip(hardware, toolkit));
     return replay(target, launch, lab);
   } catch (const InputError& error) {
+    return without_bug(Verdict::kInvalid, error.what());
+  } catch (const MachineError& error) {
+    blames_machine = true;
     return without_bug(Verdict::kInvalid, error.what());
   }
 }
@@ -47,7 +53,9 @@ ExitStatus bisect_command(const Flags& flags) {
 
   std::vector<Replay> replays;
   replays.reserve(toolkits.size());
-  for (const Toolkit& toolkit : toolkits) replays.push_back(replay_on(toolkit, hardware, target, flags.launch));
+  bool blames_machine = false;
+  for (const Toolkit& toolkit : toolkits)
+    replays.push_back(replay_on(toolkit, hardware, target, flags.launch, blames_machine));
   const std::optional<Verdict> traced = failure_traced(target, replays);
 
   std::vector<ToolkitResult> history;
@@ -61,6 +69,7 @@ ExitStatus bisect_command(const Flags& flags) {
                                    {"verdict", verdict},
                                    {"result", standing},
                                    {"title", replay.title},
+                                   {"executed", hardware.gpu && verdict != Verdict::kInvalid},
                                    {"path", toolkit.nvrtc.string()}})
                       : fmt::format("{:<6} {:<12} {}: {}\n", row.toolkit, standing, name_of(verdict), replay.title));
   }
@@ -72,7 +81,7 @@ ExitStatus bisect_command(const Flags& flags) {
   if (any_is(Standing::kBad)) return kFinding;
   if (any_is(Standing::kGood)) return kNoFinding;
   const auto is_invalid = [](const Replay& replay) { return replay.failure.outcome.verdict == Verdict::kInvalid; };
-  return std::ranges::all_of(replays, is_invalid) ? kBadInput : kMachineCannot;
+  return std::ranges::all_of(replays, is_invalid) && !blames_machine ? kBadInput : kMachineCannot;
 }
 
 }  // namespace warpdiff

@@ -29,6 +29,10 @@ void note_what_is_missing(Checkup& checkup) {
     return;
   }
   const Toolkit& toolkit = checkup.toolkits.front();
+  if (const auto why = why_driver_cannot_load(checkup.survey.cuda_version, toolkit);
+      why && !checkup.survey.gpus.empty()) {
+    checkup.missing.push_back(fmt::format("a newer driver: {}.", *why));
+  }
   if (!toolkit.tool("nvcc")) {
     checkup.missing.emplace_back("nvcc: reproducers are written but not run. The full CUDA toolkit has it.");
   }

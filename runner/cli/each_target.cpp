@@ -8,6 +8,7 @@
 #include "reports/bug_report.h"
 #include "runner/campaign/crew.h"
 #include "runner/cli/setup.h"
+#include "runner/machine_error.h"
 
 namespace warpdiff {
 namespace {
@@ -52,6 +53,7 @@ ExitStatus print_result(const std::string& target, const TargetResult& result, c
 
 ExitStatus for_each_target(const std::vector<std::string>& targets, const Flags& flags, const std::vector<Rig>& rigs,
                            const std::function<TargetResult(const std::string& target, Lab&)>& work) {
+  if (targets.empty()) warn("the campaign has no findings");
   std::vector<std::optional<TargetResult>> results(targets.size());
   std::atomic<size_t> next = 0;
   std::mutex printing;
@@ -74,6 +76,9 @@ ExitStatus for_each_target(const std::vector<std::string>& targets, const Flags&
       }
     }
   });
+  if (printed < targets.size()) {
+    throw MachineError(fmt::format("interrupted after {} of {} targets", printed, targets.size()));
+  }
   return status;
 }
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <iostream>
 
 #include "reports/summary.h"
@@ -6,6 +7,20 @@
 #include "runner/cli/setup.h"
 
 namespace warpdiff {
+namespace {
+
+// Only a warning, because ids are stable: this campaign may yet find that bug.
+void warn_of_unknown_ids(const CampaignFolder& folder, const CampaignOptions& options) {
+  for (const std::string& id : options.not_avoided) {
+    const auto has_it = [&](const CampaignFolder& one) {
+      return is_finding_folder(one.root() / CampaignFolder::folder_of(id));
+    };
+    if (!has_it(folder) && std::ranges::none_of(options.known, has_it))
+      warn("--allow: no finding so far has the id " + id);
+  }
+}
+
+}  // namespace
 
 ExitStatus fuzz_command(const Flags& flags) {
   CampaignOptions options = {.jobs = jobs_from(flags),
@@ -21,6 +36,7 @@ ExitStatus fuzz_command(const Flags& flags) {
   options.generation = generation_options(flags.profile, flags.features, options.rigs.front().target());
 
   const CampaignFolder folder = CampaignFolder::open_or_create(flags.folder, warn);
+  warn_of_unknown_ids(folder, options);
   catch_interrupts();
   run_campaign(folder, options);
   const Summary summary = summarise(folder);

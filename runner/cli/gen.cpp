@@ -13,6 +13,7 @@ namespace warpdiff {
 
 ExitStatus gen_command(const Flags& flags) {
   if (flags.count > 1 && flags.output.empty()) throw InputError("--count needs -o DIR to write the programs to");
+  if (flags.count - 1 > UINT64_MAX - flags.seed.value_or(0)) throw InputError("--count goes past the last seed");
   // Nothing of this machine counts unless it is named: a seed means the same everywhere.
   Target target = kDefaultTarget;
   if (!flags.arch.empty()) target.arch = parse_arch(flags.arch);

@@ -1,19 +1,40 @@
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 #include <filesystem>
+#include <iostream>
 
 #include "generator/input_error.h"
 #include "runner/cli/setup.h"
+#include "runner/machine_error.h"
 #include "runner/process/run_as_worker.h"
 
 namespace warpdiff {
 namespace {
 
 constexpr int kMostJobs = 4096;
+constexpr int kMostFiles = 10'000'000;
 
-// CLI11 reads "-1" as the largest unsigned number, and one that is too large as the same.
-CLI::Validator whole_number() {
+// CLI11 alone would read "010" as 8, and "-1" or a number that is too large as the largest.
+CLI::Validator whole_number(uint64_t least = 0, uint64_t most = UINT64_MAX) {
+  const auto normalise = [=](std::string& text) -> std::string {
+    const std::optional<uint64_t> number = as_seed(text);
+    if (!number || *number < least || *number > most) {
+      return fmt::format("\"{}\" is not a whole number from {} to {}", text, least, most);
+    }
+    text = std::to_string(*number);
+    return "";
+  };
+  return {normalise, ""};
+}
+
+// An unset shell variable must not come to mean the current folder.
+CLI::Validator folder_to_write() {
   const auto check = [](const std::string& text) -> std::string {
-    return as_seed(text) ? "" : "\"" + text + "\" is not a whole number from 0 to 2^64 - 1";
+    if (text.empty()) return "the folder's name is empty";
+    std::filesystem::path existing = std::filesystem::absolute(text);
+    while (!exists(existing)) existing = existing.parent_path();
+    return is_directory(existing) ? "" : existing.string() + " is not a folder";
   };
   return {check, ""};
 }
@@ -45,11 +66,12 @@ CLI::Option* add_rig(CLI::App& command, Flags& flags) {
   CLI::Option* toolkit = add_toolkit(command, flags);
   add_arch(command, flags);
   add_list(command, "--builds", flags.builds, "The builds to compare (default: G,O3)");
-  CLI::Option* gpus = add_list(command, "--gpus", flags.gpus, "GPU numbers (default: all); a missing one is an error");
+  CLI::Option* gpus = add_list(command, "--gpus", flags.gpus, "GPU numbers (default: all); a missing one is an error")
+                          ->transform(whole_number(0, INT_MAX));
   command.add_flag("--compile-only", flags.compile_only, "Execute nothing; still finds compiler crashes")
       ->excludes(gpus);
   command.add_option("--jobs", flags.jobs, "Compiles at once (default: the usable cores)")
-      ->check(CLI::Range(1, kMostJobs));
+      ->transform(whole_number(1, kMostJobs));
   add_generation(command, flags);
   add_json(command, flags);
   return toolkit;
@@ -60,7 +82,9 @@ void add_launch(CLI::App& command, LaunchFlags& launch) {
   command.add_option("--kernel", launch.kernel, "Which kernel (default: the only one, else k)")->group(group);
   command.add_option("--grid", launch.grid, "Blocks, such as 2 (the default) or 4,4")->group(group);
   command.add_option("--block", launch.block, "Threads a block, such as 64 (the default) or 8,8")->group(group);
-  command.add_option("--shared", launch.dynamic_shared_bytes, "Bytes of dynamic shared memory")->group(group);
+  command.add_option("--shared", launch.dynamic_shared_bytes, "Bytes of dynamic shared memory")
+      ->transform(whole_number(0, UINT32_MAX))
+      ->group(group);
   command.add_option("--arg", launch.arguments, "One for each parameter: in:u32:4096, out:f32:100, inout:i64:8, u32=7")
       ->allow_extra_args(false)
       ->group(group);
@@ -73,11 +97,11 @@ CLI::Option* add_targets(CLI::App& command, Flags& flags) {
 }
 
 void define_gen(CLI::App& command, Flags& flags) {
-  command.add_option("--seed", flags.seed, "The first seed")->required()->check(whole_number());
-  command.add_option("--count", flags.count, "So many consecutive seeds")
-      ->check(whole_number())
-      ->check(CLI::Range(1, 10'000'000));
-  command.add_option("-o,--output", flags.output, "Write SEED.FORMAT files there")->type_name("DIR");
+  command.add_option("--seed", flags.seed, "The first seed")->required()->transform(whole_number());
+  command.add_option("--count", flags.count, "So many consecutive seeds")->transform(whole_number(1, kMostFiles));
+  command.add_option("-o,--output", flags.output, "Write SEED.FORMAT files there")
+      ->type_name("DIR")
+      ->check(folder_to_write());
   command.add_option("--format", flags.format, "Device code (the default), or the IR")
       ->check(CLI::IsMember({"cu", "wd"}));
   add_generation(command, flags);
@@ -87,15 +111,18 @@ void define_gen(CLI::App& command, Flags& flags) {
 
 void define_fuzz(CLI::App& command, Flags& flags) {
   const std::map<std::string, double> units = {{"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
-  command.add_option("DIR", flags.folder, "The campaign's folder: new, or one to go on with")->required();
+  command.add_option("DIR", flags.folder, "The campaign's folder: new, or one to go on with")
+      ->required()
+      ->check(folder_to_write());
   CLI::Option* time = command.add_option("--time", flags.seconds, "Such as 90s, 10m, 2h or 7d (default: until Ctrl-C)")
                           ->transform(CLI::AsNumberWithUnit(units))
                           ->check(CLI::Range(0.0, 1e9))
                           ->option_text("TIME");
   command.add_option("--programs", flags.programs, "Stop after so many programs")
-      ->check(whole_number())
+      ->transform(whole_number())
       ->excludes(time);
-  command.add_option("--seed", flags.seed, "The first seed (default: go on, or start anywhere)")->check(whole_number());
+  command.add_option("--seed", flags.seed, "The first seed (default: go on, or start anywhere)")
+      ->transform(whole_number());
   add_list(command, "--strategy", flags.strategies, "random, sweep (default: both; with --profile, random)");
   command.add_option("--known", flags.known, "A campaign whose bugs are avoided and not reported again")
       ->type_name("DIR")
@@ -132,7 +159,8 @@ ExitStatus run(int argc, char** argv) {
   add_targets(reduce, flags);
   reduce.add_option("-o,--output", flags.output, "The finding's folder; for many targets, a campaign's")
       ->type_name("DIR")
-      ->required();
+      ->required()
+      ->check(folder_to_write());
   add_rig(reduce, flags);
 
   CLI::App& bisect =
@@ -156,7 +184,9 @@ ExitStatus run(int argc, char** argv) {
     throw InputError(std::string(error.what()) + " (see --help)");
   }
   if (chosen == nullptr) throw InputError("name a command\n\n" + app.help());
-  return chosen(flags);
+  const ExitStatus status = chosen(flags);
+  if (!std::cout.flush() || std::fflush(stdout) != 0) throw MachineError("cannot write the results to stdout");
+  return status;
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "runner/cli/setup.h"
 #include "runner/lab/filing.h"
 #include "runner/lab/lab_bench.h"
+#include "runner/machine_error.h"
 
 namespace warpdiff {
 namespace fs = std::filesystem;
@@ -16,7 +17,6 @@ namespace {
 using ExamineHit = std::function<std::vector<fs::path>(const Hit&, Lab&, Examination&)>;
 
 std::string why_no_finding(Examination::End end) {
-  if (end == Examination::End::kInterrupted) return "interrupted before it was reduced";
   if (end == Examination::End::kDisputed) return "every build contradicts the interpreter, so warpdiff is the suspect";
   return "the failure did not repeat";
 }
@@ -33,6 +33,9 @@ TargetResult reduce_target(const std::string& word, const GenerationOptions& gen
   const Hit hit = {{target->program, digest_of(comparison.reference.outputs)}, failure, word, 0, target->neighbours};
   Examination examination;
   const std::vector<fs::path> folders = examine_hit(hit, lab, examination);
+  if (folders.empty() && examination.end == Examination::End::kInterrupted) {
+    throw MachineError(fmt::format("interrupted before {} was reduced", word));
+  }
   if (folders.empty()) {
     const bool is_disputed = examination.end == Examination::End::kDisputed;
     return {without_bug(is_disputed ? Verdict::kInvalid : Verdict::kFlaky, why_no_finding(examination.end))};

@@ -52,7 +52,10 @@ Toolkit toolkit_from(const Flags& flags) {
 
 std::vector<Rig> hardware_from(const Flags& flags) {
   Rig bare = {.arch = flags.arch.empty() ? kDefaultTarget.arch : parse_arch(flags.arch)};
-  for (const std::string& name : flags.builds) bare.builds.push_back(&mode_named(name));
+  for (const std::string& name : flags.builds) {
+    if (std::ranges::count(flags.builds, name) > 1) throw InputError(fmt::format("--builds: {} is named twice", name));
+    bare.builds.push_back(&mode_named(name));
+  }
   if (bare.builds.empty()) throw InputError("--builds: name at least one build");
   if (flags.compile_only && !flags.arch.empty()) return {bare};
 
@@ -63,7 +66,11 @@ std::vector<Rig> hardware_from(const Flags& flags) {
   std::vector<Rig> rigs;
   for (const Gpu& gpu : gpus) {
     if (can_run(gpu, bare.arch)) {
-      rigs.push_back(Rig{.arch = bare.arch, .builds = bare.builds, .gpu = gpu, .driver = survey.driver}.fresh());
+      Rig rig = bare;
+      rig.gpu = gpu;
+      rig.driver = survey.driver;
+      rig.cuda_version = survey.cuda_version;
+      rigs.push_back(rig.fresh());
       continue;
     }
     const std::string problem =
@@ -77,6 +84,14 @@ std::vector<Rig> hardware_from(const Flags& flags) {
   return {bare};
 }
 
+std::optional<std::string> why_driver_cannot_load(int cuda_version, const Toolkit& toolkit) {
+  if (toolkit.version / 100 <= cuda_version / 100) return std::nullopt;
+  return fmt::format(
+      "the driver is for CUDA {} and cannot load code from NVRTC {}; update it, or give an older --toolkit or "
+      "--compile-only",
+      cuda_version / 100, toolkit.name());
+}
+
 Rig equip(Rig rig, const Toolkit& toolkit) {
   if (!toolkit.supports(rig.arch)) {
     throw InputError(fmt::format("NVRTC {} cannot build for sm_{}; it has sm_{}", toolkit.name(), rig.arch,
@@ -86,6 +101,7 @@ Rig equip(Rig rig, const Toolkit& toolkit) {
     if (!can_build(toolkit, *mode))
       throw InputError(fmt::format("NVRTC {} has no build {}", toolkit.name(), mode->name));
   }
+  if (const auto why = why_driver_cannot_load(rig.cuda_version, toolkit); why && rig.gpu) throw MachineError(*why);
   rig.toolkit = toolkit;
   return rig;
 }

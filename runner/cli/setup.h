@@ -18,7 +18,10 @@ Toolkit toolkit_from(const Flags& flags);
 // A rig for each GPU to use, all of one architecture, or one that only compiles. It has no toolkit yet.
 std::vector<Rig> hardware_from(const Flags& flags);
 
-// InputError if the toolkit lacks the architecture or one of the builds.
+// Nothing, unless the toolkit is of a later major version than the driver.
+std::optional<std::string> why_driver_cannot_load(int cuda_version, const Toolkit& toolkit);
+
+// InputError if the toolkit lacks the architecture or one of the builds. MachineError if it is too new for the driver.
 Rig equip(Rig rig, const Toolkit& toolkit);
 
 std::vector<Rig> rigs_from(const Flags& flags);

@@ -6,6 +6,7 @@
 //   fault, hang, lost, killed     end in an illegal address, never, in an unknown error, or in SIGKILL
 //   load-failure, load-crash      refuse the module or one of its kernels, or crash on the module
 //   no-device, out-of-memory      fail from the start
+//   old-driver                    be one for CUDA 11.8, not 13.0
 
 #include <elf.h>
 
@@ -105,7 +106,7 @@ Result cuGetErrorName(Result result, const char** name) {
 Result cuInit(unsigned /*flags*/) { return says("no-device") ? kNoDevice : kSuccess; }
 
 Result cuDriverGetVersion(int* version) {
-  *version = 13000;
+  *version = says("old-driver") ? 11080 : 13000;
   return kSuccess;
 }
 

@@ -33,6 +33,7 @@ std::string contents_spec(const Variable& variable, size_t bytes, const Bytes& c
 }  // namespace
 
 std::string launch_comment(const Program& program) {
+  if (std::ranges::none_of(program.globals, is_output)) return "";
   const Launch launch = launch_of(program);
   std::string text = fmt::format("{} --grid {} --block {}", kMarker, launch.grid[0], fmt::join(launch.block, ","));
   if (launch.dynamic_shared_bytes > 0) text += fmt::format(" --shared {}", launch.dynamic_shared_bytes);
@@ -67,7 +68,7 @@ std::optional<LaunchFlags> read_launch_comment(std::string_view source) {
     } else if (flag == "--block") {
       words >> flags.block;
     } else if (flag == "--shared") {
-      words >> flags.dynamic_shared_bytes;
+      words >> flags.dynamic_shared_bytes.emplace();
     } else if (flag == "--arg") {
       words >> flags.arguments.emplace_back();
     } else {

@@ -10,6 +10,7 @@
 // Device code alone does not say how to launch it, so the .cu files that warpdiff writes say so in a comment.
 namespace warpdiff {
 
+// Empty for a program without outputs, whose launches could not be compared.
 std::string launch_comment(const Program& program);
 
 // What the source's comment says, if it has one. InputError if that is malformed.

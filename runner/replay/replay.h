@@ -13,7 +13,7 @@ struct LaunchFlags {
   std::string kernel;
   std::string grid;
   std::string block;
-  uint32_t dynamic_shared_bytes = 0;
+  std::optional<uint32_t> dynamic_shared_bytes;
   std::vector<std::string> arguments;
 };
 

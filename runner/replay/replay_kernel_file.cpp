@@ -23,7 +23,8 @@ constexpr std::string_view kCaution =
     "No interpreter has checked this file: a race or other undefined behaviour in it could also explain this.\n";
 
 struct Run {
-  Observation observation;            // Of the compile, or of the first launch that failed.
+  Observation observation;  // Of the compile, or of the first launch that failed.
+  Bytes cubin;
   std::vector<Outputs> outputs = {};  // For each input set.
 
   [[nodiscard]] Verdict verdict() const { return observation.outcome.verdict; }
@@ -38,27 +39,35 @@ class KernelFile {
     call_ = parse_kernel_call(flags.grid.empty() ? written.grid : flags.grid,
                               flags.block.empty() ? written.block : flags.block,
                               flags.arguments.empty() ? written.arguments : flags.arguments);
-    call_.dynamic_shared_bytes = std::max(flags.dynamic_shared_bytes, written.dynamic_shared_bytes);
+    call_.dynamic_shared_bytes = flags.dynamic_shared_bytes.value_or(written.dynamic_shared_bytes.value_or(0));
   }
 
-  Run run(const BuildMode& mode, Lab& lab, bool execute = true) {
+  Run compile(const BuildMode& mode, Lab& lab) {
     request_.mode = &mode;
-    const CompileResult compiled = lab.compiler().compile(request_);
-    Run run = {observation_of(compiled)};
-    if (compiled.status != CompileResult::kCompiled) return run;
-    const CubinKernel kernel = choose_kernel(compiled.cubin, kernel_);
-    if (!execute || !lab.rig().executor) return run;
+    CompileResult compiled = lab.compiler().compile(request_);
+    return {observation_of(compiled), std::move(compiled.cubin)};
+  }
+
+  // Launches what has compiled, if there is a GPU.
+  void execute(Run& run, Lab& lab) const {
+    if (run.verdict() != Verdict::kCompiled) return;
+    const CubinKernel kernel = choose_kernel(run.cubin, kernel_);
+    if (!lab.rig().executor) return;
     check_call(call_, kernel.parameter_sizes);
     // One at a time, so that each starts from a freshly loaded module and a hang is suffered only once.
     for (const Launch& launch : launches_of(call_, kernel.symbol)) {
       const RunOptions options = {.want_outputs = true, .timeout = kLaunchTimeout};
-      run.observation =
-          observation_of(std::move(lab.rig().executor->run(compiled.cubin, {&launch, 1}, options).front()));
+      run.observation = observation_of(std::move(lab.rig().executor->run(run.cubin, {&launch, 1}, options).front()));
       if (run.verdict() == Verdict::kInvalid)
         throw InputError("the launch is refused: " + run.observation.outcome.signature);
       if (run.verdict() != Verdict::kAgree) break;
       run.outputs.push_back(std::move(run.observation.outputs));
     }
+  }
+
+  Run run(const BuildMode& mode, Lab& lab, bool should_execute) {
+    Run run = compile(mode, lab);
+    if (should_execute) execute(run, lab);
     return run;
   }
 
@@ -120,7 +129,12 @@ Replay replay_kernel_file(const std::filesystem::path& file, LaunchFlags flags, 
   if (builds.size() == 1 && builds.front()->name != "G") builds.insert(builds.begin(), &mode_named("G"));
   std::vector<Run> runs;
   runs.reserve(builds.size());
-  for (const BuildMode* mode : builds) runs.push_back(kernel.run(*mode, lab));
+  for (const BuildMode* mode : builds) runs.push_back(kernel.compile(*mode, lab));
+  // A compiler's crash is a finding whichever kernel is meant and however it is launched.
+  const bool execute = std::ranges::none_of(runs, fails_to_compile, &Run::verdict);
+  for (Run& run : runs) {
+    if (execute) kernel.execute(run, lab);
+  }
   if (const auto fault = own_fault(runs)) return without_bug(Verdict::kInvalid, *fault);
 
   const Run& reference = runs.front();
@@ -132,13 +146,13 @@ Replay replay_kernel_file(const std::filesystem::path& file, LaunchFlags flags, 
 
   Lab fresh(lab.rig().fresh());
   for (const size_t index : {blamed, size_t{0}}) {
-    if (kernel.repeats(runs[index], kernel.run(*builds[index], fresh))) continue;
+    if (kernel.repeats(runs[index], kernel.run(*builds[index], fresh, execute))) continue;
     return without_bug(Verdict::kFlaky, fmt::format("build {} gives another result each time, which suggests a race",
                                                     builds[index]->name));
   }
   Replay result = {failure};
   result.explanation = explain(failure, lab.compiler(), kernel.request(), [&](const BuildMode& mode) {
-    return kernel.compare(kernel.run(mode, lab, !fails_to_compile(verdict)), reference).verdict;
+    return kernel.compare(kernel.run(mode, lab, execute), reference).verdict;
   });
   result.title = fmt::format("{} in {}", headline(result.explanation.stage, failure.outcome), failure.build);
   if (verdict == Verdict::kMismatch) {

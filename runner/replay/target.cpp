@@ -34,6 +34,7 @@ std::vector<std::string> expand_targets(const std::vector<std::string>& words) {
       continue;
     }
     const bool is_campaign = CampaignFolder::is_campaign(word);
+    if (is_campaign) CampaignFolder::open(word, {});  // Refuses a newer format.
     const size_t before = targets.size();
     const fs::path folder = is_campaign ? word / CampaignFolder::folder_of("") : fs::path(word);
     std::ranges::copy_if(entries_of(folder), std::back_inserter(targets), is_target);
