@@ -1,0 +1,115 @@
+#include "runner/campaign/batch.h"
+
+#include <gmock/gmock.h>
+
+#include "generator/text/text.h"
+#include "runner/testing/machine.h"
+#include "runner/testing/quiet_program.h"
+
+namespace warpdiff {
+namespace {
+
+using testing::ElementsAre;
+using testing::Pair;
+
+std::vector<Subject> subjects_marked(const std::vector<std::string>& marks) {
+  std::vector<Subject> subjects;
+  subjects.reserve(marks.size());
+  for (const std::string& mark : marks) subjects.push_back({{parse(quiet_program(mark), mark)}, mark});
+  return subjects;
+}
+
+Lab fake_lab() {
+  Rig rig = {open_toolkit(FakeNvrtc::library()), 90, {&mode_named("G"), &mode_named("O3")}, Gpu{}};
+  return Lab(rig.fresh());
+}
+
+struct Misdeed {
+  const char* compiler;
+  const char* gpu;
+  Verdict verdict;
+  const char* build;
+};
+
+class BatchWith : public testing::TestWithParam<Misdeed> {};
+
+TEST_P(BatchWith, OneBadKernelBlamesItAndTestsTheRest) {
+  const Misdeed& misdeed = GetParam();
+  const FakeNvrtc compiler(misdeed.compiler);
+  const FakeGpu gpu(misdeed.gpu);
+  Lab lab = fake_lab();
+  const BatchResult result = test_batch(subjects_marked({"before", "culprit", "after"}), "random", lab);
+  ASSERT_EQ(result.hits.size(), 1);
+  const Hit& hit = result.hits.front();
+  EXPECT_EQ(hit.origin, "culprit");
+  EXPECT_EQ(hit.failure.build, misdeed.build);
+  EXPECT_TRUE(hit.neighbours.programs.empty());
+  EXPECT_THAT(result.tally.verdicts, ElementsAre(Pair("agree", 2), Pair(name_of(misdeed.verdict), 1)));
+  EXPECT_THAT(test_batch(subjects_marked({"later"}), "random", lab).tally.verdicts, ElementsAre(Pair("agree", 1)));
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Fakes, BatchWith,
+    testing::Values(Misdeed{"crash build=optimised marker=culprit", "", Verdict::kCompilerCrash, "O3"},
+                    Misdeed{"internal-error build=G marker=culprit", "", Verdict::kCompilerError, "G"},
+                    Misdeed{"", "load-failure build=optimised marker=culprit", Verdict::kLoadFailure, "O3"},
+                    Misdeed{"", "fault build=optimised input=culprit", Verdict::kFault, "O3"},
+                    Misdeed{"", "hang build=optimised input=culprit", Verdict::kHang, "O3"},
+                    Misdeed{"", "wrong build=G input=culprit", Verdict::kMismatch, "G"}),
+    [](const auto& info) {
+      std::string name(name_of(info.param.verdict));
+      std::ranges::replace(name, '-', '_');
+      return name;
+    });
+
+TEST(Batch, TracesAStuckCompilerToItsKernel) {
+  const FakeNvrtc compiler("hang marker=culprit");
+  Lab lab({.toolkit = open_toolkit(FakeNvrtc::library()),
+           .arch = 90,
+           .builds = {&mode_named("O3")},
+           .compile_timeout = std::chrono::seconds(2)});
+  const BatchResult result = test_batch(subjects_marked({"culprit", "after"}), "random", lab);
+  ASSERT_EQ(result.hits.size(), 1);
+  EXPECT_EQ(result.hits.front().origin, "culprit");
+  EXPECT_THAT(result.tally.verdicts, ElementsAre(Pair("compiled", 1), Pair("compiler-timeout", 1)));
+}
+
+TEST(Batch, KeepsTheNeighboursThatAFailureOfTheModuleNeeds) {
+  const FakeNvrtc compiler("internal-error build=optimised marker=first marker=last");
+  const FakeGpu gpu;
+  Lab lab = fake_lab();
+  const std::vector<Subject> subjects = subjects_marked({"first", "second", "third", "last"});
+  const BatchResult result = test_batch(subjects, "random", lab);
+  ASSERT_EQ(result.hits.size(), 1);
+  const Hit& hit = result.hits.front();
+  EXPECT_EQ(hit.origin, "first");
+  EXPECT_EQ(hit.failure.outcome.verdict, Verdict::kCompilerError);
+  EXPECT_TRUE(hit.neighbours.programs == std::vector{subjects.back().generated.program});
+}
+
+TEST(Batch, KeepsTheNeighbourBesideWhichAKernelGoesWrong) {
+  const FakeNvrtc compiler("");
+  const FakeGpu gpu("wrong build=optimised input=victim marker=bully");
+  Lab lab = fake_lab();
+  const std::vector<Subject> subjects = subjects_marked({"before", "bully", "victim", "after"});
+  const BatchResult result = test_batch(subjects, "random", lab);
+  ASSERT_EQ(result.hits.size(), 1);
+  const Hit& hit = result.hits.front();
+  EXPECT_EQ(hit.origin, "victim");
+  EXPECT_TRUE(hit.neighbours.programs == std::vector{subjects[1].generated.program});
+  EXPECT_EQ(hit.neighbours.position, 1);
+}
+
+TEST(Batch, NoticesBuildsThatAreWrongAlikeInASampledProgram) {
+  const FakeNvrtc compiler("");
+  const FakeGpu gpu("wrong");
+  Lab lab = fake_lab();
+  std::vector<Subject> subjects = subjects_marked({"unsampled", "sampled"});
+  subjects.back().is_sampled = true;
+  const BatchResult result = test_batch(subjects, "random", lab);
+  ASSERT_EQ(result.hits.size(), 1);
+  EXPECT_EQ(result.hits.front().origin, "sampled");
+}
+
+}  // namespace
+}  // namespace warpdiff
