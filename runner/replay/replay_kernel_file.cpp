@@ -32,7 +32,7 @@ struct Run {
 
 class KernelFile {
  public:
-  KernelFile(const std::filesystem::path& file, LaunchFlags flags, const Toolkit& toolkit)
+  KernelFile(const std::filesystem::path& file, const LaunchFlags& flags, const Toolkit& toolkit)
       : request_(read_kernel_file(file, toolkit)) {
     const LaunchFlags written = read_launch_comment(request_.source).value_or(LaunchFlags{});
     kernel_ = flags.kernel.empty() ? written.kernel : flags.kernel;
@@ -123,8 +123,8 @@ std::optional<std::string> own_fault(const std::vector<Run>& runs) {
 
 }  // namespace
 
-Replay replay_kernel_file(const std::filesystem::path& file, LaunchFlags flags, Lab& lab) {
-  KernelFile kernel(file, std::move(flags), lab.rig().toolkit);
+Replay replay_kernel_file(const std::filesystem::path& file, const LaunchFlags& flags, Lab& lab) {
+  KernelFile kernel(file, flags, lab.rig().toolkit);
   std::vector<const BuildMode*> builds = lab.rig().builds;
   if (builds.size() == 1 && builds.front()->name != "G") builds.insert(builds.begin(), &mode_named("G"));
   std::vector<Run> runs;
