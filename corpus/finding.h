@@ -39,7 +39,7 @@ struct Cause {
 
 // What a build made of a program, apart from moving its inputs and outputs.
 struct Fingerprint {
-  Labels instructions;  // PTX, without signs.
+  Labels instructions;  // PTX, without signs or what only makes constants.
   std::string code;     // A hash of the machine code.
 };
 
@@ -48,7 +48,9 @@ struct Example {
   Program program;
   Cause cause = {};
   Fingerprint fingerprint = {};
-  Labels passing = {};  // The builds that get it right.
+  Labels culprit_instructions = {};  // Of the value alone, if one goes wrong under any consumer.
+  Labels passing = {};               // The builds that get it right.
+  std::string grouped_because = {};  // Empty for a bug's first example.
 };
 
 // Where a finding was made.

@@ -51,6 +51,7 @@ class Matcher {
 
   void match_labels(const PatternNode& node, const Expr& value, const Then& then) {
     if (node.labels.empty()) return then();
+    if (node.labels.front() == kConstantLabel) return flow_.may_be_constant(value) ? then() : void();
     for (const Expr* origin : flow_.origins(value, Flow::Through::kForwarding)) {
       if (std::ranges::find(node.labels, label_for(*origin)) != node.labels.end()) {
         match_operands(node, *origin, 0, 0, then);

@@ -18,11 +18,11 @@ class PatternSet {
   // Applies each pattern's remedy wherever it matches, and says whether any did. The meaning stays the same.
   bool avoid(Program& program) const;
 
+  // What `avoid` would do.
+  [[nodiscard]] Treatment prescribe(const Program& program) const;
   [[nodiscard]] bool matches(const Program& program) const { return !prescribe(program).empty(); }
 
  private:
-  [[nodiscard]] Treatment prescribe(const Program& program) const;
-
   std::vector<Pattern> patterns_;
   std::unordered_map<std::string, std::vector<size_t>> by_root_label_;
 };

@@ -48,6 +48,13 @@ TEST(Avoid, TwinsMustBeTheSameValue) {
   EXPECT_EQ(avoided(square(), "out[0] = mul.u32(in[0], in[1])"), "");
 }
 
+TEST(Avoid, AConstantMayBeSpelledAsAnExpression) {
+  const Pattern pattern = {
+      .tree = {.labels = {"min.u32"}, .operands = {{.labels = {kConstantLabel}, .is_cut = true}, {}}}};
+  EXPECT_THAT(avoided(pattern, "out[0] = min.u32(in[0], not.u32(1:u32))"), HasSubstr("opaque.u32(not.u32(1:u32))"));
+  EXPECT_EQ(avoided(pattern, "out[0] = min.u32(in[0], add.u32(in[1], 1:u32))"), "");
+}
+
 TEST(Avoid, CutsOnlyOneOfTwoTwins) {
   const Pattern pattern = {.tree = {.labels = {"mul.u32"}, .operands = {{.twin = 1, .is_cut = true}, {.twin = 1}}}};
   EXPECT_THAT(avoided(pattern, "out[0] = mul.u32(in[0], in[0])"), HasSubstr("mul.u32(opaque.u32(in[0]), in[0])"));

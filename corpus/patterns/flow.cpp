@@ -77,6 +77,14 @@ std::vector<const Expr*> Flow::origins(const Expr& value, Through through) const
   return found;
 }
 
+bool Flow::may_be_constant(const Expr& value, int depth) const {
+  return std::ranges::any_of(origins(value, Through::kForwarding), [&](const Expr* origin) {
+    if (origin->kind != Expr::Kind::kApply) return origin->kind == Expr::Kind::kConstant;
+    return depth > 0 && !is_opaque(*origin) &&
+           std::ranges::all_of(origin->operands, [&](const Expr& one) { return may_be_constant(one, depth - 1); });
+  });
+}
+
 bool Flow::may_be_same(const Expr& left, const Expr& right) const {
   const auto others = origins(right, Through::kCopies);
   return std::ranges::any_of(origins(left, Through::kCopies), [&](const Expr* one) {

@@ -22,6 +22,9 @@ class Flow {
   // `value` and all that it may be a copy of, nearest first.
   [[nodiscard]] std::vector<const Expr*> origins(const Expr& value, Through through) const;
 
+  // Whether the optimiser might fold it to a constant.
+  [[nodiscard]] bool may_be_constant(const Expr& value, int depth = 2) const;
+
   // Whether the optimiser might find the two equal.
   [[nodiscard]] bool may_be_same(const Expr& left, const Expr& right) const;
 

@@ -43,7 +43,7 @@ void add_variable_labels(const std::vector<Variable>& variables, Labels& labels)
 std::string label_for(const Expr& expr) {
   using enum Expr::Kind;
   switch (expr.kind) {
-    case kConstant: return "const";
+    case kConstant: return kConstantLabel;
     case kBuiltin: return "thread index";
     case kApply: return expr.op->name;
     case kVariable:

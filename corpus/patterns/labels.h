@@ -10,7 +10,9 @@ namespace warpdiff {
 
 using Labels = std::set<std::string, std::less<>>;
 
-// An operation's name, "const", or what kind of value it is.
+inline constexpr const char* kConstantLabel = "const";
+
+// An operation's name, or what kind of value it is.
 std::string label_for(const Expr& expr);
 // "if", "two-entry loop" and so on.
 std::string label_for(const Stmt& stmt);

@@ -25,7 +25,8 @@ Enum enum_named(const json& name, const std::array<std::string_view, kCount>& na
 json example_to_json(const Example& example) {
   json record = {{"program", print(example.program)}, {"construct", example.cause.construct},
                  {"shunned", example.cause.shunned},  {"instructions", example.fingerprint.instructions},
-                 {"code", example.fingerprint.code},  {"passing", example.passing}};
+                 {"code", example.fingerprint.code},  {"culprit_instructions", example.culprit_instructions},
+                 {"passing", example.passing},        {"grouped_because", example.grouped_because}};
   if (const auto& pattern = example.cause.pattern) {
     record["pattern"] = {{"tree", pattern->tree},
                          {"context", pattern->context},
@@ -38,7 +39,9 @@ Example example_from_json(const json& record) {
   Example example = {.program = parse(record.at("program").get<std::string>(), "its program"),
                      .cause = {.construct = record.at("construct"), .shunned = record.at("shunned").get<Labels>()},
                      .fingerprint = {record.at("instructions").get<Labels>(), record.at("code")},
-                     .passing = record.at("passing").get<Labels>()};
+                     .culprit_instructions = record.at("culprit_instructions").get<Labels>(),
+                     .passing = record.at("passing").get<Labels>(),
+                     .grouped_because = record.at("grouped_because")};
   if (const auto pattern = record.find("pattern"); pattern != record.end()) {
     example.cause.pattern = {.tree = pattern->at("tree").get<PatternNode>(),
                              .context = pattern->at("context").get<Labels>(),

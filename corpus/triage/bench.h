@@ -19,6 +19,11 @@ struct Bench {
   std::function<Explanation(const Specimen&, const Failure&)> explain;
   std::function<Fingerprint(const Program&, const std::string& build)> fingerprint;
   std::function<bool()> should_stop;
+
+  // What the build that failed does with this specimen.
+  [[nodiscard]] Outcome retest(const Specimen& specimen, const Failure& failure) const {
+    return test({&specimen, 1}, failure.build, !fails_to_compile(failure.outcome.verdict)).front();
+  }
 };
 
 }  // namespace warpdiff

@@ -64,7 +64,8 @@ void Catalog::learn(const KnownBug& bug) {
     if (not_avoided_.contains(entry->bug.id)) continue;
     append_patterns(entry->bug, to_avoid);
     for (const Example& example : entry->bug.examples) {
-      if (!example.cause.shunned.empty()) shunned.push_back(example.cause.shunned);
+      // Losing whole programs is worth it only for a bug that keeps coming back.
+      if (!example.cause.shunned.empty() && entry->bug.examples.size() > 1) shunned.push_back(example.cause.shunned);
     }
   }
   knowledge_ = std::make_shared<Knowledge>(Knowledge{std::move(entries), PatternSet(std::move(to_avoid)),

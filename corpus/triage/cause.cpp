@@ -100,10 +100,10 @@ Cause find_cause(const Specimen& reduced, Trial& trial) {
   const Labels constructs = constructs_of(program);
   if (constructs.empty() || (cause.pattern && relates_operations(cause.pattern->tree))) return {cause.pattern};
 
-  if (!cause.pattern && !at_constructs.empty()) cause.pattern = in_context(at_constructs.front(), program);
-  for (const Labels& context : {constructs, vocabulary_of(program)}) {
-    if (!has_signature && cause.shunned.empty() && is_narrow(context)) cause.shunned = context;
-  }
+  if (!cause.pattern && !at_constructs.empty()) cause.pattern = at_constructs.front();
+  // Such a cure may be an accident, so it is kept to programs just like this one.
+  if (cause.pattern) cause.pattern->context = vocabulary_of(program);
+  if (!has_signature) cause.shunned = narrow_context_of(program);
   return cause;
 }
 

@@ -14,7 +14,7 @@ using Cures = std::set<const Expr*>;
 
 // Each try at a dear failure is a compile of its own, and often a new process.
 constexpr size_t kMostDearTries = 32;
-constexpr int kDeepestTree = 6;
+constexpr size_t kDeepestTree = 6;
 
 Cures curing_values(const Specimen& reduced, Remedy remedy, Trial& trial) {
   const std::vector<const Expr*> values = values_of(reduced.program);
@@ -50,27 +50,29 @@ class TreeBuilder {
 
   CureTree tree_at(const Expr& root) {
     leaves_.clear();
-    CureTree tree = grow(root, 0);
+    CureTree tree = grow(root);
     collect_operands(tree);
     mark_twins();
     return tree;
   }
 
  private:
-  CureTree grow(const Expr& operation, int depth) {
+  CureTree grow(const Expr& operation) {
+    path_.push_back(&operation);
     CureTree tree = {.expr = &operation};
-    for (const Expr& operand : operation.operands) tree.operands.push_back(branch(operand, depth + 1));
+    for (const Expr& operand : operation.operands) tree.operands.push_back(branch(operand));
+    path_.pop_back();
     return tree;
   }
 
   // Of the things that the operand may be a copy of, the one that matters most.
-  CureTree branch(const Expr& operand, int depth) {
+  CureTree branch(const Expr& operand) {
     const std::vector<const Expr*> origins = flow_.origins(operand, Flow::Through::kCopies);
     CureTree best = {.expr = origins.back(), .cures = cures_.contains(&operand)};
     int best_count = best.cures ? 0 : 1;
     for (const Expr* origin : origins) {
-      if (!is_operation(*origin) || depth == kDeepestTree) continue;
-      CureTree grown = grow(*origin, depth);
+      if (!is_operation(*origin) || path_.size() == kDeepestTree || std::ranges::count(path_, origin) > 0) continue;
+      CureTree grown = grow(*origin);
       grown.cures = cures_.contains(&operand);
       if (const int count = count_cures(grown); count >= best_count && count > 0) {
         best = std::move(grown);
@@ -101,6 +103,7 @@ class TreeBuilder {
 
   Flow flow_;
   Cures cures_;
+  std::vector<const Expr*> path_;  // A value can feed itself through a loop or recursion.
   std::vector<CureTree*> leaves_;
 };
 
@@ -120,7 +123,9 @@ void find_best_cut(const CureTree& tree, const CureTree*& best) {
 
 PatternNode pattern_node(const CureTree& tree, const CureTree* cut) {
   PatternNode node = {.twin = tree.twin, .is_cut = &tree == cut};
-  const bool matters_in_itself = !tree.operands.empty() || (tree.cures && tree.twin == 0);
+  // Any value of its type could stand for a load that cures, unless nothing else does.
+  const bool is_telling_leaf = tree.cures && tree.twin == 0 && (node.is_cut || !tree.expr->is_place());
+  const bool matters_in_itself = !tree.operands.empty() || is_telling_leaf;
   if (matters_in_itself) node.labels = {label_for(*tree.expr)};
   for (const CureTree& operand : tree.operands) node.operands.push_back(pattern_node(operand, cut));
   return node;

@@ -4,10 +4,11 @@
 
 #include "corpus/stopwatch.h"
 #include "corpus/triage/cause.h"
-#include "corpus/triage/cure_tree.h"
+#include "corpus/triage/generalise.h"
 #include "corpus/triage/hang.h"
 #include "corpus/triage/kinship.h"
 #include "corpus/triage/naming.h"
+#include "corpus/triage/recognise.h"
 #include "corpus/triage/trial.h"
 
 namespace warpdiff {
@@ -16,37 +17,6 @@ namespace {
 using End = Examination::End;
 
 constexpr int kMostBugsInAHit = 8;
-// A crash is recognised without them; more forms only keep generation away from it.
-constexpr size_t kMostFormsOfACrash = 6;
-
-Outcome test_one(const Specimen& specimen, const Failure& failure, const Bench& bench) {
-  return bench.test({&specimen, 1}, failure.build, !fails_to_compile(failure.outcome.verdict)).front();
-}
-
-// For a hit that all the known workarounds together cure: the bugs whose own workaround it cannot do without.
-std::vector<std::string> bugs_to_blame(const Hit& hit, const Knowledge& knowledge, const Bench& bench) {
-  std::vector<const Knowledge::Entry*> suspects;
-  for (const auto& entry : knowledge.entries) {
-    if (!is_grouped_by_signature(entry->bug.failure.outcome.verdict) && entry->patterns.matches(hit.specimen.program)) {
-      suspects.push_back(entry.get());
-    }
-  }
-  std::vector<std::string> ids;
-  if (suspects.size() > 1 && hit.failure.outcome.verdict == Verdict::kMismatch) {
-    std::vector<Specimen> all_but_one(suspects.size(), hit.specimen);
-    for (size_t spared = 0; spared < suspects.size(); ++spared) {
-      for (const Knowledge::Entry* suspect : suspects) {
-        if (suspect != suspects[spared]) suspect->patterns.avoid(all_but_one[spared].program);
-      }
-    }
-    const std::vector<Outcome> outcomes = bench.test(all_but_one, hit.failure.build, true);
-    for (size_t spared = 0; spared < suspects.size(); ++spared) {
-      if (!is_pass(outcomes[spared].verdict)) ids.push_back(suspects[spared]->bug.id);
-    }
-  }
-  if (ids.empty() && !suspects.empty()) ids.push_back(suspects.front()->bug.id);
-  return ids;
-}
 
 class Examiner {
  public:
@@ -60,7 +30,7 @@ class Examiner {
 
  private:
   End examine_crash() {
-    if (test_one(hit_.specimen, hit_.failure, bench_) != hit_.failure.outcome) return End::kFlaky;
+    if (bench_.retest(hit_.specimen, hit_.failure) != hit_.failure.outcome) return End::kFlaky;
     return isolate(hit_.failure, PatternSet());
   }
 
@@ -70,7 +40,7 @@ class Examiner {
       const auto knowledge = catalog_.knowledge();
       Specimen treated = hit_.specimen;
       const bool changed = knowledge->wrong_code.avoid(treated.program);
-      const Outcome outcome = test_one(treated, hit_.failure, bench_);
+      const Outcome outcome = bench_.retest(treated, hit_.failure);
       if (is_pass(outcome.verdict)) {
         if (!changed) return End::kFlaky;
         for (const std::string& id : bugs_to_blame(hit_, *knowledge, bench_)) blame(id);
@@ -101,17 +71,10 @@ class Examiner {
                        .origin = hit_.origin,
                        .first_seen_seconds = hit_.seconds,
                        .reduction_seconds = spent.seconds(),
-                       .original = hit_.specimen.program,
+                       .original = hit_.whole.value_or(hit_.specimen.program),
                        .neighbours = hit_.neighbours};
     result_.reduction_seconds.push_back(finding.reduction_seconds);
-    Trial experiments(bench_, failure, known);
-    Example& example = finding.examples.emplace_back(
-        Example{.program = reduced->program,
-                .cause = bench_.should_stop() ? Cause() : find_cause(*reduced, experiments),
-                .fingerprint = has_signature ? Fingerprint() : bench_.fingerprint(reduced->program, failure.build)});
-    for (const BuildVerdict& build : finding.explanation.builds) {
-      if (is_pass(build.verdict)) example.passing.insert(build.build);
-    }
+    const Example& example = finding.examples.emplace_back(study(*reduced, finding, known));
     if (!fails_to_compile(failure.outcome.verdict) && !example.cause.pattern && example.passing.empty()) {
       result_.disputed = reduced->program;
       return End::kDisputed;
@@ -121,46 +84,51 @@ class Examiner {
     return group(std::move(finding));
   }
 
-  // Reduction has had to stop short of the known forms. If the program gets to one once it may, it is a disguise.
-  std::optional<std::string> known_bug_behind(const Finding& finding) {
-    const Program& program = finding.examples.front().program;
-    const auto knowledge = catalog_.knowledge();
-    if (finding.failure.outcome.verdict != Verdict::kMismatch || knowledge->entries.empty()) return std::nullopt;
-    // With a workaround in it, it holds a known bug as well as its own.
-    if (std::ranges::any_of(values_of(program), [](const Expr* value) { return is_opaque(*value); }))
-      return std::nullopt;
-    const PatternSet none;
-    Trial trial(bench_, finding.failure, none);
-    const std::optional<Specimen> bare = specimen_of(reduce_code(program, trial.predicate(), trial.limits()));
-    const auto bugs = bare ? recognise({*bare, finding.failure}, *knowledge, bench_) : std::nullopt;
-    return bugs && !bugs->empty() ? std::optional(bugs->front()) : std::nullopt;
+  Example study(const Specimen& reduced, const Finding& finding, const PatternSet& known) {
+    const std::string& build = finding.failure.build;
+    Example example = {reduced.program};
+    for (const BuildVerdict& tried : finding.explanation.builds) {
+      if (is_pass(tried.verdict)) example.passing.insert(tried.build);
+    }
+    Trial experiments(bench_, finding.failure, known);
+    if (!bench_.should_stop()) example.cause = find_cause(reduced, experiments);
+    if (fails_to_compile(finding.failure.outcome.verdict)) return example;
+    example.fingerprint = bench_.fingerprint(reduced.program, build);
+    if (const auto culprit =
+            example.cause.pattern ? culprit_alone(reduced.program, *example.cause.pattern) : std::nullopt) {
+      example.culprit_instructions = bench_.fingerprint(*culprit, build).instructions;
+    }
+    return example;
   }
 
   End group(Finding finding) {
-    KnownBug form = {finding.id, finding.failure, finding.explanation.stage, finding.examples};
-    // Before the lock, as it takes a while; and only if nothing quicker tells.
-    const bool looks_new = find_kin(finding, *catalog_.knowledge(), bench_) == nullptr;
-    const std::optional<std::string> behind = looks_new ? known_bug_behind(finding) : std::nullopt;
+    // Before the lock, as this can take a while.
+    std::optional<Kin> kin = find_kin(finding, *catalog_.knowledge(), bench_);
+    if (!kin) kin = find_kin_by_reducing(finding, *catalog_.knowledge(), bench_);
     auto lock = catalog_.lock_for_grouping();
     const auto knowledge = catalog_.knowledge();
-    const KnownBug* kin = behind ? knowledge->with_id(*behind) : find_kin(finding, *knowledge, bench_);
-    if (kin != nullptr) {
-      form = {kin->id, kin->failure, kin->stage, finding.examples};
-    } else if (!confirm(finding)) {
-      return End::kFlaky;
+    if (!kin) kin = find_kin(finding, *knowledge, bench_);
+    if (!kin && !confirm(finding)) return End::kFlaky;
+
+    KnownBug form = {finding.id, finding.failure, finding.explanation.stage, finding.examples};
+    bool teaches = true;
+    if (const KnownBug* known = kin ? knowledge->with_id(kin->id) : nullptr) {
+      form = {known->id, known->failure, known->stage, finding.examples};
+      form.examples.front().grouped_because = kin->reason;
+      teaches = adds_to(*known, form.examples.front());
     }
-    const bool teaches = kin == nullptr || adds_to(*kin, form.examples.front());
     if (teaches) catalog_.learn(form);
     lock.unlock();
 
     blame(form.id);
-    if (kin == nullptr) discoveries_.new_bug(std::move(finding));
+    if (!kin) discoveries_.new_bug(std::move(finding));
     if (teaches) discoveries_.new_form(form);
     return End::kExplained;
   }
 
   static bool adds_to(const KnownBug& bug, const Example& example) {
-    return std::ranges::find(bug.examples, example.cause, &Example::cause) == bug.examples.end();
+    // A construct is shunned only once a second example has it.
+    return std::ranges::count(bug.examples, example.cause, &Example::cause) < (example.cause.shunned.empty() ? 1 : 2);
   }
 
   // Sets the finding's reduced program to one that fails in fresh processes.
@@ -191,21 +159,6 @@ class Examiner {
 };
 
 }  // namespace
-
-std::optional<std::vector<std::string>> recognise(const Hit& hit, const Knowledge& knowledge, const Bench& bench) {
-  if (is_grouped_by_signature(hit.failure.outcome.verdict)) {
-    const Knowledge::Entry* entry = knowledge.with_signature(hit.failure.outcome);
-    if (entry == nullptr) return std::nullopt;
-    const bool teaches =
-        entry->bug.examples.size() < kMostFormsOfACrash && !entry->patterns.matches(hit.specimen.program);
-    return teaches ? std::nullopt : std::optional(std::vector{entry->bug.id});
-  }
-  Specimen treated = hit.specimen;
-  if (!knowledge.wrong_code.avoid(treated.program) || !is_pass(test_one(treated, hit.failure, bench).verdict)) {
-    return std::nullopt;
-  }
-  return bugs_to_blame(hit, knowledge, bench);
-}
 
 Examination examine(const Hit& hit, Catalog& catalog, const Bench& bench, const Discoveries& discoveries) {
   if (auto bugs = recognise(hit, *catalog.knowledge(), bench)) return {.bugs = std::move(*bugs)};

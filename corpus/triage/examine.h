@@ -30,7 +30,4 @@ struct Examination {
 // Reduces and groups until every bug in the hit is known.
 Examination examine(const Hit& hit, Catalog& catalog, const Bench& bench, const Discoveries& discoveries);
 
-// The known bugs that account for the whole hit, if that takes no reduction; otherwise nothing.
-std::optional<std::vector<std::string>> recognise(const Hit& hit, const Knowledge& knowledge, const Bench& bench);
-
 }  // namespace warpdiff

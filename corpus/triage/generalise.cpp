@@ -12,7 +12,8 @@ namespace {
 
 // So many kinds of consumer must go wrong on a value before the blame moves to the value itself.
 constexpr size_t kManyConsumers = 2;
-constexpr size_t kMostStandIns = 40;
+// For a program of one statement; a larger one costs more to try.
+constexpr size_t kMostStandIns = 36;
 
 // Variations on the reduced program, each with what it would prove by failing.
 template <typename Lesson>
@@ -118,7 +119,7 @@ const CureTree* find_culprit(const CureTree& tree, const Specimen& reduced, Reme
 bool is_like(Scalar one, Scalar other) { return bits_of(one) == bits_of(other) && is_float(one) == is_float(other); }
 
 // Rows that could stand where `op` does: those of its own family and feature first, then the common ones.
-std::vector<const Op*> stand_ins(const Op& op) {
+std::vector<const Op*> stand_ins(const Op& op, size_t most) {
   std::vector<const Op*> rows;
   for (const Op& row : all_ops()) {
     const bool fits = is_like(row.result, op.result) && row.group == op.group &&
@@ -128,7 +129,7 @@ std::vector<const Op*> stand_ins(const Op& op) {
   std::ranges::stable_sort(rows, std::greater<>(), [&](const Op* row) {
     return std::tuple(row->family() == op.family(), row->feature == op.feature, row->weight);
   });
-  rows.resize(std::min(rows.size(), kMostStandIns));
+  rows.resize(std::min(rows.size(), most));
   return rows;
 }
 
@@ -190,8 +191,9 @@ std::vector<std::set<const Expr*>> groups_to_vary(const CureTree& tree) {
 
 Pattern with_other_operations(Pattern pattern, const CureTree& tree, const Specimen& reduced, Trial& trial) {
   Variations<Substitution> variations;
+  const size_t most = kMostStandIns / std::clamp<size_t>(count_statements(reduced.program), 1, 4);
   for (const auto& places : groups_to_vary(tree)) {
-    for (const Op* row : stand_ins(*(*places.begin())->op)) {
+    for (const Op* row : stand_ins(*(*places.begin())->op, most)) {
       variations.add(substituted(reduced.program, {places, row}), {places, row});
     }
   }
@@ -205,6 +207,15 @@ Pattern with_other_operations(Pattern pattern, const CureTree& tree, const Speci
 }
 
 }  // namespace
+
+std::optional<Program> culprit_alone(const Program& reduced, const Pattern& pattern) {
+  if (!pattern.tree.is_cut) return std::nullopt;
+  const Treatment cuts = PatternSet({pattern}).prescribe(reduced);
+  for (const Expr* value : values_of(reduced)) {
+    if (cuts.contains(value)) return with_only_output(reduced, *value);
+  }
+  return std::nullopt;
+}
 
 Pattern generalise(const CureTree& tree, const Specimen& reduced, Remedy remedy, Trial& trial) {
   Pattern exact = {.tree = pattern_tree(tree), .remedy = remedy};

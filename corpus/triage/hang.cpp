@@ -56,7 +56,7 @@ Program with_bounded_loops(Program program, Bound bound) {
 std::optional<Specimen> hang_as_wrong_value(const Program& hanging, const std::string& build, const Bench& bench) {
   for (const Bound bound : {Bound::kOnFuel, Bound::kOnCounter}) {
     std::optional<Specimen> bounded = specimen_of(with_bounded_loops(hanging, bound));
-    if (bounded && bench.test({&*bounded, 1}, build, true).front().verdict == Verdict::kMismatch) return bounded;
+    if (bounded && bench.retest(*bounded, {{Verdict::kHang}, build}).verdict == Verdict::kMismatch) return bounded;
   }
   return std::nullopt;
 }

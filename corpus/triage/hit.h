@@ -14,6 +14,7 @@ struct Hit {
   std::string origin;
   double seconds = 0;  // Into the campaign.
   Neighbours neighbours = {};
+  std::optional<Program> whole = {};  // What was generated, if the specimen is a slice of it.
 };
 
 }  // namespace warpdiff

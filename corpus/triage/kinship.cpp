@@ -2,60 +2,119 @@
 
 #include <algorithm>
 
-#include "corpus/triage/cause.h"
+#include "corpus/triage/cure_tree.h"
+#include "corpus/triage/recognise.h"
 
 namespace warpdiff {
 namespace {
 
-// Both are as small as they can be, so the smaller is likely the core of the larger unless it is a sliver of it.
-bool is_core_of(const Labels& smaller, const Labels& larger) {
-  return !smaller.empty() && 3 * smaller.size() >= larger.size() && std::ranges::includes(larger, smaller);
+// How many builds get one right and the other wrong. The faulty pass of a compiler decides which builds fail.
+size_t builds_apart(const Example& one, const Example& other) {
+  std::vector<std::string> differing;
+  std::ranges::set_symmetric_difference(one.passing, other.passing, std::back_inserter(differing));
+  return differing.size();
 }
 
-// The optimiser turns many spellings into the same few instructions.
-bool compile_alike(const Example& one, const Example& other) {
-  if (!one.fingerprint.code.empty() && one.fingerprint.code == other.fingerprint.code) return true;
-  return one.passing == other.passing && one.cause.construct.empty() && other.cause.construct.empty() &&
-         (is_core_of(one.fingerprint.instructions, other.fingerprint.instructions) ||
-          is_core_of(other.fingerprint.instructions, one.fingerprint.instructions));
+bool have_same_code(const Example& one, const Example& other) {
+  return !one.fingerprint.code.empty() && one.fingerprint.code == other.fingerprint.code;
+}
+
+// The optimiser turns many spellings into the same few instructions. All loops look much alike, though.
+bool have_same_instructions(const Example& one, const Example& other) {
+  const Labels& instructions = one.fingerprint.instructions;
+  return !instructions.empty() && instructions == other.fingerprint.instructions && !instructions.contains("bra") &&
+         builds_apart(one, other) <= 1;
+}
+
+// `other` has a value that goes wrong under any consumer, and `one` is little more than that value.
+bool holds_culprit_of(const Example& one, const Example& other) {
+  const Labels& culprit = other.culprit_instructions;
+  const Labels& instructions =
+      one.culprit_instructions.empty() ? one.fingerprint.instructions : one.culprit_instructions;
+  if (culprit.empty() || !std::ranges::includes(instructions, culprit)) return false;
+  return instructions.size() <= culprit.size() + 3 && (instructions == culprit || builds_apart(one, other) <= 2);
+}
+
+bool blame_same_operation(const Example& one, const Example& other) {
+  const auto blamed = [](const Example& example) {
+    const std::optional<Pattern>& pattern = example.cause.pattern;
+    const Op* op = pattern && pattern->tree.is_cut ? find_op(pattern->tree.labels.front()) : nullptr;
+    // Common operations go wrong for many reasons.
+    return op != nullptr && op->feature != Feature::kCore ? op : nullptr;
+  };
+  return blamed(one) != nullptr && blamed(one) == blamed(other);
 }
 
 // A bug in a construct shows through whatever code happens to be near it.
 bool needs_construct_of(const Example& one, const Example& other) {
-  return constructs_of(one.program).contains(other.cause.construct);
+  return constructs_of(one.program).contains(other.cause.construct) && builds_apart(one, other) <= 1;
 }
 
-bool look_alike(const Example& one, const Example& other) {
-  return compile_alike(one, other) || needs_construct_of(one, other) || needs_construct_of(other, one);
-}
+struct Likeness {
+  bool (*holds)(const Example&, const Example&);
+  const char* reason;
+};
 
-bool cures_an_example(const Pattern& pattern, const KnownBug& bug, const Bench& bench) {
-  if (bug.failure.outcome.verdict != Verdict::kMismatch) return false;
-  const PatternSet alone({pattern});
+// The surest first.
+constexpr auto kLikenesses = std::to_array<Likeness>({
+    {have_same_code, "same machine code"},
+    {have_same_instructions, "same PTX instructions"},
+    {blame_same_operation, "same operation at fault"},
+    {holds_culprit_of, "same instructions at fault"},
+    {needs_construct_of, "same construct"},
+});
+
+bool cures(const Example& fresh, const KnownBug& bug, const Bench& bench) {
+  if (!fresh.cause.pattern || bug.failure.outcome.verdict != Verdict::kMismatch) return false;
+  const PatternSet alone({*fresh.cause.pattern});
   std::vector<Specimen> treated;
-  for (const Example& example : bug.examples) {
-    Program program = example.program;
-    if (!alone.avoid(program)) continue;
+  for (const Example& known : bug.examples) {
+    Program program = known.program;
+    if (builds_apart(fresh, known) > 0 || !alone.avoid(program)) continue;
     if (auto specimen = specimen_of(std::move(program))) treated.push_back(std::move(*specimen));
   }
-  if (treated.empty()) return false;
-  return std::ranges::any_of(bench.test(treated, bug.failure.build, true), is_pass, &Outcome::verdict);
+  return !treated.empty() &&
+         std::ranges::any_of(bench.test(treated, bug.failure.build, true), is_pass, &Outcome::verdict);
 }
 
 }  // namespace
 
-const KnownBug* find_kin(const Finding& finding, const Knowledge& knowledge, const Bench& bench) {
-  if (const KnownBug* namesake = knowledge.with_id(finding.id)) return namesake;
-  if (is_grouped_by_signature(finding.failure.outcome.verdict)) return nullptr;
-  const Example& example = finding.examples.front();
+std::optional<Kin> find_kin(const Finding& finding, const Knowledge& knowledge, const Bench& bench) {
+  if (knowledge.with_id(finding.id) != nullptr) return Kin{finding.id, "same id"};
+  if (is_grouped_by_signature(finding.failure.outcome.verdict)) return std::nullopt;
+  std::vector<const KnownBug*> candidates;
   for (const auto& entry : knowledge.entries) {
     const KnownBug& bug = entry->bug;
-    if (is_grouped_by_signature(bug.failure.outcome.verdict) || bug.stage != finding.explanation.stage) continue;
-    if (std::ranges::any_of(bug.examples, [&](const Example& known) { return look_alike(example, known); }))
-      return &bug;
-    if (example.cause.pattern && cures_an_example(*example.cause.pattern, bug, bench)) return &bug;
+    if (!is_grouped_by_signature(bug.failure.outcome.verdict) && bug.stage == finding.explanation.stage) {
+      candidates.push_back(&bug);
+    }
   }
-  return nullptr;
+  const Example& fresh = finding.examples.front();
+  for (const Likeness& likeness : kLikenesses) {
+    const auto is_like = [&](const Example& known) {
+      return likeness.holds(fresh, known) || likeness.holds(known, fresh);
+    };
+    for (const KnownBug* bug : candidates) {
+      if (std::ranges::any_of(bug->examples, is_like)) return Kin{bug->id, likeness.reason};
+    }
+  }
+  for (const KnownBug* bug : candidates) {
+    if (cures(fresh, *bug, bench)) return Kin{bug->id, "same workaround"};
+  }
+  return std::nullopt;
+}
+
+std::optional<Kin> find_kin_by_reducing(const Finding& finding, const Knowledge& knowledge, const Bench& bench) {
+  const Program& program = finding.examples.front().program;
+  if (finding.failure.outcome.verdict != Verdict::kMismatch || knowledge.entries.empty()) return std::nullopt;
+  // With a workaround in it, it holds a known bug as well as its own.
+  if (std::ranges::any_of(values_of(program), [](const Expr* value) { return is_opaque(*value); })) return std::nullopt;
+  const PatternSet none;
+  Trial trial(bench, finding.failure, none);
+  const std::optional<Specimen> bare = specimen_of(reduce_code(program, trial.predicate(), trial.limits()));
+  const auto bugs = bare ? recognise({*bare, finding.failure}, knowledge, bench) : std::nullopt;
+  if (!bugs || bugs->empty()) return std::nullopt;
+  return Kin{bugs->front(), "reduces to a known form"};
 }
 
 }  // namespace warpdiff

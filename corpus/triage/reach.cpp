@@ -11,8 +11,8 @@ namespace {
 constexpr int kSampleSize = 256;
 // A remedy leaves the rest of a program to be tested; a program that is shunned is lost whole.
 constexpr int kMostTreated = kSampleSize / 4;
-constexpr int kMostShunned = kSampleSize / 16;
-constexpr int kMostWithRareConstruct = kSampleSize / 5;
+constexpr int kMostShunned = kSampleSize / 25;
+constexpr int kMostWithRareConstruct = kSampleSize / 4;
 
 struct Sampled {
   Program program;
@@ -45,7 +45,18 @@ bool is_narrow(const Pattern& pattern) {
          kMostTreated;
 }
 
-bool is_narrow(const Labels& context) { return count_with(context) <= kMostShunned; }
+Labels narrow_context_of(const Program& program) {
+  Labels context;
+  for (const Labels& labels : {constructs_of(program), families_of(program)}) {
+    std::vector<std::string> by_rarity(labels.begin(), labels.end());
+    std::ranges::stable_sort(by_rarity, {}, [](const std::string& label) { return count_with({label}); });
+    for (const std::string& label : by_rarity) {
+      context.insert(label);
+      if (context.size() >= 2 && count_with(context) <= kMostShunned) return context;
+    }
+  }
+  return {};
+}
 
 std::string rare_construct_of(const Program& program) {
   const Labels constructs = constructs_of(program);

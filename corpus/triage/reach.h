@@ -9,8 +9,9 @@
 namespace warpdiff {
 
 bool is_narrow(const Pattern& pattern);
-// Of the programs whose vocabulary has all these labels.
-bool is_narrow(const Labels& context);
+
+// The program's two rarest constructs, with more of its vocabulary until few programs have it all. Empty if many do.
+Labels narrow_context_of(const Program& program);
 
 // The program's rarest construct, or nothing if none of them is rare.
 std::string rare_construct_of(const Program& program);

@@ -107,7 +107,7 @@ Generated generate(uint64_t seed, const GenerationOptions& options) {
   context.program.shape = draw_shape(context);
   context.frame = {
       .function = context.program.kernel, .is_kernel = true, .flow = whole_block_flow(context.program.shape)};
-  context.statement_limit = context.rng.percent(6) ? context.rng.between(30, 70) : context.rng.between(11, 25);
+  context.statement_limit = context.rng.percent(6) ? context.rng.between(30, 70) : context.rng.between(10, 23);
   if (context.has(Feature::kRegisters)) limit_registers(context);
 
   add_inputs(context);

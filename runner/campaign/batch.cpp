@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "corpus/triage/slice.h"
 #include "generator/ir/liveness.h"
 #include "generator/ir/walk.h"
 #include "runner/lab/judge.h"
@@ -40,6 +41,18 @@ void keep_needed(Neighbours neighbours, Hit& hit, Lab& lab) {
   hit.neighbours = std::move(neighbours);
 }
 
+// Slices a wrong value down to the outputs that are wrong, if it survives that. False if it is not wrong alone.
+bool cut_down(Hit& hit, const Outputs& expected, Lab& lab) {
+  const Observation alone = lab.observe(hit.specimen.program, {}, mode_named(hit.failure.build), {.outputs = true});
+  if (alone.against(hit.specimen.expected) != hit.failure.outcome) return false;
+  if (auto slice = specimen_of(slice_to_wrong_outputs(hit.specimen.program, expected, alone.outputs))) {
+    Hit sliced = {std::move(*slice), hit.failure, hit.origin};
+    sliced.whole = hit.specimen.program;
+    if (fails_beside(sliced, {}, lab)) hit = std::move(sliced);
+  }
+  return true;
+}
+
 Neighbours neighbours_of(size_t position, const std::vector<Subject>& subjects) {
   Neighbours neighbours = {.position = position};
   for (const Subject& subject : subjects) {
@@ -70,7 +83,8 @@ Verdict settle(size_t position, const std::vector<Subject>& subjects, std::vecto
   if (!is_bug(verdict)) return verdict;
 
   Hit hit = {{subject.generated.program, digest_of(reference.outputs)}, failure, subject.origin};
-  if (verdict == Verdict::kMismatch && !fails_beside(hit, {}, lab)) module = neighbours_of(position, subjects);
+  if (verdict == Verdict::kMismatch && !cut_down(hit, reference.outputs, lab))
+    module = neighbours_of(position, subjects);
   if (module) keep_needed(std::move(*module), hit, lab);
   result.hits.push_back(std::move(hit));
   return verdict;

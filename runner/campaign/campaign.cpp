@@ -20,7 +20,7 @@ namespace {
 
 constexpr size_t kMostWaitingHits = 256;
 constexpr uint64_t kOneSampledIn = 32;
-constexpr double kTriageShare = 0.4;
+constexpr double kTriageShare = 0.25;
 // After a time limit, so long is left for the hits in hand.
 constexpr double kGraceSeconds = 15;
 constexpr double kSaveSeconds = 5;
@@ -106,7 +106,7 @@ class Campaign {
   std::optional<Hit> claim_hit() {
     const bool has_room = options_.jobs == 1 ? static_cast<double>(count_of(tally_.core_milliseconds, "triage")) <=
                                                    kTriageShare * 1000 * now()
-                                             : examining_ < std::max(1.0, kTriageShare * options_.jobs - 1);
+                                             : examining_ < std::max(1.0, kTriageShare * options_.jobs);
     std::optional<Hit> hit = has_room || !has_programs_left() ? waiting_.pop() : std::nullopt;
     if (hit) ++examining_;
     return hit;
@@ -117,6 +117,11 @@ class Campaign {
     if (!has_programs_left()) return std::nullopt;
     const SourceInfo* source = std::ranges::min(
         options_.sources, {}, [this](const SourceInfo* one) { return seconds_spent_[one->source] / one->share; });
+    // A sweep by itself walks all pairs before any longer chain.
+    if (options_.sources.front()->source == Source::kPairs && share_of_pairs(tally_) < 1) {
+      source = options_.sources.front();
+      seconds_spent_.clear();
+    }
     const uint64_t count =
         std::min<uint64_t>(source->batch, options_.programs.value_or(UINT64_MAX) - claimed_programs_);
     const Claim claim = {source, tally_.next.*source->position, count};

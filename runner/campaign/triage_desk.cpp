@@ -5,6 +5,7 @@
 #include <cmath>
 #include <thread>
 
+#include "corpus/triage/recognise.h"
 #include "generator/ir/usage.h"
 #include "runner/lab/filing.h"
 #include "runner/lab/lab_bench.h"

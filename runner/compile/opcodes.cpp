@@ -23,17 +23,23 @@ std::string_view take_word(std::string_view& text) {
 
 }  // namespace
 
-std::set<std::string> ptx_opcodes(std::string_view ptx) {
-  std::set<std::string_view> opcodes;
+std::vector<PtxInstruction> ptx_instructions(std::string_view ptx) {
+  std::vector<PtxInstruction> instructions;
   // What ends in a semicolon, on one line, is an instruction or a directive.
   for (size_t start = 0, end = 0; (end = ptx.find_first_of(";\n", start)) != std::string_view::npos; start = end + 1) {
     if (ptx[end] != ';') continue;
     std::string_view statement = ptx.substr(start, end - start);
     std::string_view word = take_word(statement);
     if (word.starts_with('@')) word = take_word(statement);
-    if (!word.empty() && word.front() >= 'a' && word.front() <= 'z' && !word.starts_with("prototype"))
-      opcodes.insert(word);
+    const bool is_instruction = !word.empty() && std::islower(word.front()) != 0 && !word.starts_with("prototype");
+    if (is_instruction) instructions.push_back({word, statement});
   }
+  return instructions;
+}
+
+std::set<std::string> ptx_opcodes(std::string_view ptx) {
+  std::set<std::string_view> opcodes;
+  for (const PtxInstruction& instruction : ptx_instructions(ptx)) opcodes.insert(instruction.opcode);
   return {opcodes.begin(), opcodes.end()};
 }
 

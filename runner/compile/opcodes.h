@@ -3,13 +3,19 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "generator/launch/launch.h"
 
 // What a compiler made of a program, read without a disassembler.
 namespace warpdiff {
 
-// Instructions with their modifiers, such as "mul.wide.u32".
+struct PtxInstruction {
+  std::string_view opcode;  // With its modifiers, such as "mul.wide.u32".
+  std::string_view operands;
+};
+
+std::vector<PtxInstruction> ptx_instructions(std::string_view ptx);
 std::set<std::string> ptx_opcodes(std::string_view ptx);
 
 // In hex. NVIDIA does not document the encoding; from sm_70 on, an instruction is 16 bytes, and its lowest nine bits

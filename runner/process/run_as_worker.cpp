@@ -26,6 +26,8 @@ void serve(std::string_view role, const std::string& argument) {
 std::optional<int> run_as_worker(int argc, char** argv) {
   if (argc != 4 || argv[1] != kWorkerFlag) {
     std::signal(SIGCHLD, SIG_DFL);  // Were it left ignored by our parent, how a worker ended would be lost.
+    // For the workers: NVRTC is about an eighth faster with its heap on huge pages. Read only when a process starts.
+    setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", 0);
     return std::nullopt;
   }
   prctl(PR_SET_NAME, "warpdiff-worker");

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "corpus/triage/bench.h"
+#include "corpus/triage/catalog.h"
+#include "corpus/triage/hit.h"
+
+namespace warpdiff {
+
+// The known bugs that account for the whole hit, if that takes no reduction; otherwise nothing.
+std::optional<std::vector<std::string>> recognise(const Hit& hit, const Knowledge& knowledge, const Bench& bench);
+
+// For a hit that all the known workarounds together cure: the bugs whose own workaround it cannot do without.
+std::vector<std::string> bugs_to_blame(const Hit& hit, const Knowledge& knowledge, const Bench& bench);
+
+}  // namespace warpdiff
