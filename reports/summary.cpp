@@ -89,7 +89,8 @@ std::string patterns_text(const std::vector<KnownBug>& forms) {
   for (const KnownBug& form : forms) {
     for (const Example& example : form.examples) {
       if (const Labels& shunned = example.cause.shunned; !shunned.empty()) {
-        text += fmt::format("{:<25} Generate no program with all of: {}.\n", form.id, fmt::join(shunned, ", "));
+        text += fmt::format("{:<25} Once it repeats, generate no program with all of: {}.\n", form.id,
+                            fmt::join(shunned, ", "));
       }
       if (!example.cause.pattern) continue;
       const Labels& context = example.cause.pattern->context;

@@ -88,21 +88,22 @@ std::optional<Specimen> worked_round(Specimen specimen, const Pattern& pattern) 
 
 Cause find_cause(const Specimen& reduced, Trial& trial) {
   const Program& program = reduced.program;
-  const std::vector<Pattern> at_constructs = those_that_cure(construct_patterns(program), reduced, trial);
+  std::vector<Pattern> cures = those_that_cure(construct_patterns(program), reduced, trial);
   Cause cause = {.construct = rare_construct_of(program)};
   // A crash needs no pattern to be recognised, so its own stays tight and hides no other bug.
   const bool has_signature = is_grouped_by_signature(trial.failure().outcome.verdict);
-  for (const Pattern& pattern : at_constructs) {
+  for (const Pattern& pattern : cures) {
     // A bug in a loop is fragile, so that a change to almost any expression cures it by accident.
     if (!has_signature && is_at_loop(pattern, cause.construct)) return {pattern, cause.construct};
   }
-  if (at_constructs.empty() || !trial.is_dear()) cause.pattern = expression_cause(reduced, trial);
+  if (cures.empty() || !trial.is_dear()) cause.pattern = expression_cause(reduced, trial);
   const Labels constructs = constructs_of(program);
   if (constructs.empty() || (cause.pattern && relates_operations(cause.pattern->tree))) return {cause.pattern};
 
-  if (!cause.pattern && !at_constructs.empty()) cause.pattern = at_constructs.front();
-  // Such a cure may be an accident, so it is kept to programs just like this one.
-  if (cause.pattern) cause.pattern->context = vocabulary_of(program);
+  // Any of these cures may be an accident, so the least of them is taken, and kept to programs just like this one.
+  if (cause.pattern) cures.push_back(*cause.pattern);
+  for (Pattern& pattern : cures) pattern.context = vocabulary_of(program);
+  if (!cures.empty()) cause.pattern = std::ranges::min(cures, {}, reach_of);
   if (!has_signature) cause.shunned = narrow_context_of(program);
   return cause;
 }

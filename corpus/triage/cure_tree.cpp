@@ -155,6 +155,8 @@ std::optional<CureTree> find_cure_tree(const Specimen& reduced, Remedy remedy, T
   return best;
 }
 
+PatternNode pattern_tree_cut_at_root(const CureTree& tree) { return pattern_node(tree, &tree); }
+
 PatternNode pattern_tree(const CureTree& tree) {
   const CureTree nowhere;
   const CureTree* cut = &nowhere;

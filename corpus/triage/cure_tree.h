@@ -22,6 +22,9 @@ std::optional<CureTree> find_cure_tree(const Specimen& reduced, Remedy remedy, T
 // The tree as it stands, cut at one edge that cures.
 PatternNode pattern_tree(const CureTree& tree);
 
+// The same, cut at its result.
+PatternNode pattern_tree_cut_at_root(const CureTree& tree);
+
 // The expressions of a program that any value could replace, in an order that a copy shares.
 std::vector<const Expr*> values_of(const Program& program);
 

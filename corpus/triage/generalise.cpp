@@ -52,16 +52,8 @@ class Variations {
   std::vector<Lesson> lessons_;
 };
 
-void clear_cuts(PatternNode& node) {
-  node.is_cut = false;
-  for (PatternNode& operand : node.operands) clear_cuts(operand);
-}
-
 Pattern under_any_consumer(const CureTree& tree, Remedy remedy) {
-  Pattern pattern = {.tree = pattern_tree(tree), .remedy = remedy};
-  clear_cuts(pattern.tree);
-  pattern.tree.is_cut = true;
-  return pattern;
+  return {.tree = pattern_tree_cut_at_root(tree), .remedy = remedy};
 }
 
 Program with_only_output(Program program, Expr value) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "corpus/triage/cure_tree.h"
+#include "corpus/triage/reach.h"
 #include "corpus/triage/recognise.h"
 
 namespace warpdiff {
@@ -47,7 +48,8 @@ bool blame_same_operation(const Example& one, const Example& other) {
 
 // A bug in a construct shows through whatever code happens to be near it.
 bool needs_construct_of(const Example& one, const Example& other) {
-  return constructs_of(one.program).contains(other.cause.construct) && builds_apart(one, other) <= 1;
+  const std::string& construct = other.cause.construct;
+  return constructs_of(one.program).contains(construct) && (builds_apart(one, other) <= 1 || is_very_rare(construct));
 }
 
 struct Likeness {

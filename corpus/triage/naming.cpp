@@ -34,7 +34,7 @@ std::string circumstances(const Example& example) {
   if (is_in_arithmetic && root != nullptr) {
     text = fmt::format(" {} {}", pattern->tree.is_cut ? "when using" : "for", describe_tree(pattern->tree));
     if (root->family() != "cvt") text += " on " + root->name.substr(root->name.rfind('.') + 1);
-  } else if (is_in_arithmetic && !families.empty()) {
+  } else if (!families.empty() && families.size() <= 2) {
     text = fmt::format(" for {}", fmt::join(families, ", "));
   }
   if (!constructs.empty()) text += fmt::format(" with {}", fmt::join(constructs, ", "));

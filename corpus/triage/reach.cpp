@@ -8,7 +8,7 @@
 namespace warpdiff {
 namespace {
 
-constexpr int kSampleSize = 256;
+constexpr int kSampleSize = 512;
 // A remedy leaves the rest of a program to be tested; a program that is shunned is lost whole.
 constexpr int kMostTreated = kSampleSize / 4;
 constexpr int kMostShunned = kSampleSize / 25;
@@ -39,11 +39,16 @@ ptrdiff_t count_with(const Labels& context) {
 
 }  // namespace
 
-bool is_narrow(const Pattern& pattern) {
+size_t reach_of(const Pattern& pattern) {
   const PatternSet alone({pattern});
-  return std::ranges::count_if(sample(), [&](const Sampled& one) { return alone.matches(one.program); }) <=
-         kMostTreated;
+  size_t places = 0;
+  for (const Sampled& one : sample()) places += alone.prescribe(one.program).size();
+  return places;
 }
+
+bool is_narrow(const Pattern& pattern) { return reach_of(pattern) <= kMostTreated; }
+
+bool is_very_rare(const std::string& construct) { return count_with({construct}) <= kMostShunned; }
 
 Labels narrow_context_of(const Program& program) {
   Labels context;
@@ -51,6 +56,8 @@ Labels narrow_context_of(const Program& program) {
     std::vector<std::string> by_rarity(labels.begin(), labels.end());
     std::ranges::stable_sort(by_rarity, {}, [](const std::string& label) { return count_with({label}); });
     for (const std::string& label : by_rarity) {
+      // Nearly all that has a rare construct in a function has this too.
+      if (label == label_for(Function())) continue;
       context.insert(label);
       if (context.size() >= 2 && count_with(context) <= kMostShunned) return context;
     }

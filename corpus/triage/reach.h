@@ -8,7 +8,10 @@
 // away, and claim other bugs as its own.
 namespace warpdiff {
 
+// In how many places it would be applied.
+size_t reach_of(const Pattern& pattern);
 bool is_narrow(const Pattern& pattern);
+bool is_very_rare(const std::string& construct);
 
 // The program's two rarest constructs, with more of its vocabulary until few programs have it all. Empty if many do.
 Labels narrow_context_of(const Program& program);

@@ -24,7 +24,7 @@ struct SourceInfo {
 
 inline constexpr auto kSources = std::to_array<SourceInfo>({
     {Source::kRandom, "random", "seed", &Positions::seed, 32, 6},
-    {Source::kPairs, "sweep", "pair kernel", &Positions::pair_kernel, 4, 2},
+    {Source::kPairs, "sweep", "pair kernel", &Positions::pair_kernel, 6, 2},
     {Source::kChains, "sweep", "chain kernel", &Positions::chain_kernel, 3, 2},
 });
 

@@ -1,0 +1,132 @@
+// NVIDIA's own opinion on whether generated programs are defined. The executor keeps all buffers in one allocation,
+// which would hide overruns, so this program starts itself under the sanitizer and allocates each buffer apart.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <future>
+
+#include "corpus/store/files.h"
+#include "generator/gen/generate.h"
+#include "generator/launch/contents.h"
+#include "runner/device/driver.h"
+#include "runner/testing/machine.h"
+
+namespace warpdiff {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kFolderVariable = "WARPDIFF_SANITIZED_MODULES";
+constexpr size_t kModules = 20;
+constexpr size_t kProgramsInAModule = 25;
+
+// Has a race and reads out of bounds.
+constexpr const char* kFaultySource = R"(extern "C" __global__ void k(unsigned* out) {
+  __shared__ unsigned cell;
+  cell = threadIdx.x;
+  out[0] = cell + out[1];
+})";
+
+std::vector<Program> programs_of(size_t module) {
+  const GenerationOptions options = generation_options("", "", {test_gpus().gpus.front().arch, test_toolkit().version});
+  std::vector<Program> programs;
+  while (programs.size() < kProgramsInAModule) {
+    programs.push_back(generate(module * kProgramsInAModule + programs.size(), options).program);
+  }
+  return programs;
+}
+
+void write_cubin(const fs::path& file, const std::string& source) {
+  const Bytes cubin = cubin_of(source, "G", test_gpus().gpus.front().arch);
+  write_file(file, std::string(cubin.begin(), cubin.end()));
+}
+
+void write_module(const fs::path& folder, size_t module) {
+  const std::vector<Program> programs = programs_of(module);
+  std::vector<const Program*> pointers;
+  pointers.reserve(programs.size());
+  for (const Program& program : programs) pointers.push_back(&program);
+  write_cubin(folder / std::to_string(module), emit_module(pointers));
+}
+
+void run_apart(const Driver& driver, cuda::Module module, Launch launch) {
+  const auto check = [&](cuda::Result result) { driver.check(result, launch.kernel); };
+  for (const SymbolContents& table : launch.symbols) {
+    cuda::Address address = 0;
+    check(driver.find_symbol(&address, nullptr, module, table.symbol.c_str()));
+    check(driver.upload(address, table.contents.data(), table.contents.size(), nullptr));
+  }
+  std::vector<cuda::Address> buffers(launch.arguments.size());
+  std::vector<void*> parameters;
+  for (Argument& argument : launch.arguments) {
+    argument.contents.resize(argument.size);
+    cuda::Address& buffer = buffers[parameters.size()];
+    parameters.push_back(argument.contents.data());
+    if (argument.kind == Argument::Kind::kValue) continue;
+    check(driver.allocate(&buffer, argument.size));
+    check(driver.upload(buffer, argument.contents.data(), argument.size, nullptr));
+    parameters.back() = &buffer;
+  }
+  cuda::Function function = nullptr;
+  check(driver.find_function(&function, module, launch.kernel.c_str()));
+  check(driver.launch(function, launch.grid[0], 1, 1, launch.block[0], launch.block[1], launch.block[2],
+                      launch.dynamic_shared_bytes, nullptr, parameters.data(), nullptr));
+  check(driver.synchronize(nullptr));
+}
+
+TEST(SanitizerGpu, DISABLED_RunsTheModulesOfAFolder) {
+  const Driver driver;
+  cuda::Context context = nullptr;
+  driver.check(driver.init(0), "starting");
+  driver.check(driver.retain_context(&context, 0), "starting");
+  driver.check(driver.set_context(context), "starting");
+  driver.check(driver.set_limit(cuda::kLimitStackSize, kStackBytes), "starting");
+  for (const fs::path& file : entries_of(std::getenv(kFolderVariable))) {
+    cuda::Module module = nullptr;
+    ASSERT_EQ(driver.load_module(&module, read_file(file).data()), cuda::kSuccess);
+    if (file.filename() == "faulty") {
+      run_apart(driver, module, {.kernel = "k", .block = {64, 1, 1}, .arguments = {{Argument::Kind::kOutput, 4}}});
+      continue;
+    }
+    size_t position = 0;
+    for (const Program& program : programs_of(std::stoul(file.filename()))) {
+      run_apart(driver, module, launch_of(program, {position++, kProgramsInAModule}));
+    }
+  }
+}
+
+ProgramResult sanitize(const std::string& tool, const fs::path& folder) {
+  return run_program(
+      {"env", fmt::format("{}={}", kFolderVariable, folder.string()), "compute-sanitizer", "--tool", tool,
+       "--error-exitcode=9", "--target-processes=application-only", fs::read_symlink("/proc/self/exe"),
+       "--gtest_also_run_disabled_tests", "--gtest_filter=*RunsTheModulesOfAFolder"},
+      ".", std::chrono::minutes(10));
+}
+
+TEST(SanitizerGpu, IsSilentOnGeneratedProgramsButNotOnAFaultyOne) {
+  SKIP_WITHOUT_GPU();
+  if (!find_on_path("compute-sanitizer")) GTEST_SKIP() << "needs compute-sanitizer";
+  const ScratchFolder scratch;
+  {
+    std::vector<std::future<void>> writers;
+    writers.push_back(std::async(std::launch::async, write_cubin, scratch / "bad" / "faulty", kFaultySource));
+    for (size_t module = 0; module < kModules; ++module) {
+      writers.push_back(std::async(std::launch::async, write_module, scratch / "good", module));
+    }
+    for (auto& writer : writers) writer.get();
+  }
+  std::map<std::string, std::future<ProgramResult>> runs;
+  for (const char* tool : {"memcheck", "racecheck", "synccheck"}) {
+    runs[tool] = std::async(std::launch::async, sanitize, tool, scratch / "good");
+  }
+  EXPECT_THAT(sanitize("memcheck", scratch / "bad").output, testing::HasSubstr("Invalid __global__ read"));
+  EXPECT_THAT(sanitize("racecheck", scratch / "bad").output, testing::HasSubstr("Race reported"));
+  for (auto& [tool, run] : runs) {
+    const ProgramResult result = run.get();
+    EXPECT_EQ(result.exit_status, 0) << tool << ":\n" << result.output;
+    EXPECT_THAT(result.output, testing::HasSubstr("[  PASSED  ] 1 test")) << tool;
+  }
+}
+
+}  // namespace
+}  // namespace warpdiff
