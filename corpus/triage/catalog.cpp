@@ -57,6 +57,7 @@ void Catalog::learn(const KnownBug& bug) {
     *same = entry_for(std::move(merged));
   }
   std::vector<Pattern> to_avoid;
+  std::vector<Pattern> to_avoid_lightly;
   std::vector<Pattern> wrong_code;
   std::vector<Labels> shunned;
   for (const auto& entry : entries) {
@@ -68,7 +69,11 @@ void Catalog::learn(const KnownBug& bug) {
       if (!example.cause.shunned.empty() && entry->bug.examples.size() > 1) shunned.push_back(example.cause.shunned);
     }
   }
+  std::ranges::remove_copy_if(to_avoid, std::back_inserter(to_avoid_lightly), [](const Pattern& pattern) {
+    return pattern.context.empty() && find_op(pattern.tree.labels.front()) == nullptr;
+  });
   knowledge_ = std::make_shared<Knowledge>(Knowledge{std::move(entries), PatternSet(std::move(to_avoid)),
+                                                     PatternSet(std::move(to_avoid_lightly)),
                                                      PatternSet(std::move(wrong_code)), std::move(shunned)});
 }
 

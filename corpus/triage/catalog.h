@@ -25,7 +25,9 @@ struct Knowledge {
     PatternSet patterns;
   };
   std::vector<std::shared_ptr<const Entry>> entries;
-  PatternSet to_avoid;    // For generation.
+  PatternSet to_avoid;  // For generation.
+  // Those without the remedies for a whole construct, which would hide every other bug in it.
+  PatternSet to_avoid_lightly;
   PatternSet wrong_code;  // Of the bugs that only their cure identifies.
   std::vector<Labels> shunned;
 

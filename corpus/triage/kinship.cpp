@@ -16,6 +16,18 @@ size_t builds_apart(const Example& one, const Example& other) {
   return differing.size();
 }
 
+// Most code holds these, so having them in common says little.
+bool any_is_telling(const Labels& instructions) {
+  const Labels common = {"add", "and", "or", "xor", "shl", "shr", "mul", "setp", "selp"};
+  return std::ranges::any_of(instructions, [&](const std::string& instruction) {
+    return instruction.ends_with("x2") || !common.contains(instruction.substr(0, instruction.find('.')));
+  });
+}
+
+const Op* root_of(const Example& example) {
+  return example.cause.pattern ? find_op(example.cause.pattern->tree.labels.front()) : nullptr;
+}
+
 bool have_same_code(const Example& one, const Example& other) {
   return !one.fingerprint.code.empty() && one.fingerprint.code == other.fingerprint.code;
 }
@@ -23,8 +35,16 @@ bool have_same_code(const Example& one, const Example& other) {
 // The optimiser turns many spellings into the same few instructions. All loops look much alike, though.
 bool have_same_instructions(const Example& one, const Example& other) {
   const Labels& instructions = one.fingerprint.instructions;
-  return !instructions.empty() && instructions == other.fingerprint.instructions && !instructions.contains("bra") &&
-         builds_apart(one, other) <= 1;
+  return instructions == other.fingerprint.instructions && !instructions.contains("bra") &&
+         (builds_apart(one, other) <= 1 ? !instructions.empty() : any_is_telling(instructions));
+}
+
+bool differ_by_one_instruction(const Example& one, const Example& other) {
+  const Labels& fewer = other.fingerprint.instructions;
+  const Labels& more = one.fingerprint.instructions;
+  return root_of(one) != nullptr && root_of(one) == root_of(other) && builds_apart(one, other) == 0 &&
+         fewer.size() >= 2 && more.size() == fewer.size() + 1 && !more.contains("bra") &&
+         std::ranges::includes(more, fewer);
 }
 
 // `other` has a value that goes wrong under any consumer, and `one` is little more than that value.
@@ -32,18 +52,15 @@ bool holds_culprit_of(const Example& one, const Example& other) {
   const Labels& culprit = other.culprit_instructions;
   const Labels& instructions =
       one.culprit_instructions.empty() ? one.fingerprint.instructions : one.culprit_instructions;
-  if (culprit.empty() || !std::ranges::includes(instructions, culprit)) return false;
+  if (!any_is_telling(culprit) || !std::ranges::includes(instructions, culprit)) return false;
   return instructions.size() <= culprit.size() + 3 && (instructions == culprit || builds_apart(one, other) <= 2);
 }
 
 bool blame_same_operation(const Example& one, const Example& other) {
-  const auto blamed = [](const Example& example) {
-    const std::optional<Pattern>& pattern = example.cause.pattern;
-    const Op* op = pattern && pattern->tree.is_cut ? find_op(pattern->tree.labels.front()) : nullptr;
-    // Common operations go wrong for many reasons.
-    return op != nullptr && op->feature != Feature::kCore ? op : nullptr;
-  };
-  return blamed(one) != nullptr && blamed(one) == blamed(other);
+  const Op* op = root_of(one);
+  // Core operations go wrong for many reasons.
+  return op != nullptr && op == root_of(other) && op->feature != Feature::kCore && one.cause.pattern->tree.is_cut &&
+         other.cause.pattern->tree.is_cut;
 }
 
 // A bug in a construct shows through whatever code happens to be near it.
@@ -63,6 +80,7 @@ constexpr auto kLikenesses = std::to_array<Likeness>({
     {have_same_instructions, "same PTX instructions"},
     {blame_same_operation, "same operation at fault"},
     {holds_culprit_of, "same instructions at fault"},
+    {differ_by_one_instruction, "nearly the same PTX instructions"},
     {needs_construct_of, "same construct"},
 });
 

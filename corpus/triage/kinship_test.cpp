@@ -26,7 +26,9 @@ TEST(Kinship, SpellingsThatCompileAlikeAreOneBugOfOneStage) {
   const Example minimum = compiled_to({"min.32", "neg.32"});
   EXPECT_EQ(reason(minimum, minimum), "same PTX instructions");
   EXPECT_EQ(reason(minimum, minimum, "optimiser"), "");
-  EXPECT_EQ(reason(minimum, compiled_to({"min.32", "neg.32"}, {}, {"G", "ptxas-O1", "rdc"})), "");
+  const Labels common = {"add.32", "shr.32"};
+  EXPECT_EQ(reason(compiled_to(common), compiled_to(common)), "same PTX instructions");
+  EXPECT_EQ(reason(compiled_to(common), compiled_to(common, {}, {"G", "ptxas-O1", "rdc"})), "");
 }
 
 TEST(Kinship, SharingSomeInstructionsIsNotEnough) {
@@ -40,6 +42,7 @@ TEST(Kinship, AValueThatIsWrongUnderAnyConsumerClaimsItsSmallUses) {
   EXPECT_EQ(reason(negation, use), "same instructions at fault");
   EXPECT_EQ(reason(use, negation), "same instructions at fault");
   EXPECT_EQ(reason(negation, compiled_to({"neg.16", "a", "b", "c", "d"})), "");
+  EXPECT_EQ(reason(compiled_to({"add.16"}, {"add.16"}), compiled_to({"add.16", "min.16"})), "");
 }
 
 TEST(Kinship, ABugInAConstructClaimsWhatNeedsThatConstruct) {

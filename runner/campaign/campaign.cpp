@@ -140,7 +140,7 @@ class Campaign {
       position = combine(position, 0);
       generated = maker_.make(source.source, position);
     }
-    knowledge.to_avoid.avoid(generated.program);
+    (position % 2 == 0 ? knowledge.to_avoid : knowledge.to_avoid_lightly).avoid(generated.program);
     return {std::move(generated), fmt::format("{} {}", source.unit, position), position % kOneSampledIn == 0};
   }
 

@@ -23,9 +23,9 @@ struct SourceInfo {
 };
 
 inline constexpr auto kSources = std::to_array<SourceInfo>({
-    {Source::kRandom, "random", "seed", &Positions::seed, 32, 6},
-    {Source::kPairs, "sweep", "pair kernel", &Positions::pair_kernel, 6, 2},
-    {Source::kChains, "sweep", "chain kernel", &Positions::chain_kernel, 3, 2},
+    {Source::kRandom, "random", "seed", &Positions::seed, 48, 5},
+    {Source::kPairs, "sweep", "pair kernel", &Positions::pair_kernel, 6, 3},
+    {Source::kChains, "sweep", "chain kernel", &Positions::chain_kernel, 4, 2},
 });
 
 // The rows for the strategies named. With none named: all, or the one that follows a profile if there is one.

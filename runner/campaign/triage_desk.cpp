@@ -20,21 +20,30 @@ void count_explained(const std::vector<std::string>& bugs, Tally& tally) {
   for (const std::string& id : bugs) ++tally.hits_by_bug[id];
 }
 
-enum class Check : uint8_t { kPresent, kGone, kCannotTell };
+bool can_check(const KnownBug& form, const Rig& rig) {
+  return (rig.gpu || fails_to_compile(form.failure.outcome.verdict)) &&
+         can_build(rig.toolkit, mode_named(form.failure.build)) &&
+         rig.target().meets(needs_of(form.examples.front().program));
+}
 
-Check check(const KnownBug& form, Lab& lab) {
-  const Rig& rig = lab.rig();
-  const Verdict verdict = form.failure.outcome.verdict;
-  const Program& program = form.examples.front().program;
-  const BuildMode& mode = mode_named(form.failure.build);
-  const bool execute = !fails_to_compile(verdict);
-  const std::optional<Specimen> specimen = specimen_of(program);
-  if (!specimen || (execute && !rig.gpu) || !can_build(rig.toolkit, mode) || !rig.target().meets(needs_of(program))) {
-    return Check::kCannotTell;
+// Forms that fail in one way, so that they can share a compile.
+struct Alike {
+  std::vector<KnownBug> forms;
+  std::vector<Specimen> specimens;
+};
+
+std::map<std::pair<std::string, Verdict>, Alike> checkable_forms(const CampaignFolder& from, const Rig& rig) {
+  std::map<std::pair<std::string, Verdict>, Alike> groups;
+  for (KnownBug& form : from.forms()) {
+    // A run that was killed may have left the pattern of a finding that it never wrote.
+    if (!is_finding_folder(from.root() / CampaignFolder::folder_of(form.id)) || !can_check(form, rig)) continue;
+    if (std::optional<Specimen> specimen = specimen_of(form.examples.front().program)) {
+      Alike& group = groups[{form.failure.build, form.failure.outcome.verdict}];
+      group.specimens.push_back(std::move(*specimen));
+      group.forms.push_back(std::move(form));
+    }
   }
-  const Outcome outcome = lab.observe(program, {}, mode, {.execute = execute}).against(specimen->expected);
-  // A crash site moves from one toolkit to the next, so only the kind of failure is compared.
-  return outcome.verdict == verdict ? Check::kPresent : Check::kGone;
+  return groups;
 }
 
 }  // namespace
@@ -42,14 +51,17 @@ Check check(const KnownBug& form, Lab& lab) {
 void TriageDesk::recall(const CampaignFolder& from, Lab& lab) {
   Labels present;
   Labels gone;
-  for (const KnownBug& form : from.forms()) {
-    // A run that was killed may have left the pattern of a finding that it never wrote.
-    if (!is_finding_folder(from.root() / CampaignFolder::folder_of(form.id))) continue;
-    const Check result = check(form, lab);
-    if (result == Check::kGone) gone.insert(form.id);
-    if (result != Check::kPresent) continue;
-    present.insert(form.id);
-    catalog_.learn(form);
+  const Neighbours none;
+  const Bench bench = bench_on(lab, none, never);
+  for (const auto& [way, group] : checkable_forms(from, lab.rig())) {
+    const auto& [build, verdict] = way;
+    const std::vector<Outcome> outcomes = bench.test(group.specimens, build, !fails_to_compile(verdict));
+    for (size_t index = 0; index < outcomes.size(); ++index) {
+      // A crash site moves from one toolkit to the next, so only the kind of failure is compared.
+      const bool still_fails = outcomes[index].verdict == verdict;
+      (still_fails ? present : gone).insert(group.forms[index].id);
+      if (still_fails) catalog_.learn(group.forms[index]);
+    }
   }
   for (const std::string& id : gone) {
     if (!present.contains(id)) say_(fmt::format("{} does not fail here; its patterns are dropped", id));

@@ -21,6 +21,7 @@ bool only_moves_data(std::string_view opcode) {
 
 // "max.s32" becomes "min.32": a compiler handles such variants in one place.
 std::string without_signs(std::string opcode) {
+  if (opcode.starts_with("cvt.sat.")) return "cvt.sat";
   if (opcode.starts_with("setp.")) return "setp";
   if (opcode.starts_with("sub.")) opcode.replace(0, 3, "add");
   if (opcode.starts_with("max.")) opcode.replace(0, 3, "min");
