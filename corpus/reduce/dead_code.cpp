@@ -5,6 +5,7 @@
 
 #include "corpus/reduce/declarations.h"
 #include "corpus/reduce/liveness.h"
+#include "generator/ir/layout.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {
@@ -37,8 +38,7 @@ class Effects {
   explicit Effects(const Program& program) : program_(program) {
     for_each_function(program, [&](const Function& function) { note_reads(function); });
     threads_communicate_ = std::ranges::any_of(program.globals, [&](const Variable& global) {
-      const bool is_common = global.storage == Storage::kShared || global.storage == Storage::kDynamicShared ||
-                             global.storage == Storage::kDevice;
+      const bool is_common = is_shared(global.storage) || global.storage == Storage::kDevice;
       return (is_common && read_.contains(global.name)) || (is_output(global) && global.storage == Storage::kBuffer);
     });
     for (const Function& function : program.functions) {

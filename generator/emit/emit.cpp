@@ -9,6 +9,7 @@
 #include "generator/emit/records.h"
 #include "generator/emit/spelling.h"
 #include "generator/emit/statement.h"
+#include "generator/ir/layout.h"
 #include "generator/ir/names.h"
 #include "generator/ir/walk.h"
 
@@ -46,10 +47,6 @@ class Helpers {
   std::unordered_set<std::string_view> seen_;
   std::string text_;
 };
-
-bool is_shared(const Variable& global) {
-  return global.storage == Storage::kShared || global.storage == Storage::kDynamicShared;
-}
 
 std::string global_declaration(const Program& program, const Variable& global, ModuleSlot slot) {
   const std::string named = qualified_type(program, global, slot) + ' ' + cuda_name(global.name, slot);
@@ -155,7 +152,7 @@ std::string emit_program(const Program& program, ModuleSlot slot) {
   std::vector<std::string> own_shared(mentions.size());
   for (const Variable& global : program.globals) {
     const auto uses = [&](const Mentions& each) { return each.contains(global.name); };
-    if (!is_shared(global) || std::ranges::count_if(mentions, uses) > 1) {
+    if (!is_shared(global.storage) || std::ranges::count_if(mentions, uses) > 1) {
       text += global_declaration(program, global, slot);
     } else if (const auto user = std::ranges::find_if(mentions, uses); user != mentions.end()) {
       own_shared[user - mentions.begin()] += "  " + global_declaration(program, global, slot);

@@ -54,13 +54,13 @@ class Scratch {
   static constexpr size_t kChunkWords = 8192;
 
   struct Chunk {
-    std::unique_ptr<Word[]> words;  // NOLINT(modernize-avoid-c-arrays): a vector would clear them.
+    std::unique_ptr<Word[]> words;  // A vector would clear them.
     size_t size;
   };
 
   void add_chunk(size_t words) {
     const size_t size = std::max(words, kChunkWords);
-    chunks_.push_back({std::make_unique_for_overwrite<Word[]>(size), size});  // NOLINT(modernize-avoid-c-arrays)
+    chunks_.push_back({std::make_unique_for_overwrite<Word[]>(size), size});
   }
 
   Lane width_;

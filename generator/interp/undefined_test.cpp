@@ -156,7 +156,8 @@ const std::vector<Twins> kSynchronisation = {
     {"MaskNamesAnAbsentLane", "if (lt.u32(@lane, 4:u32)) {; @syncwarp($:u32); }", "15", "31", kMask},
     {"MaskOmitsALane", "if (lt.u32(@lane, 4:u32)) {; v = ballot.bool($:u32, true); }", "15", "7", kMask},
     {"MaskOfAPartialWarp", "@syncwarp($:u32)", "0xff", "0xffffffff", kMask, "threads(8)"},
-    {"ShuffleFromAnAbsentLane", "v = shfl.u32(0xff:u32, t, $:u32, 0:u32)", "7", "8", "does not take part", "threads(8)"},
+    {"ShuffleFromAnAbsentLane", "v = shfl.u32(0xff:u32, t, $:u32, 0:u32)", "7", "8", "does not take part",
+     "threads(8)"},
 };
 
 const std::vector<Twins> kRaces = {

@@ -14,8 +14,6 @@ struct Layout {
   std::vector<size_t> field_offsets = {};
 };
 
-size_t round_up(size_t size, size_t alignment) { return (size + alignment - 1) / alignment * alignment; }
-
 // Of the type without its extents. A bit-field counts as a whole member.
 Layout element_layout(const Program& program, const Type& type) {
   const Record* record = record_of(program, type);
@@ -90,7 +88,7 @@ size_t shared_bytes(const Program& program) {
   std::vector<size_t> sizes;
   size_t alignment = 1;
   for (const Variable& global : program.globals) {
-    if (global.storage != Storage::kShared && global.storage != Storage::kDynamicShared) continue;
+    if (!is_shared(global.storage)) continue;
     sizes.push_back(size_of(program, global.type));
     const size_t least = global.storage == Storage::kDynamicShared ? kWidestVectorAlignment : 1;
     alignment = std::max({alignment, least, alignment_of(program, global.type)});

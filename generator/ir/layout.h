@@ -6,6 +6,10 @@
 
 namespace warpdiff {
 
+constexpr size_t round_up(size_t size, size_t alignment) { return (size + alignment - 1) / alignment * alignment; }
+
+constexpr bool is_shared(Storage storage) { return storage == Storage::kShared || storage == Storage::kDynamicShared; }
+
 // The product of the extents; 1 without any.
 size_t element_count(const Type& type);
 

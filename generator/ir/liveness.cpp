@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "generator/ir/layout.h"
 #include "generator/ir/points_to.h"
 #include "generator/ir/walk.h"
 
@@ -21,10 +22,6 @@ using Needs = std::map<const Variable*, Parts>;
 
 void merge(Needs& needs, const Needs& more) {
   for (const auto& [variable, parts] : more) needs[variable] |= parts;
-}
-
-bool is_shared(const Variable& variable) {
-  return variable.storage == Storage::kShared || variable.storage == Storage::kDynamicShared;
 }
 
 // Where a jump or a return lands.
@@ -249,7 +246,7 @@ class Liveness {
   }
 
   bool is_live(const Barrier& barrier) {
-    const bool orders = std::ranges::any_of(needs_, [](const auto& entry) { return is_shared(*entry.first); });
+    const bool orders = std::ranges::any_of(needs_, [](const auto& entry) { return is_shared(entry.first->storage); });
     if (orders && barrier.warp_mask) need(*barrier.warp_mask);
     return orders;
   }

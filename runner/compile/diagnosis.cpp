@@ -4,13 +4,12 @@
 #include <cctype>
 #include <sstream>
 
+#include "generator/ir/names.h"
+
 namespace warpdiff {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_name_part(char c) {
-  return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_' || c == '$' || c == '%';
-}
+bool is_ptx_name_part(char letter) { return is_name_part(letter) || letter == '$' || letter == '%'; }
 
 bool mentions(std::string_view text, std::initializer_list<std::string_view> phrases) {
   const auto same_letter = [](unsigned char a, unsigned char b) { return std::tolower(a) == b; };
@@ -55,7 +54,7 @@ std::string without_particulars(std::string_view text) {
     size_t length = quoted_name_length(text);
     if (length > 0) {
       result += "NAME";
-    } else if (length = std::ranges::find_if_not(text, is_name_part) - text.begin(); length > 0) {
+    } else if (length = std::ranges::find_if_not(text, is_ptx_name_part) - text.begin(); length > 0) {
       result += word_or_placeholder(text.substr(0, length));
     } else {
       length = 1;

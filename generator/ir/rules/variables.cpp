@@ -14,11 +14,8 @@ using Names = std::unordered_set<std::string_view>;
 
 constexpr size_t kPointerBytes = 8;
 
-size_t round_up(size_t size, size_t alignment) { return (size + alignment - 1) / alignment * alignment; }
-
 bool is_array_parameter(Storage storage) { return storage == kBuffer || storage == kRow; }
 bool is_constant(Storage storage) { return storage == kConstant || storage == kHostConstant; }
-bool is_shared(Storage storage) { return storage == kShared || storage == kDynamicShared; }
 bool can_be_filled(Storage storage) { return is_constant(storage) || is_kernel_parameter(storage); }
 
 // Whether the host can write a value of this type from its scalars alone.
