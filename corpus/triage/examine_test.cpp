@@ -96,8 +96,9 @@ TEST_F(Examine, IdsDoNotDependOnTheProgramThatShowedTheBug) {
   examine(small_kernel(kNegatedMinimum));
   Catalog other;
   const Specimen specimen = specimen_of(small_kernel("u32 v\nv = neg.u32(in[3])\nout[0] = min.u32(v, in[2])")).value();
-  EXPECT_THAT(warpdiff::examine({specimen, findings.at(0).failure}, other, bench, {[](Finding) {}, [](auto&) {}}).bugs,
-              ElementsAre(findings[0].id));
+  EXPECT_THAT(
+      warpdiff::examine({specimen, findings.at(0).failure}, other, bench, {[](const Finding&) {}, [](auto&) {}}).bugs,
+      ElementsAre(findings[0].id));
 }
 
 TEST_F(Examine, WhatFreshProcessesDoNotShowIsFlaky) {

@@ -61,7 +61,10 @@ Expr operand_for(Context& context, const Operand& operand, int depth, bool may_b
 Expr compared(Context& context, Expr left) {
   Rng& rng = context.rng;
   if (left.type.scalar == kBool) return left;
-  if (rng.percent(25)) left = convert(std::move(left), of_either_sign(context, left.type.scalar));
+  if (rng.percent(25)) {
+    const Scalar viewed_as = of_either_sign(context, left.type.scalar);
+    left = convert(std::move(left), viewed_as);
+  }
   const Scalar type = left.type.scalar;
   Expr right = leaf(context, type);
   if (right == left || rng.percent(30)) right = any_constant(context, type);
@@ -201,7 +204,7 @@ Expr never_true(Context& context) {
   }
 }
 
-Expr wrapped_below(Context& context, Expr value, uint32_t count) {
+Expr wrapped_below(Context& context, const Expr& value, uint32_t count) {
   if (std::has_single_bit(count)) return compute("and", {value, word(count - 1)});
   if (context.chance(Feature::kDivide, 60)) return compute("rem", {value, word(count)});
   return compute("min", {compute("and", {value, word(std::bit_ceil(count) - 1)}), word(count - 1)});
@@ -223,7 +226,7 @@ Expr index_below(Context& context, uint32_t count) {
   if (std::has_single_bit(count) && rng.percent(12)) {
     return compute("shr", {value, word(32 - std::countr_zero(count))});
   }
-  Expr index = wrapped_below(context, std::move(value), count);
+  Expr index = wrapped_below(context, value, count);
   return count < 128 && rng.percent(20) ? convert(std::move(index), integer_type(context)) : index;
 }
 

@@ -29,7 +29,7 @@ Expr never_true(Context& context);
 // An integer in [0, count).
 Expr index_below(Context& context, uint32_t count);
 // The u32 `value` brought into [0, count).
-Expr wrapped_below(Context& context, Expr value, uint32_t count);
+Expr wrapped_below(Context& context, const Expr& value, uint32_t count);
 
 // The row of that family for the type of the first operand.
 Expr compute(std::string_view family, std::vector<Expr> operands);

@@ -51,7 +51,7 @@ void read_table_of_tables(Context& context) {
   Object& outer = introduce_table(context);
   Expr index = convert(find_place(context, kTable).place, kU32);
   if (context.rng.percent(50)) index = compute("add", {index, convert(find_place(context, kTable).place, kU32)});
-  Object entry = {.place = element(outer.place, wrapped_below(context, std::move(index), outer.extent))};
+  Object entry = {.place = element(outer.place, wrapped_below(context, index, outer.extent))};
   if (entry.place.type.is_array()) entry.extent = entry.place.type.extents[0];
   absorb(context, read(context, entry));
 }

@@ -1,6 +1,7 @@
 #include "generator/ir/liveness.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "generator/ir/layout.h"
@@ -153,9 +154,9 @@ class Liveness {
   }
 
   void walk(const Block& block) {
-    for (auto stmt = block.rbegin(); stmt != block.rend(); ++stmt) {
-      if (!std::visit([&](const auto& node) { return is_live(node); }, stmt->node)) continue;
-      live_.insert(&*stmt);
+    for (const Stmt& stmt : std::views::reverse(block)) {
+      if (!std::visit([&](const auto& node) { return is_live(node); }, stmt.node)) continue;
+      live_.insert(&stmt);
       ++live_visits_;
     }
   }
@@ -212,8 +213,8 @@ class Liveness {
     calls_.back().breaks[selection.label] = after;
     const bool has_default = std::ranges::any_of(selection.cases, [](const Case& arm) { return !arm.value; });
     Needs before = has_default ? Needs{} : needs_;
-    for (auto arm = selection.cases.rbegin(); arm != selection.cases.rend(); ++arm) {
-      walk(arm->body);
+    for (const Case& arm : std::views::reverse(selection.cases)) {
+      walk(arm.body);
       merge(before, needs_);
     }
     needs_ = std::move(before);
