@@ -19,7 +19,10 @@ std::string reason(const Example& known, const Example& fresh, const std::string
   Catalog catalog;
   catalog.learn({"known", failure, "ptxas", {known}});
   const Finding finding = {.id = "fresh", .failure = failure, .explanation = {stage}, .examples = {fresh}};
-  return find_kin(finding, *catalog.knowledge(), {}).value_or(Kin()).reason;
+  const Bench nothing_cures = {.test = [](std::span<const Specimen> specimens, const std::string&, bool) {
+    return std::vector<Outcome>(specimens.size(), {Verdict::kMismatch});
+  }};
+  return find_kin(finding, *catalog.knowledge(), nothing_cures).value_or(Kin()).reason;
 }
 
 TEST(Kinship, SpellingsThatCompileAlikeAreOneBugOfOneStage) {
@@ -43,6 +46,33 @@ TEST(Kinship, AValueThatIsWrongUnderAnyConsumerClaimsItsSmallUses) {
   EXPECT_EQ(reason(use, negation), "same instructions at fault");
   EXPECT_EQ(reason(negation, compiled_to({"neg.16", "a", "b", "c", "d"})), "");
   EXPECT_EQ(reason(compiled_to({"add.16"}, {"add.16"}), compiled_to({"add.16", "min.16"})), "");
+}
+
+Example caused_by(const std::string& value, PatternNode tree) {
+  return {small_kernel("out[0] = " + value), {Pattern{std::move(tree)}}};
+}
+
+TEST(Kinship, AnUncommonOperationMustBeOddInTheSameWay) {
+  const auto shift = [](const std::string& operands) {
+    return caused_by("ptx_shl.u32(" + operands + ")", {{"ptx_shl.u32"}});
+  };
+  EXPECT_EQ(reason(shift("in[0], 99:u32"), shift("not.u32(in[1]), 99:u32")), "same operation on the same odd operands");
+  EXPECT_EQ(reason(shift("in[0], 99:u32"), shift("in[0], 1:u32")), "");
+}
+
+TEST(Kinship, ThreeOperationsInARowAreABugWhateverFeedsThem) {
+  const auto chain = [](const char* third, const char* fourth) {
+    return caused_by("in[0]", {{"add.u32"}, {{{"shr.i32"}, {{{third}, {{{fourth}}}}}}}});
+  };
+  EXPECT_EQ(reason(chain("neg.i32", "mul.u32"), chain("neg.u32", "xor.u32")), "same chain of three operations");
+  EXPECT_EQ(reason(chain("neg.i32", "mul.u32"), chain("not.i32", "mul.u32")), "");
+}
+
+TEST(Kinship, ACommonConstructMustBeTheRarestOfBoth) {
+  const Example known = {.cause = {.construct = "atomic"}};
+  const Program program = small_kernel("@atomic_add(d, in[0])", "device u32 d");
+  EXPECT_EQ(reason(known, {program, {.construct = "atomic"}}), "same construct");
+  EXPECT_EQ(reason(known, {program, {.construct = "device variable"}}), "");
 }
 
 TEST(Kinship, ABugInAConstructClaimsWhatNeedsThatConstruct) {

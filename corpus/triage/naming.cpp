@@ -24,14 +24,13 @@ std::string what_happened(const Outcome& outcome) {
   return std::string(name_of(outcome.verdict));
 }
 
-std::string circumstances(const Example& example) {
+std::string circumstances(const Example& example, bool has_signature) {
   const std::optional<Pattern>& pattern = example.cause.pattern;
   const Labels constructs = constructs_of(example.program);
   const Labels families = families_of(example.program);
   const Op* root = pattern ? find_op(pattern->tree.labels.front()) : nullptr;
-  const bool is_in_arithmetic = example.cause.construct.empty();
   std::string text;
-  if (is_in_arithmetic && root != nullptr) {
+  if (root != nullptr && example.cause.construct.empty() && !has_signature) {
     text = fmt::format(" {} {}", pattern->tree.is_cut ? "when using" : "for", describe_tree(pattern->tree));
     if (root->family() != "cvt") text += " on " + root->name.substr(root->name.rfind('.') + 1);
   } else if (!families.empty() && families.size() <= 2) {
@@ -50,7 +49,7 @@ std::string headline(const std::string& stage, const Outcome& outcome) {
 std::string title_of(const Finding& finding) {
   return fmt::format("{}{}{}{}", finding.is_ambiguous() ? "[ambiguous] " : "",
                      headline(finding.explanation.stage, finding.failure.outcome),
-                     circumstances(finding.examples.front()),
+                     circumstances(finding.examples.front(), is_grouped_by_signature(finding.failure.outcome.verdict)),
                      finding.neighbours.programs.empty() ? "" : ", only beside other kernels");
 }
 
