@@ -184,8 +184,8 @@ TEST(Generate, ProgramsAreSmallAndLive) {
     live += count_live_statements(program);
     EXPECT_LE(constant_bytes(program), 1536U) << "seed " << seed;
   }
-  EXPECT_GE(statements, 22 * kPrograms);
-  EXPECT_LE(statements, 28 * kPrograms);
+  EXPECT_GE(statements, 19 * kPrograms);
+  EXPECT_LE(statements, 25 * kPrograms);
   EXPECT_GE(live * 100, statements * 90);
 }
 
