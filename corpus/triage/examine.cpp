@@ -75,6 +75,7 @@ class Examiner {
                        .neighbours = hit_.neighbours};
     result_.reduction_seconds.push_back(finding.reduction_seconds);
     const Example& example = finding.examples.emplace_back(study(*reduced, finding, known));
+    if (bench_.should_stop() && !has_signature) return End::kInterrupted;
     if (!fails_to_compile(failure.outcome.verdict) && !example.cause.pattern && example.passing.empty()) {
       result_.disputed = reduced->program;
       return End::kDisputed;

@@ -105,7 +105,7 @@ BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& 
   std::vector<std::vector<Observation>> by_program(subjects.size());
   for (const BuildMode* mode : lab.rig().builds) {
     auto of_program = by_program.begin();
-    for (Observation& observation : lab.observe(programs, *mode, {.tally = &tally}))
+    for (Observation& observation : lab.observe(programs, *mode, {.in_bulk = true, .tally = &tally}))
       (of_program++)->push_back(std::move(observation));
   }
   for (size_t position = 0; position < subjects.size(); ++position) {

@@ -21,8 +21,11 @@ namespace {
 constexpr size_t kMostWaitingHits = 256;
 constexpr uint64_t kOneSampledIn = 32;
 constexpr double kTriageShare = 0.25;
-// After a time limit, so long is left for the hits in hand.
-constexpr double kGraceSeconds = 15;
+// So long before a time limit, hits get every core that they can use.
+constexpr double kCatchUpSeconds = 15;
+// So long after it, wrong code is left for the next run. A crash is filed as it then stands, so it gets longer.
+constexpr double kGraceSeconds = 3;
+constexpr double kCrashGraceSeconds = 20;
 constexpr double kSaveSeconds = 5;
 
 // Programs that one thread has taken on.
@@ -77,7 +80,7 @@ class Campaign {
   }
 
   void work(Lab& lab) {
-    while (!must_stop()) {
+    while (!must_stop(kGraceSeconds)) {
       std::unique_lock lock(mutex_);
       if (std::optional<Hit> hit = claim_hit()) {
         lock.unlock();
@@ -94,20 +97,22 @@ class Campaign {
     }
   }
 
-  [[nodiscard]] bool must_stop() const {
-    return crew_.is_dismissed() || (options_.seconds && run_time_.seconds() > *options_.seconds + kGraceSeconds);
+  [[nodiscard]] bool is_past_limit_by(double seconds) const {
+    return options_.seconds && run_time_.seconds() >= *options_.seconds + seconds;
   }
 
+  [[nodiscard]] bool must_stop(double grace) const { return crew_.is_dismissed() || is_past_limit_by(grace); }
+
   [[nodiscard]] bool has_programs_left() const {
-    return (!options_.seconds || run_time_.seconds() < *options_.seconds) &&
-           (!options_.programs || claimed_programs_ < *options_.programs);
+    return !is_past_limit_by(0) && (!options_.programs || claimed_programs_ < *options_.programs);
   }
 
   std::optional<Hit> claim_hit() {
     const bool has_room = options_.jobs == 1 ? static_cast<double>(count_of(tally_.core_milliseconds, "triage")) <=
                                                    kTriageShare * 1000 * now()
                                              : examining_ < std::max(1.0, kTriageShare * options_.jobs);
-    std::optional<Hit> hit = has_room || !has_programs_left() ? waiting_.pop() : std::nullopt;
+    const bool is_ending = is_past_limit_by(-kCatchUpSeconds) || !has_programs_left();
+    std::optional<Hit> hit = has_room || is_ending ? waiting_.pop() : std::nullopt;
     if (hit) ++examining_;
     return hit;
   }
@@ -181,8 +186,9 @@ class Campaign {
       const std::scoped_lock lock(mutex_);
       waiting_.note(form);
     };
+    const double grace = is_grouped_by_signature(hit.failure.outcome.verdict) ? kCrashGraceSeconds : kGraceSeconds;
     desk_.examine(
-        hit, lab, [this] { return must_stop(); }, done, on_form);
+        hit, lab, [&] { return must_stop(grace); }, done, on_form);
     done.core_milliseconds["triage"] = spent.milliseconds();
     const std::scoped_lock lock(mutex_);
     tally_.add(done);

@@ -78,8 +78,9 @@ std::vector<Observation> Lab::observe_whole(std::span<const Program* const> prog
     launches.push_back(launch_of(*programs[position], {position, programs.size()}));
   }
   std::vector<Observation> observations;
+  Executor& executor = watch.in_bulk ? *rig_.bulk_executor : *rig_.executor;
   const Stopwatch waiting;
-  for (RunResult& result : rig_.executor->run(compiled.cubin, launches, {.want_outputs = watch.outputs})) {
+  for (RunResult& result : executor.run(compiled.cubin, launches, {.want_outputs = watch.outputs})) {
     observations.push_back(observation_of(std::move(result)));
   }
   if (watch.tally != nullptr) watch.tally->core_milliseconds["waiting for the GPU"] += waiting.milliseconds();

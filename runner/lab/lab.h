@@ -37,6 +37,7 @@ Observation observation_of(RunResult result);
 struct Watch {
   bool execute = true;  // If the rig can.
   bool outputs = false;
+  bool in_bulk = false;
   Tally* tally = nullptr;  // Gets the opcodes of the compiled code, and the time spent waiting for the GPU.
 };
 

@@ -13,7 +13,7 @@
 
 namespace warpdiff {
 
-// What programs are built with and run on. Copies share the executor.
+// What programs are built with and run on. Copies share the executors, whose processes start on first use.
 struct Rig {
   Toolkit toolkit;
   int arch = 0;
@@ -22,16 +22,20 @@ struct Rig {
   std::string driver = {};
   int cuda_version = 0;  // The driver's, as GpuSurvey has it.
   std::shared_ptr<Executor> executor = {};
+  // For a campaign's batches. Triage provokes hangs and faults, and each would stall every core that shared with it.
+  std::shared_ptr<Executor> bulk_executor = {};
   // Hundreds of times the usual, so that a busy machine is never mistaken for a stuck compiler.
   std::chrono::seconds compile_timeout = std::chrono::seconds(30);
 
   [[nodiscard]] Target target() const { return {arch, toolkit.version}; }
   [[nodiscard]] Setting setting() const { return {toolkit.name(), arch, gpu ? gpu->name : "", driver}; }
 
-  // The same with an executor that has run nothing yet.
+  // The same with executors that have run nothing yet.
   [[nodiscard]] Rig fresh() const {
     Rig copy = *this;
-    if (gpu) copy.executor = std::make_shared<Executor>(gpu->index);
+    if (!gpu) return copy;
+    copy.executor = std::make_shared<Executor>(gpu->index);
+    copy.bulk_executor = std::make_shared<Executor>(gpu->index);
     return copy;
   }
 };
