@@ -34,6 +34,10 @@ struct Knowledge {
   [[nodiscard]] bool shuns(const Program& program) const;
   [[nodiscard]] const KnownBug* with_id(const std::string& id) const;
   [[nodiscard]] const Entry* with_signature(const Outcome& outcome) const;
+  // Whether the outcome by itself shows that the bug is a new one.
+  [[nodiscard]] bool is_new_signature(const Outcome& outcome) const {
+    return is_grouped_by_signature(outcome.verdict) && with_signature(outcome) == nullptr;
+  }
 };
 
 // Thread-safe.

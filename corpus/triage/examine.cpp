@@ -55,13 +55,16 @@ class Examiner {
     return End::kExplained;
   }
 
+  // Half-reduced wrong code cannot be grouped, but a new crash is worth filing as it stands.
+  [[nodiscard]] bool must_give_up(const Failure& failure) const {
+    return bench_.should_stop() && !catalog_.knowledge()->is_new_signature(failure.outcome);
+  }
+
   End isolate(const Failure& failure, const PatternSet& known) {
     const Stopwatch spent;
     Trial reduction(bench_, failure, known);
     Program program = reduce_code(hit_.specimen.program, reduction.predicate(), reduction.limits());
-    // A half-reduced crash still has its signature, but half-reduced wrong code cannot be grouped.
-    const bool has_signature = is_grouped_by_signature(failure.outcome.verdict);
-    if (bench_.should_stop() && !has_signature) return End::kInterrupted;
+    if (must_give_up(failure)) return End::kInterrupted;
     known.avoid(program);
     const std::optional<Specimen> reduced = specimen_of(std::move(program));
     if (!reduced) return End::kFlaky;
@@ -75,7 +78,7 @@ class Examiner {
                        .neighbours = hit_.neighbours};
     result_.reduction_seconds.push_back(finding.reduction_seconds);
     const Example& example = finding.examples.emplace_back(study(*reduced, finding, known));
-    if (bench_.should_stop() && !has_signature) return End::kInterrupted;
+    if (must_give_up(failure)) return End::kInterrupted;
     if (!fails_to_compile(failure.outcome.verdict) && !example.cause.pattern && example.passing.empty()) {
       result_.disputed = reduced->program;
       return End::kDisputed;
@@ -106,6 +109,7 @@ class Examiner {
     // Before the lock, as this can take a while.
     std::optional<Kin> kin = find_kin(finding, *catalog_.knowledge(), bench_);
     if (!kin) kin = find_kin_by_reducing(finding, *catalog_.knowledge(), bench_);
+    if (!kin && must_give_up(finding.failure)) return End::kInterrupted;
     auto lock = catalog_.lock_for_grouping();
     const auto knowledge = catalog_.knowledge();
     if (!kin) kin = find_kin(finding, *knowledge, bench_);

@@ -131,6 +131,15 @@ TEST_F(Examine, GroupsCrashesByTheirSiteAndReducesWithoutLeavingIt) {
   EXPECT_THAT(families_of(findings[0].reduced), ElementsAre("max"));
 }
 
+TEST_F(Examine, WhenTimeIsUpFilesOnlyANewCrash) {
+  bench.should_stop = [] { return true; };
+  EXPECT_EQ(examine(small_kernel(kNegatedMinimum)).end, End::kInterrupted);
+  compiler = [](const Specimen&) { return Outcome{Verdict::kCompilerCrash, "here"}; };
+  EXPECT_EQ(examine(small_kernel(kNegatedMinimum)).end, End::kExplained);
+  EXPECT_EQ(examine(small_kernel(kMaximumOfProduct)).end, End::kInterrupted);
+  EXPECT_THAT(findings, SizeIs(1));
+}
+
 constexpr const char* kLoop = "i32 i\nfor (i = 0; i < 300; i += 1) {\nout[0] = add.u32(out[0], in[0])\n}";
 
 TEST_F(Examine, TurnsAHangIntoAWrongValueWhereItCan) {

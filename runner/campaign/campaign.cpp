@@ -23,9 +23,9 @@ constexpr uint64_t kOneSampledIn = 32;
 constexpr double kTriageShare = 0.25;
 // So long before a time limit, hits get every core that they can use.
 constexpr double kCatchUpSeconds = 15;
-// So long after it, wrong code is left for the next run. A crash is filed as it then stands, so it gets longer.
+// So long after it, a hit is left for the next run. A new crash is filed as it then stands, so it gets longer.
 constexpr double kGraceSeconds = 3;
-constexpr double kCrashGraceSeconds = 20;
+constexpr double kNewCrashGraceSeconds = 20;
 constexpr double kSaveSeconds = 5;
 
 // Programs that one thread has taken on.
@@ -80,7 +80,7 @@ class Campaign {
   }
 
   void work(Lab& lab) {
-    while (!must_stop(kGraceSeconds)) {
+    while (!must_stop(kNewCrashGraceSeconds)) {
       std::unique_lock lock(mutex_);
       if (std::optional<Hit> hit = claim_hit()) {
         lock.unlock();
@@ -186,7 +186,8 @@ class Campaign {
       const std::scoped_lock lock(mutex_);
       waiting_.note(form);
     };
-    const double grace = is_grouped_by_signature(hit.failure.outcome.verdict) ? kCrashGraceSeconds : kGraceSeconds;
+    const double grace =
+        desk_.knowledge()->is_new_signature(hit.failure.outcome) ? kNewCrashGraceSeconds : kGraceSeconds;
     desk_.examine(
         hit, lab, [&] { return must_stop(grace); }, done, on_form);
     done.core_milliseconds["triage"] = spent.milliseconds();
