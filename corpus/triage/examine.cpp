@@ -46,6 +46,7 @@ class Examiner {
         for (const std::string& id : bugs_to_blame(hit_, *knowledge, bench_)) blame(id);
         break;
       }
+      if (!is_bug(outcome.verdict)) return End::kFlaky;
       const End end = isolate({outcome, hit_.failure.build}, knowledge->wrong_code);
       if (end != End::kExplained) return end;
       // Another round would only find the same again.

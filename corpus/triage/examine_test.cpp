@@ -108,6 +108,12 @@ TEST_F(Examine, WhatFreshProcessesDoNotShowIsFlaky) {
   EXPECT_THAT(catalog.knowledge()->entries, IsEmpty());
 }
 
+TEST_F(Examine, ALaunchThatIsRefusedAccusesNobody) {
+  compiler = [](const Specimen&) { return Outcome{Verdict::kInvalid}; };
+  EXPECT_EQ(examine(small_kernel(kMaximumOfProduct)).end, End::kFlaky);
+  EXPECT_THAT(findings, IsEmpty());
+}
+
 TEST_F(Examine, SuspectsTheInterpreterWhenNothingAgreesWithIt) {
   compiler = [](const Specimen& specimen) {
     return Outcome{families_of(specimen.program).contains("mulhi") ? Verdict::kMismatch : Verdict::kAgree};

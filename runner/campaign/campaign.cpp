@@ -158,8 +158,9 @@ class Campaign {
       subjects.push_back(make_subject(*claim.source, claim.first + offset, *knowledge));
     }
     BatchResult result = test_batch(subjects, strategy, lab);
-    for (const Subject& subject : result.invalid)
+    for (const Subject& subject : result.invalid) {
       folder_.set_aside("invalid", subject.origin, subject.generated.program);
+    }
     for (Hit& hit : result.hits) {
       hit.seconds = now();
       if (!desk_.recognise(hit, lab, result.tally)) enqueue(std::move(hit));
