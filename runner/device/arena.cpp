@@ -21,7 +21,8 @@ size_t space_for(const ArgumentView& argument) {
 }
 
 ByteView fill(uint8_t* start, size_t size, ByteView contents) {
-  std::fill(std::ranges::copy(contents, start).out, start + size, 0);
+  std::ranges::fill(std::span(start, size).subspan(contents.size()), 0);
+  std::ranges::copy(contents, start);
   return {start, size};
 }
 
