@@ -74,8 +74,7 @@ class Campaign {
     desk_.recall(folder_, lab);
     for (const CampaignFolder& known : options_.known) desk_.recall(known, lab);
     for (Hit& hit : folder_.pending()) {
-      const bool can_test = rig.gpu || fails_to_compile(hit.failure.outcome.verdict);
-      if (can_test && can_build(rig.toolkit, mode_named(hit.failure.build))) enqueue(std::move(hit));
+      if (rig.can_show(hit.failure)) enqueue(std::move(hit));
     }
   }
 

@@ -21,9 +21,7 @@ void count_explained(const std::vector<std::string>& bugs, Tally& tally) {
 }
 
 bool can_check(const KnownBug& form, const Rig& rig) {
-  return (rig.gpu || fails_to_compile(form.failure.outcome.verdict)) &&
-         can_build(rig.toolkit, mode_named(form.failure.build)) &&
-         rig.target().meets(needs_of(form.examples.front().program));
+  return rig.can_show(form.failure) && rig.target().meets(needs_of(form.examples.front().program));
 }
 
 // Forms that fail in one way, so that they can share a compile.

@@ -30,6 +30,10 @@ struct Rig {
   [[nodiscard]] Target target() const { return {arch, toolkit.version}; }
   [[nodiscard]] Setting setting() const { return {toolkit.name(), arch, gpu ? gpu->name : "", driver}; }
 
+  [[nodiscard]] bool can_show(const Failure& failure) const {
+    return (gpu || fails_to_compile(failure.outcome.verdict)) && can_build(toolkit, mode_named(failure.build));
+  }
+
   // The same with executors that have run nothing yet.
   [[nodiscard]] Rig fresh() const {
     Rig copy = *this;
