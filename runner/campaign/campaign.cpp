@@ -8,18 +8,16 @@
 
 #include "corpus/stopwatch.h"
 #include "corpus/triage/hit_queue.h"
-#include "generator/rng.h"
 #include "reports/summary.h"
-#include "runner/campaign/batch.h"
 #include "runner/campaign/console.h"
 #include "runner/campaign/crew.h"
+#include "runner/campaign/strategies.h"
 #include "runner/campaign/triage_desk.h"
 
 namespace warpdiff {
 namespace {
 
 constexpr size_t kMostWaitingHits = 256;
-constexpr uint64_t kOneSampledIn = 32;
 constexpr double kTriageShare = 0.25;
 // So long before a time limit, hits get every core that they can use.
 constexpr double kCatchUpSeconds = 15;
@@ -28,19 +26,12 @@ constexpr double kGraceSeconds = 3;
 constexpr double kNewCrashGraceSeconds = 20;
 constexpr double kSaveSeconds = 5;
 
-// Programs that one thread has taken on.
-struct Claim {
-  const SourceInfo* source;
-  uint64_t first;
-  uint64_t count;
-};
-
 class Campaign {
  public:
   Campaign(const CampaignFolder& folder, const CampaignOptions& options)
       : folder_(folder),
         options_(options),
-        maker_(options.generation),
+        strategies_(folder, options, [this](const std::string& news) { console_.say(news); }),
         desk_(folder, options.not_avoided, [this](const std::string& news) { console_.say(news); }),
         tally_(folder.tally()),
         earlier_seconds_(tally_.seconds),
@@ -66,7 +57,7 @@ class Campaign {
     if (options_.seed || earlier_programs_ == 0) {
       tally_.next.seed = tally_.next.chain_kernel = options_.seed.value_or(std::random_device()());
     }
-    tally_.pair_kernels_a_pass = maker_.pair_kernels_a_pass();
+    tally_.pair_kernels_a_pass = strategies_.pair_kernels_a_pass();
     tally_.executed |= rig.gpu.has_value();
     console_.say(fmt::format("fuzzing NVRTC {} for sm_{} on {} with {} jobs, from seed {}", rig.toolkit.name(),
                              rig.arch, rig.gpu ? rig.gpu->name : "no GPU", options_.jobs, tally_.next.seed));
@@ -116,47 +107,26 @@ class Campaign {
     return hit;
   }
 
-  // From the source that is furthest behind its share of the time.
   std::optional<Claim> claim_programs() {
     if (!has_programs_left()) return std::nullopt;
-    const SourceInfo* source = std::ranges::min(
-        options_.sources, {}, [this](const SourceInfo* one) { return seconds_spent_[one->source] / one->share; });
-    // A sweep by itself walks all pairs before any longer chain.
-    if (options_.sources.front()->source == Source::kPairs && share_of_pairs(tally_) < 1) {
-      source = options_.sources.front();
-      seconds_spent_.clear();
-    }
+    const SourceInfo* source = &strategies_.choose(share_of_pairs(tally_));
     const uint64_t count =
         std::min<uint64_t>(source->batch, options_.programs.value_or(UINT64_MAX) - claimed_programs_);
     const Claim claim = {source, tally_.next.*source->position, count};
     tally_.next.*source->position += count;
     claimed_programs_ += count;
-    // Charged in advance, or every idle thread would pick the same source.
-    seconds_spent_[source->source] += 1;
     ++fuzzing_;
     return claim;
-  }
-
-  [[nodiscard]] Subject make_subject(const SourceInfo& source, uint64_t position, const Knowledge& knowledge) const {
-    Generated generated = maker_.make(source.source, position);
-    // A shunned seed gives way to a far one. The tries are few because the user may have asked for just that feature.
-    for (int tries = 0; tries < 3 && source.source == Source::kRandom && knowledge.shuns(generated.program); ++tries) {
-      position = combine(position, 0);
-      generated = maker_.make(source.source, position);
-    }
-    (position % 2 == 0 ? knowledge.to_avoid : knowledge.to_avoid_lightly).avoid(generated.program);
-    return {std::move(generated), fmt::format("{} {}", source.unit, position), position % kOneSampledIn == 0};
   }
 
   void fuzz(const Claim& claim, Lab& lab) {
     const Stopwatch spent;
     const std::string strategy(claim.source->strategy);
     const auto knowledge = options_.avoid ? desk_.knowledge() : std::make_shared<const Knowledge>();
-    std::vector<Subject> subjects;
-    for (uint64_t offset = 0; offset < claim.count; ++offset) {
-      subjects.push_back(make_subject(*claim.source, claim.first + offset, *knowledge));
-    }
+    Tally making;
+    const std::vector<Subject> subjects = strategies_.make(claim, *knowledge, making);
     BatchResult result = test_batch(subjects, strategy, lab);
+    result.tally.add(making);
     for (const Subject& subject : result.invalid) {
       folder_.set_aside("invalid", subject.origin, subject.generated.program);
     }
@@ -164,10 +134,10 @@ class Campaign {
       hit.seconds = now();
       if (!desk_.recognise(hit, lab, result.tally)) enqueue(std::move(hit));
     }
+    strategies_.learn(claim, subjects, result, spent.seconds());
     result.tally.core_milliseconds[strategy] = spent.milliseconds();
     const std::scoped_lock lock(mutex_);
     tally_.add(result.tally);
-    seconds_spent_[claim.source->source] += spent.seconds() - 1;
     --fuzzing_;
   }
 
@@ -189,7 +159,8 @@ class Campaign {
     const double grace =
         desk_.knowledge()->is_new_signature(hit.failure.outcome) ? kNewCrashGraceSeconds : kGraceSeconds;
     desk_.examine(
-        hit, lab, [&] { return must_stop(grace); }, done, on_form);
+        hit, lab, [&] { return must_stop(grace); }, done, on_form,
+        [&](const Finding& finding) { strategies_.hear_of_bug(finding, done); });
     done.core_milliseconds["triage"] = spent.milliseconds();
     const std::scoped_lock lock(mutex_);
     tally_.add(done);
@@ -201,14 +172,16 @@ class Campaign {
     const std::scoped_lock lock(mutex_);
     const uint64_t programs = total(tally_.programs);
     const double seconds = run_time_.seconds();
-    console_.show_progress(
-        fmt::format("{:.0f} s: {} programs ({:.0f}/s), {:.1f}% of pairs, {} hits, {} in hand, {} bugs", seconds,
-                    programs, static_cast<double>(programs - earlier_programs_) / seconds, 100 * share_of_pairs(tally_),
-                    total(tally_.hits), waiting_.size() + examining_, desk_.knowledge()->entries.size()));
+    console_.show_progress(fmt::format(
+        "{:.0f} s: {} programs ({:.0f}/s), {:.1f}% of pairs, {} hits, {} in hand, {} bugs; {}", seconds, programs,
+        static_cast<double>(programs - earlier_programs_) / seconds, 100 * share_of_pairs(tally_), total(tally_.hits),
+        waiting_.size() + examining_, desk_.knowledge()->entries.size(), strategies_.describe_split()));
   }
 
   void save() {
+    strategies_.save();
     std::unique_lock lock(mutex_);
+    strategies_.note_state(tally_);
     tally_.seconds = now();
     tally_.note_moment(desk_.knowledge()->entries.size());
     const Tally copy = tally_;
@@ -224,7 +197,7 @@ class Campaign {
   Console console_;
   const Stopwatch run_time_;
   Stopwatch since_saved_;
-  const ProgramMaker maker_;
+  Strategies strategies_;
   TriageDesk desk_;
   Crew crew_;
 
@@ -233,7 +206,6 @@ class Campaign {
   const double earlier_seconds_;
   const uint64_t earlier_programs_;
   HitQueue waiting_ = HitQueue(kMostWaitingHits);
-  std::map<Source, double> seconds_spent_;
   uint64_t claimed_programs_ = 0;
   int fuzzing_ = 0;
   int examining_ = 0;

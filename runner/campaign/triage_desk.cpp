@@ -68,10 +68,12 @@ void TriageDesk::recall(const CampaignFolder& from, Lab& lab) {
 }
 
 Examination TriageDesk::examine(const Hit& hit, Lab& lab, std::function<bool()> should_stop, Tally& tally,
-                                const std::function<void(const KnownBug&)>& on_form) {
+                                const std::function<void(const KnownBug&)>& on_form,
+                                const std::function<void(const Finding&)>& on_bug) {
   const auto new_bug = [&](Finding finding) {
     const std::filesystem::path folder = folder_.root() / CampaignFolder::folder_of(finding.id);
     if (is_finding_folder(folder)) return;
+    if (on_bug) on_bug(finding);
     const std::string news = fmt::format("found {}\n  {}", finding.title, folder.string());
     try {
       file_finding(std::move(finding), lab, folder);

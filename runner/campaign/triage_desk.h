@@ -20,9 +20,10 @@ class TriageDesk {
   // Learns another campaign's bugs, or this one's from an earlier run: those that this rig still shows.
   void recall(const CampaignFolder& from, Lab& lab);
 
-  // Counts in `tally` how it ended. `on_form` hears of each new form of a bug.
+  // Counts in `tally` how it ended. `on_form` hears of each new form of a bug, `on_bug` of each new bug.
   Examination examine(const Hit& hit, Lab& lab, std::function<bool()> should_stop, Tally& tally,
-                      const std::function<void(const KnownBug&)>& on_form = {});
+                      const std::function<void(const KnownBug&)>& on_form = {},
+                      const std::function<void(const Finding&)>& on_bug = {});
 
   // Whether known bugs account for the hit, in which case it is counted.
   bool recognise(const Hit& hit, Lab& lab, Tally& tally) const;
