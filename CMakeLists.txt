@@ -62,6 +62,17 @@ warpdiff_folder(reports corpus)
 warpdiff_folder(runner reports CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(runner PUBLIC WARPDIFF_VERSION="${PROJECT_VERSION}")
 
+# The rows of embedded_files().
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} seeds/* reports/assets/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded})
+set(rows "")
+foreach(path IN LISTS embedded)
+  file(READ ${path} text)
+  string(APPEND rows "{\"${path}\", R\"embedded(${text})embedded\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/embedded_files.inc CONTENT "@rows@" @ONLY)
+target_include_directories(generator PRIVATE ${PROJECT_BINARY_DIR}/generated)
+
 add_executable(warpdiff runner/cli/main.cpp)
 target_link_libraries(warpdiff PRIVATE runner)
 
