@@ -62,11 +62,11 @@ std::string expectation(const Finding& finding, const Evidence& evidence) {
   const Outcome& outcome = finding.failure.outcome;
   if (outcome.verdict == Verdict::kMismatch) {
     return "The expected values are a reference interpreter's, which found no undefined behaviour or race.\n\n" +
-           fenced("", evidence.differences);
+           fenced("", describe_differences(evidence.differences));
   }
   const char* expected = fails_to_compile(outcome.verdict) ? "compiles" : "loads, runs and ends";
   return fmt::format("Expected: the kernel {}. Actual:\n\n", expected) +
-         fenced("", fmt::format("{} {}\n{}", name_of(outcome.verdict), outcome.signature, evidence.differences));
+         fenced("", fmt::format("{} {}\n{}", name_of(outcome.verdict), outcome.signature, evidence.log));
 }
 
 }  // namespace
@@ -86,8 +86,8 @@ std::string bug_report(const Finding& finding, const Evidence& evidence) {
   const std::optional<Pattern>& pattern = finding.examples.front().cause.pattern;
   section("Workaround", (pattern ? describe_workaround(*pattern) : "No change to the source was found that cures it.") +
                             " Other builds of the same kernel:\n\n" + builds_table(finding.explanation));
-  if (!evidence.ptx.empty()) section("PTX of the failing build", fenced("ptx", evidence.ptx));
-  if (!evidence.sass.empty()) section("SASS of the failing build", fenced("", evidence.sass));
+  if (!evidence.failing.ptx.empty()) section("PTX of the failing build", fenced("ptx", evidence.failing.ptx));
+  if (!evidence.failing.sass.empty()) section("SASS of the failing build", fenced("", evidence.failing.sass));
   return text;
 }
 

@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "corpus/finding.h"
+#include "reports/differences.h"
+#include "reports/listing.h"
 
 namespace warpdiff {
 
@@ -19,9 +21,10 @@ struct Reproduction {
 struct Evidence {
   std::string kernel;
   std::vector<std::string> nvrtc_flags;
-  std::string differences;  // Or the compiler's log.
-  std::string ptx;
-  std::string sass;
+  Differences differences;  // Of a mismatch.
+  std::string log;          // The compiler's, for any other failure.
+  Listing failing;
+  Listing passing;                          // Empty if no build passes.
   std::vector<Reproduction> reproductions;  // In the order tried; only the last can have shown the bug.
 };
 

@@ -13,27 +13,28 @@ namespace {
 
 constexpr size_t kMostShown = 4;
 
-std::string inputs_of_thread(const Program& program, size_t thread) {
-  std::string text;
+std::vector<std::string> inputs_of_thread(const Program& program, size_t thread) {
+  std::vector<std::string> inputs;
   for (const Variable& input : program.globals) {
     if (input.storage != Storage::kRow || !input.is_const || !input.type.record.empty()) continue;
     const std::vector<Word> values = initial_values(program, input);
     const size_t length = input.type.extents.front();
     for (size_t slot = 0; slot < length; ++slot) {
-      text += fmt::format(" {}[{}]={}", input.name, slot,
-                          describe_value(input.type.scalar, values[thread * length + slot]));
+      inputs.push_back(fmt::format("{}[{}]={}", input.name, slot,
+                                   describe_value(input.type.scalar, values[thread * length + slot])));
     }
   }
-  return text.empty() ? "" : fmt::format("  inputs:{}\n", text);
+  return inputs;
 }
 
-std::string locate(const Program& program, const Variable& output, size_t index) {
-  if (output.storage != Storage::kRow) return fmt::format("{}[{}]\n", output.name, index);
+WrongOutput locate(const Program& program, const Variable& output, size_t index) {
+  if (output.storage != Storage::kRow) return {fmt::format("{}[{}]", output.name, index)};
   const size_t length = output.type.extents.front();
   const size_t thread = index / length;
   const uint32_t block_size = program.shape.block_size();
-  return fmt::format("{}[{}] of thread {} in block {}\n{}", output.name, index % length, thread % block_size,
-                     thread / block_size, inputs_of_thread(program, thread));
+  return {fmt::format("{}[{}] of thread {} in block {}", output.name, index % length, thread % block_size,
+                      thread / block_size),
+          inputs_of_thread(program, thread)};
 }
 
 }  // namespace
@@ -45,11 +46,9 @@ std::string describe_value(Scalar type, Word bits) {
   return hex;
 }
 
-std::string describe_differences(const Program& program, const Outputs& expected,
-                                 std::span<const BuildOutputs> builds) {
-  std::string text;
-  size_t differing = 0;
-  size_t compared = 0;
+Differences find_differences(const Program& program, const Outputs& expected, std::span<const BuildOutputs> builds) {
+  Differences differences;
+  for (const BuildOutputs& build : builds) differences.builds.push_back(build.build);
   size_t buffer = 0;
   for (const Variable& output : program.globals) {
     if (!is_output(output)) continue;
@@ -59,18 +58,35 @@ std::string describe_differences(const Program& program, const Outputs& expected
       const auto value_in = [&](const Outputs& outputs) { return element_of(outputs[buffer], type, index); };
       const Word right = value_in(expected);
       const auto is_right = [&](const BuildOutputs& build) { return value_in(build.outputs) == right; };
-      if (std::ranges::all_of(builds, is_right) || ++differing > kMostShown) continue;
-      text += locate(program, output, index);
-      text += fmt::format("  {:<11} {}\n", "interpreter", describe_value(type, right));
-      for (const BuildOutputs& build : builds) {
-        text += fmt::format("  {:<11} {}{}\n", build.build, describe_value(type, value_in(build.outputs)),
-                            is_right(build) ? "" : "  wrong");
-      }
+      if (std::ranges::all_of(builds, is_right) || ++differences.differing > kMostShown) continue;
+      WrongOutput& wrong = differences.first.emplace_back(locate(program, output, index));
+      wrong.expected = describe_value(type, right);
+      for (const BuildOutputs& build : builds) wrong.actual.push_back(describe_value(type, value_in(build.outputs)));
     }
-    compared += count;
+    differences.compared += count;
     ++buffer;
   }
-  return differing == 0 ? "" : fmt::format("{}{} of {} outputs differ\n", text, differing, compared);
+  return differences;
+}
+
+std::string describe_differences(const Differences& differences) {
+  if (differences.differing == 0) return "";
+  std::string text;
+  for (const WrongOutput& wrong : differences.first) {
+    text += wrong.place + "\n";
+    if (!wrong.inputs.empty()) text += fmt::format("  inputs: {}\n", fmt::join(wrong.inputs, " "));
+    text += fmt::format("  {:<11} {}\n", "interpreter", wrong.expected);
+    for (size_t index = 0; index < wrong.actual.size(); ++index) {
+      text += fmt::format("  {:<11} {}{}\n", differences.builds[index], wrong.actual[index],
+                          wrong.actual[index] == wrong.expected ? "" : "  wrong");
+    }
+  }
+  return fmt::format("{}{} of {} outputs differ\n", text, differences.differing, differences.compared);
+}
+
+std::string describe_differences(const Program& program, const Outputs& expected,
+                                 std::span<const BuildOutputs> builds) {
+  return describe_differences(find_differences(program, expected, builds));
 }
 
 }  // namespace warpdiff

@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "corpus/store/files.h"
 #include "corpus/store/finding_folder.h"
 #include "generator/emit/emit.h"
 #include "generator/interp/interpret.h"
 #include "reports/bug_report.h"
 #include "reports/differences.h"
+#include "reports/evidence_files.h"
 #include "reports/reproducer.h"
 #include "runner/lab/reproduce.h"
 #include "runner/process/run_program.h"
@@ -28,13 +31,23 @@ std::string disassemble(const Bytes& cubin, const Toolkit& toolkit) {
   return listing.succeeded() ? listing.output : "";
 }
 
-std::string differences_of(const Finding& finding, const Outputs& expected, Lab& lab) {
+Differences differences_of(const Finding& finding, const Outputs& expected, Lab& lab) {
   std::vector<BuildOutputs> builds;
   for (const std::string& build : Labels{"G", finding.failure.build}) {
     Observation seen = lab.observe(finding.reduced, finding.neighbours, mode_named(build), {.outputs = true});
     if (seen.outcome.verdict == Verdict::kAgree) builds.push_back({build, std::move(seen.outputs)});
   }
-  return describe_differences(finding.reduced, expected, builds);
+  return find_differences(finding.reduced, expected, builds);
+}
+
+// For the stage "ptxas" there is PTX even if the compile fails.
+Listing listing_of(const CompileResult& compiled, CompileRequest request, const Finding& finding, Lab& lab) {
+  Listing listing = {std::string(request.mode->name), compiled.ptx, disassemble(compiled.cubin, lab.rig().toolkit)};
+  if (listing.ptx.empty() && finding.explanation.stage == "ptxas") {
+    request.ptx_only = true;
+    listing.ptx = lab.compiler().compile(request).ptx;
+  }
+  return listing;
 }
 
 Evidence gather_evidence(const Finding& finding, const Outputs& expected, Lab& lab) {
@@ -44,15 +57,18 @@ Evidence gather_evidence(const Finding& finding, const Outputs& expected, Lab& l
   Evidence evidence = {.kernel = emit_module(finding.neighbours.around(finding.reduced)),
                        .nvrtc_flags = nvrtc_flags(mode, rig.toolkit, rig.arch)};
   CompileRequest request = {.source = evidence.kernel, .mode = &mode, .want_ptx = true};
-  if (verdict != Verdict::kCompilerTimeout) {
-    const CompileResult compiled = lab.compiler().compile(request);
-    evidence.differences = verdict == Verdict::kMismatch ? differences_of(finding, expected, lab) : compiled.log;
-    evidence.ptx = compiled.ptx;
-    evidence.sass = disassemble(compiled.cubin, rig.toolkit);
+  const CompileResult compiled =
+      verdict == Verdict::kCompilerTimeout ? CompileResult() : lab.compiler().compile(request);
+  evidence.failing = listing_of(compiled, request, finding, lab);
+  if (verdict == Verdict::kMismatch) {
+    evidence.differences = differences_of(finding, expected, lab);
+  } else {
+    evidence.log = compiled.log;
   }
-  if (evidence.ptx.empty() && finding.explanation.stage == "ptxas") {
-    request.ptx_only = true;
-    evidence.ptx = lab.compiler().compile(request).ptx;
+  const std::vector<BuildVerdict>& builds = finding.explanation.builds;
+  if (const auto passing = std::ranges::find_if(builds, is_pass, &BuildVerdict::verdict); passing != builds.end()) {
+    request.mode = &mode_named(passing->build);
+    evidence.passing = listing_of(lab.compiler().compile(request), request, finding, lab);
   }
   return evidence;
 }
@@ -73,6 +89,7 @@ void file_finding(Finding finding, Lab& lab, const fs::path& folder) {
   const std::string shown_by = last.result == Reproduction::Result::kShown ? last.file : "";
   if (shown_by == kNvccReproducer) files.erase(kNvrtcReproducer);
   files["report.md"] = bug_report(finding, evidence);
+  files.merge(evidence_files(evidence));
   files.merge(stored_files(finding, shown_by));
   write_finding_folder(folder, files);
 }

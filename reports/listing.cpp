@@ -1,0 +1,62 @@
+#include "reports/listing.h"
+
+#include <algorithm>
+
+namespace warpdiff {
+namespace {
+
+constexpr std::string_view kBlanks = " \t\r";
+
+// With one space between words, and none around them.
+std::string squeezed(std::string_view line) {
+  std::string words;
+  for (size_t start = line.find_first_not_of(kBlanks); start != std::string_view::npos;) {
+    const size_t end = line.find_first_of(kBlanks, start);
+    if (!words.empty()) words += ' ';
+    words += line.substr(start, end - start);
+    start = line.find_first_not_of(kBlanks, end);
+  }
+  return words;
+}
+
+std::string tidy_ptx(std::string_view ptx) {
+  std::string text;
+  bool in_debug_section = false;
+  while (!ptx.empty()) {
+    const std::string_view line = take_line(ptx);
+    const std::string words = squeezed(line);
+    in_debug_section |= words.starts_with(".section .debug");
+    if (in_debug_section) {
+      in_debug_section = !words.ends_with('}');
+    } else if (!words.empty() && !words.starts_with("//") && !words.starts_with(".loc ") &&
+               !words.starts_with(".file ")) {
+      text.append(kBlanks.find(line.front()) == std::string_view::npos ? "" : "  ").append(words).append("\n");
+    }
+  }
+  return text;
+}
+
+// Instructions and labels. A run of NOPs shows as its first.
+std::string tidy_sass(std::string_view sass) {
+  std::string text;
+  while (!sass.empty()) {
+    const std::string words = squeezed(take_line(sass));
+    const bool is_label = words.ends_with(':') && !words.starts_with(".text.");
+    if (!is_label && !words.starts_with("/*")) continue;
+    if (words.ends_with(" NOP;") && text.ends_with(" NOP;\n")) continue;
+    text.append(is_label ? "" : "  ").append(words).append("\n");
+  }
+  return text;
+}
+
+}  // namespace
+
+Listing tidied(const Listing& listing) { return {listing.build, tidy_ptx(listing.ptx), tidy_sass(listing.sass)}; }
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
+}  // namespace warpdiff

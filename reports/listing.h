@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace warpdiff {
+
+// What one build made of a kernel. Either part may be missing.
+struct Listing {
+  std::string build;
+  std::string ptx;
+  std::string sass;
+};
+
+// The same without comments, debug information and padding, which are most of a -G build's listing.
+Listing tidied(const Listing& listing);
+
+// Takes the first line, without its line end, off the text.
+std::string_view take_line(std::string_view& text);
+
+}  // namespace warpdiff
