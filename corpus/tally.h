@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct Moment {
   uint64_t programs = 0;
   uint64_t hits = 0;
   uint64_t bugs = 0;
+  uint64_t coverage = 0;  // Distinct compiler features.
 };
 
 // Where each source of programs goes on from.
@@ -23,6 +25,7 @@ struct Positions {
   uint64_t seed = 0;
   uint64_t pair_kernel = 0;
   uint64_t chain_kernel = 0;
+  uint64_t mutant = 0;
 };
 
 // What a campaign has done.
@@ -42,16 +45,24 @@ struct Tally {
   std::set<std::string> ptx_opcodes;
   std::set<std::string> sass_opcodes;
   Counts reduction_seconds;  // How many reductions took each whole number of seconds, rounded up.
+  Counts coverage;           // Distinct compiler features, by strategy and "all".
+  Counts bugs;               // By the strategy that found each first.
+  Counts mutations;
+  Counts split;   // The percent of the cores that each strategy has now.
+  Counts health;  // Events, by a name that a person can read: "compile workers crashed".
 
   Positions next;
   uint64_t pair_kernels_a_pass = 0;
   std::vector<Moment> timeline;
 
-  // Adds the counts and opcodes of `more`.
+  // Adds the counts and opcodes of `more`. Coverage becomes the larger of the two, and its split replaces this one.
   void add(const Tally& more);
   // Extends the timeline to now, thinning it so that it stays small however long the campaign runs.
-  void note_moment(uint64_t bugs);
+  void note_moment(uint64_t known_bugs);
 };
+
+// The whole of several parts, oldest first, whose times are all on one clock. They may overlap.
+Tally merged(std::span<const Tally> parts);
 
 uint64_t total(const Counts& counts);
 uint64_t count_of(const Counts& counts, const std::string& key);

@@ -52,15 +52,26 @@ void CampaignFolder::for_each_entry(std::string_view folder, const std::function
   }
 }
 
-Tally CampaignFolder::tally() const {
-  Tally tally;
-  if (!fs::exists(root_ / kTallyFile)) return tally;
+Tally CampaignFolder::tally(std::span<const RunRecord> runs) const {
+  std::vector<Tally> parts;
   try {
-    read_record(root_ / kTallyFile, [&](const json& record) { tally = record.get<Tally>(); });
+    if (fs::exists(root_ / kTallyFile)) {
+      read_record(root_ / kTallyFile, [&](const json& record) { parts.push_back(record.get<Tally>()); });
+    }
   } catch (const InputError& error) {
     warn_(fmt::format("skipped {}", error.what()));
   }
-  return tally;
+  for (const RunRecord& run : runs) parts.push_back(run.tally);
+  return merged(parts);
+}
+
+std::vector<RunRecord> CampaignFolder::runs() const {
+  std::vector<RunRecord> runs;
+  for_each_entry("runs", [&](const fs::path& file) {
+    read_record(file, [&](const json& record) { runs.push_back(record.get<RunRecord>()); });
+  });
+  std::ranges::sort(runs, {}, [](const RunRecord& run) { return std::pair(run.last_heard, run.tally.seconds); });
+  return runs;
 }
 
 std::vector<FindingRecord> CampaignFolder::findings() const {
@@ -79,6 +90,10 @@ std::vector<KnownBug> CampaignFolder::forms() const {
 }
 
 void CampaignFolder::save(const Tally& tally) const { write_file(root_ / kTallyFile, stored_text(tally)); }
+
+void CampaignFolder::save(const RunRecord& run) const {
+  write_file(root_ / "runs" / (run.name + ".json"), stored_text(run));
+}
 
 void CampaignFolder::save(const KnownBug& form) const {
   const std::string text = stored_text(form);

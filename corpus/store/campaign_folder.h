@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "corpus/store/finding_folder.h"
+#include "corpus/store/run_record.h"
 #include "corpus/tally.h"
 #include "corpus/triage/catalog.h"
 #include "corpus/triage/hit.h"
@@ -27,11 +28,16 @@ class CampaignFolder {
   // Relative to the root.
   static std::filesystem::path folder_of(const std::string& finding_id);
 
-  [[nodiscard]] Tally tally() const;
+  // Of all runs. Its seconds are those in which at least one was running.
+  [[nodiscard]] Tally tally() const { return tally(runs()); }
+  [[nodiscard]] Tally tally(std::span<const RunRecord> runs) const;
+  // The one last heard of comes last. With the findings, sightings_of() says where each bug is present or fixed.
+  [[nodiscard]] std::vector<RunRecord> runs() const;
   [[nodiscard]] std::vector<FindingRecord> findings() const;  // In the order found.
   [[nodiscard]] std::vector<KnownBug> forms() const;          // One example each.
 
   void save(const Tally& tally) const;
+  void save(const RunRecord& run) const;
   void save(const KnownBug& form) const;
 
   // Hits that a run had no time for. Each stays on disk until it is settled.

@@ -10,8 +10,9 @@ namespace warpdiff {
 using nlohmann::json;
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PatternNode, labels, operands, twin, is_cut)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Moment, seconds, programs, hits, bugs)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Positions, seed, pair_kernel, chain_kernel)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Moment, seconds, programs, hits, bugs, coverage)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Positions, seed, pair_kernel, chain_kernel, mutant)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, first, count)
 
 namespace {
 
@@ -74,6 +75,32 @@ void for_each_member(T& tally, Visit visit) {
   visit("timeline", tally.timeline);
 }
 
+// Likewise for those that older files lack.
+template <typename T, typename Visit>
+void for_each_later_member(T& tally, Visit visit) {
+  visit("coverage", tally.coverage);
+  visit("bugs", tally.bugs);
+  visit("mutations", tally.mutations);
+  visit("split", tally.split);
+  visit("health", tally.health);
+}
+
+template <typename T, typename Visit>
+void for_each_run_member(T& run, Visit visit) {
+  visit("name", run.name);
+  visit("host", run.host);
+  visit("pid", run.pid);
+  visit("setting", run.setting);
+  visit("jobs", run.jobs);
+  visit("started", run.started);
+  visit("last_heard", run.last_heard);
+  visit("ended", run.has_ended);
+  visit("peak_memory", run.peak_memory);
+  visit("presence", run.presence);
+  visit("tested", run.tested);
+  visit("tally", run.tally);
+}
+
 }  // namespace
 
 void to_json(json& json, const Verdict& verdict) { json = name_of(verdict); }
@@ -103,11 +130,22 @@ void from_json(const json& json, KnownBug& bug) {
 }
 
 void to_json(json& json, const Tally& tally) {
-  for_each_member(tally, [&](const char* key, const auto& member) { json[key] = member; });
+  const auto write = [&](const char* key, const auto& member) { json[key] = member; };
+  for_each_member(tally, write);
+  for_each_later_member(tally, write);
 }
 
 void from_json(const json& json, Tally& tally) {
   for_each_member(tally, [&](const char* key, auto& member) { json.at(key).get_to(member); });
+  for_each_later_member(tally, [&](const char* key, auto& member) { member = json.value(key, member); });
+}
+
+void to_json(json& json, const RunRecord& run) {
+  for_each_run_member(run, [&](const char* key, const auto& member) { json[key] = member; });
+}
+
+void from_json(const json& json, RunRecord& run) {
+  for_each_run_member(run, [&](const char* key, auto& member) { json.at(key).get_to(member); });
 }
 
 std::string json_line(const json& record) { return record.dump(-1, ' ', false, json::error_handler_t::replace) + "\n"; }

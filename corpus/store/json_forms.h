@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "corpus/store/run_record.h"
 #include "corpus/tally.h"
 #include "corpus/triage/catalog.h"
 #include "generator/input_error.h"
@@ -20,6 +21,8 @@ void to_json(nlohmann::json& json, const KnownBug& bug);
 void from_json(const nlohmann::json& json, KnownBug& bug);
 void to_json(nlohmann::json& json, const Tally& tally);
 void from_json(const nlohmann::json& json, Tally& tally);
+void to_json(nlohmann::json& json, const RunRecord& run);
+void from_json(const nlohmann::json& json, RunRecord& run);
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildVerdict, build, flags, verdict)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setting, toolkit, arch, gpu, driver)
 
