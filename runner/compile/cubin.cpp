@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <map>
 #include <memory>
 
 #include "generator/input_error.h"
@@ -63,15 +64,15 @@ class Elf {
     return {};
   }
 
-  [[nodiscard]] std::vector<std::span<const uint8_t>> code() const {
-    std::vector<std::span<const uint8_t>> parts;
-    for (const Elf64_Shdr& section : sections_) {
-      if ((section.sh_flags & SHF_EXECINSTR) == 0) continue;
-      if (section.sh_offset + section.sh_size > bytes_.size()) malformed();
-      parts.emplace_back(bytes_.data() + section.sh_offset, section.sh_size);
-    }
-    return parts;
+  // Empty unless that section holds code.
+  [[nodiscard]] std::span<const uint8_t> code(size_t index) const {
+    if (index >= sections_.size() || (sections_[index].sh_flags & SHF_EXECINSTR) == 0) return {};
+    const Elf64_Shdr& section = sections_[index];
+    if (section.sh_offset + section.sh_size > bytes_.size()) malformed();
+    return {bytes_.data() + section.sh_offset, section.sh_size};
   }
+
+  [[nodiscard]] size_t section_count() const { return sections_.size(); }
 
  private:
   [[noreturn]] static void malformed() { throw InputError("the compiler's output is not a well-formed cubin"); }
@@ -98,6 +99,8 @@ std::vector<size_t> parameter_sizes(const Elf& elf, const std::string& symbol) {
   return sizes;
 }
 
+}  // namespace
+
 std::string source_name(const std::string& symbol) {
   if (!symbol.starts_with("_Z")) return symbol;
   const std::unique_ptr<char, decltype(&free)> demangled(abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr),
@@ -112,9 +115,34 @@ std::string source_name(const std::string& symbol) {
   return std::string(name);
 }
 
-}  // namespace
+std::vector<std::span<const uint8_t>> code_sections(const Bytes& cubin) {
+  const Elf elf(cubin);
+  std::vector<std::span<const uint8_t>> parts;
+  for (size_t index = 0; index < elf.section_count(); ++index) {
+    if (!elf.code(index).empty()) parts.push_back(elf.code(index));
+  }
+  return parts;
+}
 
-std::vector<std::span<const uint8_t>> code_sections(const Bytes& cubin) { return Elf(cubin).code(); }
+std::vector<CubinFunction> functions_in(const Bytes& cubin) {
+  const Elf elf(cubin);
+  const Elf64_Shdr table = elf.section(".symtab");
+  std::map<size_t, std::map<size_t, std::string>> starts_by_section;
+  for (size_t offset = 0; offset < table.sh_size; offset += sizeof(Elf64_Sym)) {
+    const auto entry = elf.at<Elf64_Sym>(table.sh_offset + offset);
+    if (ELF64_ST_TYPE(entry.st_info) != STT_FUNC || entry.st_value >= elf.code(entry.st_shndx).size()) continue;
+    starts_by_section[entry.st_shndx][entry.st_value] = elf.string_at(table.sh_link, entry.st_name);
+  }
+  std::vector<CubinFunction> functions;
+  for (const auto& [section, starts] : starts_by_section) {
+    std::span<const uint8_t> rest = elf.code(section);
+    for (auto start = starts.rbegin(); start != starts.rend(); ++start) {
+      functions.push_back({start->second, starts.begin()->second, rest.subspan(start->first)});
+      rest = rest.first(start->first);
+    }
+  }
+  return functions;
+}
 
 std::vector<CubinKernel> kernels_in(const Bytes& cubin) {
   const Elf elf(cubin);

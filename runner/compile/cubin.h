@@ -15,8 +15,20 @@ struct CubinKernel {
   std::vector<size_t> parameter_sizes;
 };
 
-// The machine code of each function.
+// The machine code of each section.
 std::vector<std::span<const uint8_t>> code_sections(const Bytes& cubin);
+
+struct CubinFunction {
+  std::string symbol;
+  std::string section;  // The function that its section is named after, which is often its kernel.
+  std::span<const uint8_t> code;
+};
+
+// The same code, with the functions that share a section apart.
+std::vector<CubinFunction> functions_in(const Bytes& cubin);
+
+// As in CubinKernel::name.
+std::string source_name(const std::string& symbol);
 
 // Sorted by name.
 std::vector<CubinKernel> kernels_in(const Bytes& cubin);

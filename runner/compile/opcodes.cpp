@@ -9,8 +9,7 @@
 namespace warpdiff {
 namespace {
 
-constexpr size_t kInstructionBytes = 16;
-constexpr size_t kOpcodes = 512;
+constexpr size_t kOpcodes = 1 << kSassOpcodeBits;
 
 // Takes the first word off `text`.
 std::string_view take_word(std::string_view& text) {
@@ -46,7 +45,7 @@ std::set<std::string> ptx_opcodes(std::string_view ptx) {
 std::set<std::string> sass_opcodes(const Bytes& cubin) {
   std::bitset<kOpcodes> seen;
   for (const std::span<const uint8_t> code : code_sections(cubin)) {
-    for (size_t offset = 0; offset + kInstructionBytes <= code.size(); offset += kInstructionBytes) {
+    for (size_t offset = 0; offset + kSassInstructionBytes <= code.size(); offset += kSassInstructionBytes) {
       seen.set((code[offset] | code[offset + 1] << 8) % kOpcodes);
     }
   }

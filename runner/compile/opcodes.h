@@ -18,8 +18,12 @@ struct PtxInstruction {
 std::vector<PtxInstruction> ptx_instructions(std::string_view ptx);
 std::set<std::string> ptx_opcodes(std::string_view ptx);
 
-// In hex. NVIDIA does not document the encoding; from sm_70 on, an instruction is 16 bytes, and its lowest nine bits
+// NVIDIA does not document the encoding; from sm_70 on, an instruction is 16 bytes, and its lowest nine bits
 // choose the operation, whatever the kinds of its operands.
+inline constexpr size_t kSassInstructionBytes = 16;
+inline constexpr int kSassOpcodeBits = 9;
+
+// In hex.
 std::set<std::string> sass_opcodes(const Bytes& cubin);
 
 }  // namespace warpdiff

@@ -7,6 +7,7 @@
 #include "generator/emit/module_budget.h"
 #include "generator/launch/contents.h"
 #include "runner/compile/opcodes.h"
+#include "runner/features/module_features.h"
 
 namespace warpdiff {
 namespace {
@@ -65,13 +66,19 @@ CompileResult Lab::compile(std::span<const Program* const> programs, const Build
 
 std::vector<Observation> Lab::observe_whole(std::span<const Program* const> programs, size_t first, size_t count,
                                             const BuildMode& mode, Watch watch) {
-  const CompileResult compiled = compile(programs, mode, watch.tally != nullptr);
+  const CompileResult compiled = compile(programs, mode, watch.tally != nullptr || watch.features);
   if (compiled.status == CompileResult::kCompiled && watch.tally != nullptr) {
     watch.tally->ptx_opcodes.merge(ptx_opcodes(compiled.ptx));
     watch.tally->sass_opcodes.merge(sass_opcodes(compiled.cubin));
   }
+  const auto with_features = [&](std::vector<Observation> observations) {
+    if (!watch.features || compiled.status != CompileResult::kCompiled) return observations;
+    std::vector<CompilerFeatures> features = module_features(programs, compiled, watch.feature_names);
+    for (size_t index = 0; index < count; ++index) observations[index].features = std::move(features[first + index]);
+    return observations;
+  };
   if (compiled.status != CompileResult::kCompiled || !watch.execute || !rig_.executor) {
-    return {count, observation_of(compiled)};
+    return with_features({count, observation_of(compiled)});
   }
   std::vector<Launch> launches;
   for (size_t position = first; position < first + count; ++position) {
@@ -84,7 +91,7 @@ std::vector<Observation> Lab::observe_whole(std::span<const Program* const> prog
     observations.push_back(observation_of(std::move(result)));
   }
   if (watch.tally != nullptr) watch.tally->core_milliseconds["waiting for the GPU"] += waiting.milliseconds();
-  return observations;
+  return with_features(std::move(observations));
 }
 
 std::vector<Observation> Lab::observe(std::span<const Program* const> programs, const BuildMode& mode, Watch watch) {

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "corpus/compiler_feature.h"
 #include "corpus/finding.h"
 #include "corpus/tally.h"
 #include "runner/compile/compiler.h"
@@ -25,6 +26,7 @@ struct Observation {
   std::string log = {};
   bool is_rejected = false;                          // The compiler blames the source.
   std::optional<ModuleFailure> module_failure = {};  // On the module's first program.
+  CompilerFeatures features = {};
 
   [[nodiscard]] Outcome against(Digest expected) const {
     return outcome.verdict == Verdict::kAgree && digest != expected ? Outcome{Verdict::kMismatch} : outcome;
@@ -39,6 +41,8 @@ struct Watch {
   bool outputs = false;
   bool in_bulk = false;
   Tally* tally = nullptr;  // Gets the opcodes of the compiled code, and the time spent waiting for the GPU.
+  bool features = false;
+  FeatureNames* feature_names = nullptr;  // Gets their names.
 };
 
 // One thread's compiler processes, and its way to the GPU.
