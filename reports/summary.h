@@ -1,5 +1,7 @@
 #pragma once
 
+#include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -7,18 +9,47 @@
 
 namespace warpdiff {
 
-// A whole campaign, as `fuzz` and `report` tell it.
+// One bug, with the record of the first campaign that has it.
+struct Bug : FindingRecord {
+  uint64_t hits = 0;
+  std::vector<std::filesystem::path> folders;  // Absolute; one for each campaign that has it.
+  std::vector<Sighting> sightings;
+};
+
+// All the runs on one host in one setting.
+struct Site {
+  std::string host;
+  Setting setting;
+  size_t runs = 0;
+  size_t running = 0;
+  size_t killed = 0;  // They fell silent without ending.
+  int64_t last_heard = 0;
+  uint64_t peak_memory = 0;
+  uint64_t programs = 0;
+  uint64_t hits = 0;
+  uint64_t flaky = 0;
+  Counts health;
+};
+
+// One or more whole campaigns, as `fuzz` and `report` tell them.
 struct Summary {
+  std::vector<std::filesystem::path> campaigns;  // Absolute.
   Tally tally;
-  std::vector<FindingRecord> findings;
+  std::vector<Bug> findings;  // In the order found.
+  std::vector<Site> sites;
   size_t pending_hits = 0;
 };
 
+// Campaigns merge as if they had run side by side. A folder that is named twice counts once.
+Summary summarise(std::span<const CampaignFolder> folders);
 Summary summarise(const CampaignFolder& folder);
 
-// A finding that was saved just before a kill may not have been counted yet.
-uint64_t hits_of(const Summary& summary, const FindingRecord& finding);
-uint64_t findings_with(const Summary& summary, const FeatureInfo& feature);
+// Sorted. A toolkit is affected if the bug shows in any of its settings, and fixed if it was tried and shows in none.
+Labels affected_toolkits(const Bug& bug);
+Labels fixed_toolkits(const Bug& bug);
+
+// By feature.
+Counts count_findings(const Summary& summary);
 // Of the sweep's pairs, up to 1.
 double share_of_pairs(const Tally& tally);
 

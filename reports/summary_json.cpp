@@ -1,11 +1,90 @@
+#include "reports/summary_json.h"
+
 #include "corpus/store/json_forms.h"
-#include "reports/summary.h"
 
 namespace warpdiff {
 
 using nlohmann::json;
 
-std::string summary_json(const Summary& summary) {
+namespace {
+
+json strategies_of(const Tally& tally) {
+  json strategies = json::object();
+  for (const auto& [name, programs] : tally.programs) {
+    strategies[name] = {{"programs", programs},
+                        {"statements", count_of(tally.statements, name)},
+                        {"live_statements", count_of(tally.live_statements, name)},
+                        {"hits", count_of(tally.hits, name)},
+                        {"bugs", count_of(tally.bugs, name)},
+                        {"coverage", count_of(tally.coverage, name)},
+                        {"split", count_of(tally.split, name)}};
+  }
+  return strategies;
+}
+
+json core_seconds_of(const Tally& tally) {
+  json seconds = json::object();
+  for (const auto& [use, milliseconds] : tally.core_milliseconds)
+    seconds[use] = static_cast<double>(milliseconds) / 1000;
+  return seconds;
+}
+
+json features_of(const Summary& summary) {
+  const Counts findings = count_findings(summary);
+  json features;
+  for (const FeatureInfo& feature : kFeatures) {
+    const std::string name(feature.name);
+    features[name] = {{"generated", count_of(summary.tally.generated, name)},
+                      {"interpreted", count_of(summary.tally.interpreted, name)},
+                      {"findings", count_of(findings, name)}};
+  }
+  return features;
+}
+
+json setting_record(const Setting& setting) {
+  json record = setting;
+  record["setting"] = describe(setting);
+  return record;
+}
+
+json site_record(const Site& site) {
+  json record = setting_record(site.setting);
+  record.update({{"host", site.host},
+                 {"runs", site.runs},
+                 {"running", site.running},
+                 {"killed", site.killed},
+                 {"last_heard", site.last_heard},
+                 {"peak_memory", site.peak_memory},
+                 {"programs", site.programs},
+                 {"hits", site.hits},
+                 {"flaky", site.flaky},
+                 {"health", site.health}});
+  return record;
+}
+
+json bug_record(const Bug& bug, bool is_merged) {
+  json record = bug.failure;
+  record["id"] = bug.id;
+  record["title"] = bug.title;
+  record["stage"] = bug.stage;
+  record["hits"] = bug.hits;
+  record["first_seen_seconds"] = bug.first_seen_seconds;
+  record["shown_by"] = bug.shown_by;
+  // An absolute path comes out right whichever campaign's folder a script joins it to.
+  record["folder"] = is_merged ? bug.folders.front() : CampaignFolder::folder_of(bug.id);
+  if (is_merged) record["folders"] = bug.folders;
+  record["features"] = bug.features;
+  record["toolkits"] = affected_toolkits(bug);
+  record["fixed_in"] = fixed_toolkits(bug);
+  for (const Sighting& sighting : bug.sightings) {
+    record["settings"].emplace_back(setting_record(sighting.setting))["present"] = sighting.is_present;
+  }
+  return record;
+}
+
+}  // namespace
+
+json summary_record(const Summary& summary) {
   const Tally& tally = summary.tally;
   json record = {{"programs", total(tally.programs)},
                  {"statements", total(tally.statements)},
@@ -19,32 +98,20 @@ std::string summary_json(const Summary& summary) {
                  {"share_of_pairs", share_of_pairs(tally)},
                  {"ptx_opcodes", tally.ptx_opcodes.size()},
                  {"sass_opcodes", tally.sass_opcodes.size()},
-                 {"strategies", json::object()},
+                 {"coverage", count_of(tally.coverage, "all")},
+                 {"mutations", tally.mutations},
+                 {"core_seconds", core_seconds_of(tally)},
+                 {"health", tally.health},
+                 {"strategies", strategies_of(tally)},
+                 {"features", features_of(summary)},
+                 {"sites", json::array()},
                  {"findings", json::array()}};
-  for (const auto& [name, programs] : tally.programs) {
-    record["strategies"][name] = {{"programs", programs},
-                                  {"statements", count_of(tally.statements, name)},
-                                  {"live_statements", count_of(tally.live_statements, name)},
-                                  {"hits", count_of(tally.hits, name)}};
-  }
-  for (const FeatureInfo& feature : kFeatures) {
-    const std::string name(feature.name);
-    record["features"][name] = {{"generated", count_of(tally.generated, name)},
-                                {"interpreted", count_of(tally.interpreted, name)},
-                                {"findings", findings_with(summary, feature)}};
-  }
-  for (const FindingRecord& finding : summary.findings) {
-    record["findings"].push_back({{"id", finding.id},
-                                  {"title", finding.title},
-                                  {"verdict", finding.failure.outcome.verdict},
-                                  {"stage", finding.stage},
-                                  {"hits", hits_of(summary, finding)},
-                                  {"first_seen_seconds", finding.first_seen_seconds},
-                                  {"shown_by", finding.shown_by},
-                                  {"folder", CampaignFolder::folder_of(finding.id).string()}});
-  }
-  return json_line(record);
+  for (const Site& site : summary.sites) record["sites"].push_back(site_record(site));
+  for (const Bug& bug : summary.findings) record["findings"].push_back(bug_record(bug, summary.campaigns.size() > 1));
+  return record;
 }
+
+std::string summary_json(const Summary& summary) { return json_line(summary_record(summary)); }
 
 std::string patterns_json(const std::vector<KnownBug>& forms) {
   std::string text;

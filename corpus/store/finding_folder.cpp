@@ -76,6 +76,9 @@ FindingRecord read_finding_record(const fs::path& folder) {
     record.at("features").get_to(finding.features);
     record.at("shown_by").get_to(finding.shown_by);
     record.at("position").get_to(finding.position);
+    record.at("origin").get_to(finding.origin);
+    record.at("workaround").get_to(finding.workaround);
+    record.at("builds").get_to(finding.builds);
   });
   return finding;
 }

@@ -23,6 +23,9 @@ struct FindingRecord {
   std::vector<std::string> features;
   std::string shown_by;  // The reproducer that was seen to show the bug, or empty.
   size_t position = 0;   // Among its neighbours.
+  std::string origin;
+  std::string workaround;  // Empty if none was found.
+  std::vector<BuildVerdict> builds;
 };
 
 // finding.json and the programs.

@@ -41,6 +41,7 @@ struct Flags {
   LaunchFlags launch;
   bool list_patterns = false;
   bool list_reach = false;
+  std::optional<std::string> html;
 };
 
 ExitStatus doctor_command(const Flags& flags);

@@ -170,9 +170,12 @@ ExitStatus run(int argc, char** argv) {
   add_launch(bisect, flags.launch);
 
   CLI::App& report = add_command("report", "Show a campaign's findings", report_command);
-  report.add_option("DIR", flags.folder, "The campaign's folder")->required();
+  report.add_option("DIR", flags.targets, "A campaign's folder; several are merged")->required();
   CLI::Option* patterns = report.add_flag("--patterns", flags.list_patterns, "List what generation steers round");
   report.add_flag("--reach", flags.list_reach, "Count programs and findings for each feature")->excludes(patterns);
+  report.add_option("--html", flags.html, "Also write a page that works offline")
+      ->type_name("FILE")
+      ->excludes(patterns);
   add_json(report, flags);
 
   try {

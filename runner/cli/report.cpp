@@ -1,19 +1,41 @@
+#include <algorithm>
 #include <iostream>
 
-#include "reports/summary.h"
+#include "corpus/store/files.h"
+#include "generator/input_error.h"
+#include "reports/page.h"
 #include "runner/cli/setup.h"
 
 namespace warpdiff {
+namespace fs = std::filesystem;
+namespace {
+
+// The page is renamed into place, which would replace a device or a link, and not write to it.
+fs::path page_file(const std::string& name) {
+  if (!fs::path(name).has_filename() || (fs::exists(name) && !fs::is_regular_file(name))) {
+    throw InputError("--html: \"" + name + "\" is not a plain file");
+  }
+  return fs::weakly_canonical(name);
+}
+
+std::vector<KnownBug> forms_of(const std::vector<CampaignFolder>& folders) {
+  std::vector<KnownBug> forms;
+  for (const CampaignFolder& folder : folders) std::ranges::move(folder.forms(), std::back_inserter(forms));
+  return forms;
+}
+
+}  // namespace
 
 ExitStatus report_command(const Flags& flags) {
-  const CampaignFolder folder = CampaignFolder::open(flags.folder, warn);
+  std::vector<CampaignFolder> folders;
+  for (const std::string& root : flags.targets) folders.push_back(CampaignFolder::open(root, warn));
   if (flags.list_patterns) {
-    std::cout << (flags.json ? patterns_json : patterns_text)(folder.forms());
-  } else if (flags.json) {
-    std::cout << summary_json(summarise(folder));
-  } else {
-    std::cout << (flags.list_reach ? features_text : summary_text)(summarise(folder));
+    std::cout << (flags.json ? patterns_json : patterns_text)(forms_of(folders));
+    return kNoFinding;
   }
+  const Summary summary = summarise(folders);
+  if (flags.html) write_file(page_file(*flags.html), summary_page(summary, warn));
+  std::cout << (flags.json ? summary_json : flags.list_reach ? features_text : summary_text)(summary);
   return kNoFinding;
 }
 

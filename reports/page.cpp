@@ -1,0 +1,121 @@
+#include "reports/page.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "corpus/store/json_forms.h"
+#include "generator/embedded.h"
+#include "reports/evidence_files.h"
+#include "reports/evidence_json.h"
+#include "reports/shell.h"
+#include "reports/summary_json.h"
+
+namespace warpdiff {
+
+using nlohmann::json;
+
+namespace {
+
+// So that a browser still opens the page of a very large campaign, each text gets less room as findings grow in number.
+size_t room_for_a_text(size_t findings) {
+  constexpr size_t kRoomForOneOfEach = size_t{8} << 20;
+  return std::clamp<size_t>(kRoomForOneOfEach / std::max<size_t>(findings, 1), 2 << 10, 64 << 10);
+}
+
+// Whole lines, unless the first is too long by itself.
+json excerpt(std::string_view text, size_t room) {
+  if (text.size() > room) room = std::min(text.rfind('\n', room), room - 1) + 1;
+  const std::string_view kept = text.substr(0, room);
+  const std::string_view rest = text.substr(kept.size());
+  return {{"text", kept}, {"omitted_lines", std::ranges::count(rest, '\n') + !(rest.empty() || rest.ends_with('\n'))}};
+}
+
+json listing_record(const Listing& listing, size_t room) {
+  json record;
+  record["build"] = listing.build;
+  record["ptx"] = excerpt(listing.ptx, room);
+  record["sass"] = excerpt(listing.sass, room);
+  return record;
+}
+
+json evidence_record(const Evidence& evidence, size_t room) {
+  json record;
+  record["kernel"] = excerpt(evidence.kernel, room);
+  record["differences"] = evidence.differences;
+  record["log"] = excerpt(evidence.log, room);
+  record["failing"] = listing_record(evidence.failing, room);
+  record["passing"] = listing_record(evidence.passing, room);
+  return record;
+}
+
+// A failed compile needs no GPU, but may need its architecture.
+std::string replay_command(const Bug& bug) {
+  const std::string command = "warpdiff replay " + shell_word(bug.folders.front().string());
+  if (!fails_to_compile(bug.failure.outcome.verdict)) return command;
+  return fmt::format("{} --compile-only --arch sm_{}", command, bug.setting.arch);
+}
+
+void add_details(json& record, const Bug& bug, size_t room, const CampaignFolder::Warn& warn) {
+  record["replay"] = replay_command(bug);
+  record["workaround"] = bug.workaround;
+  record["origin"] = bug.origin;
+  record["builds"] = bug.builds;
+  try {
+    record["evidence"] = evidence_record(read_evidence(bug.folders.front()), room);
+  } catch (const InputError& error) {
+    warn(fmt::format("skipped {}", error.what()));
+    record["evidence"] = nullptr;
+  }
+}
+
+json page_data(const Summary& summary, const CampaignFolder::Warn& warn) {
+  json data = summary_record(summary);
+  data["written"] = std::time(nullptr);
+  for (const std::filesystem::path& root : summary.campaigns) data["campaigns"].push_back(root.filename());
+  for (const FeatureInfo& feature : kFeatures) data["features"][std::string(feature.name)]["about"] = feature.summary;
+  json& timeline = data["timeline"] = json::array();
+  for (const Moment& moment : summary.tally.timeline) {
+    timeline.push_back({{"seconds", moment.seconds}, {"programs", moment.programs}, {"coverage", moment.coverage}});
+  }
+  const size_t room = room_for_a_text(summary.findings.size());
+  for (size_t index = 0; index < summary.findings.size(); ++index) {
+    add_details(data["findings"][index], summary.findings[index], room, warn);
+  }
+  return data;
+}
+
+std::string replaced(std::string_view text, char letter, std::string_view by) {
+  std::string result;
+  for (size_t found = 0; (found = text.find(letter)) != std::string_view::npos; text.remove_prefix(found + 1)) {
+    result.append(text.substr(0, found)).append(by);
+  }
+  result += text;
+  return result;
+}
+
+// The page is all valid UTF-8, as JSON is.
+std::string as_markup(const std::string& text) {
+  return replaced(replaced(json::parse(json_line(text)).get<std::string>(), '&', "&amp;"), '<', "&lt;");
+}
+
+std::string scripts() {
+  std::string text;
+  for (const EmbeddedFile& file : embedded_files()) {
+    if (file.path.starts_with("reports/assets/page/") && file.path.ends_with(".js")) text += file.text;
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string summary_page(const Summary& summary, const CampaignFolder::Warn& warn) {
+  // Nothing but a "<" can end a script element, and JSON has that only in strings.
+  const std::string data = replaced(json_line(page_data(summary, warn)), '<', "\\u003c");
+  return fmt::format(fmt::runtime(embedded_text("reports/assets/page/page.html")),
+                     fmt::arg("style", embedded_text("reports/assets/page/page.css")), fmt::arg("script", scripts()),
+                     fmt::arg("text", as_markup(summary_text(summary))), fmt::arg("data", data));
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,141 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reports/summary.h"
+
+namespace warpdiff {
+namespace {
+
+// A compiler's words must neither end the row nor drive the terminal.
+std::string on_one_line(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
+  return text;
+}
+
+std::string work_done(const Summary& summary) {
+  const Tally& tally = summary.tally;
+  const auto programs = static_cast<double>(total(tally.programs));
+  const auto statements = static_cast<double>(total(tally.statements));
+  std::string text = summary.campaigns.size() > 1 ? fmt::format("{} campaigns: ", summary.campaigns.size()) : "";
+  text += fmt::format("{:.0f} programs in {:.0f} s", programs, tally.seconds);
+  if (programs == 0) return text + "\n";
+  text += fmt::format(" ({:.0f}/s), {:.0f} statements each, {:.0f}% of them live; {} PTX and {} SASS opcodes seen\n",
+                      programs / tally.seconds, statements / programs,
+                      100 * static_cast<double>(total(tally.live_statements)) / statements, tally.ptx_opcodes.size(),
+                      tally.sass_opcodes.size());
+  if (!tally.executed) text += "Nothing was executed: these programs were only compiled.\n";
+  return text;
+}
+
+// A dash if no strategy has such a figure.
+std::string figure(const Counts& counts, const std::string& key, std::string_view unit = "") {
+  return counts.empty() ? "-" : fmt::format("{}{}", count_of(counts, key), unit);
+}
+
+std::string strategies_table(const Tally& tally) {
+  if (tally.programs.empty()) return "";
+  constexpr std::string_view kRow = "{:<9} {:>10} {:>9} {:>6} {:>7} {:>5} {:>9}{}\n";
+  std::string text =
+      "\n" + fmt::format(kRow, "STRATEGY", "PROGRAMS", "CORE-S", "SPLIT", "HITS", "BUGS", "COVERAGE", "");
+  for (const auto& [name, programs] : tally.programs) {
+    const std::string remark = name == "sweep" ? fmt::format("  {:.1f}% of pairs", 100 * share_of_pairs(tally)) : "";
+    text += fmt::format(kRow, name, programs, count_of(tally.core_milliseconds, name) / 1000,
+                        figure(tally.split, name, "%"), count_of(tally.hits, name), figure(tally.bugs, name),
+                        figure(tally.coverage, name), remark);
+  }
+  return text;
+}
+
+std::string sites_text(const std::vector<Site>& sites) {
+  std::string text = sites.empty() ? "" : "\n";
+  for (const Site& site : sites) {
+    std::string line = fmt::format("{}, {}: {} programs in {} run{}", site.host, describe(site.setting), site.programs,
+                                   site.runs, site.runs == 1 ? "" : "s");
+    if (site.running > 0) line += fmt::format(", {} running", site.running);
+    if (site.killed > 0) line += fmt::format(", {} killed", site.killed);
+    text += on_one_line(line) + "\n";
+    for (const auto& [event, count] : site.health) text += fmt::format("  {}: {}\n", on_one_line(event), count);
+  }
+  return text;
+}
+
+std::string loose_ends(const Summary& summary) {
+  std::string text;
+  const auto mention = [&](uint64_t count, std::string_view what) {
+    if (count > 0) text += fmt::format("{}: {}\n", what, count);
+  };
+  const Tally& tally = summary.tally;
+  uint64_t inherited = total(tally.hits_by_bug);
+  for (const Bug& bug : summary.findings) inherited -= bug.hits;
+  mention(count_of(tally.coverage, "all"), "Distinct compiler features");
+  mention(inherited, "Hits of bugs known from other campaigns");
+  mention(summary.pending_hits, "Hits that the next `fuzz` of this folder will examine");
+  mention(count_of(tally.examinations, "dropped"), "Familiar-looking hits dropped unexamined");
+  mention(count_of(tally.examinations, "flaky"), "Hits that did not repeat (see flaky/)");
+  mention(count_of(tally.examinations, "disputed"), "Hits where the interpreter is the suspect (see disputed/)");
+  mention(count_of(tally.verdicts, "invalid"), "Invalid programs, which are warpdiff's own fault (see invalid/)");
+  return text.empty() ? text : "\n" + text;
+}
+
+std::string toolkits_of(const Bug& bug) {
+  std::string text = fmt::format("{}", fmt::join(affected_toolkits(bug), ","));
+  const Labels fixed = fixed_toolkits(bug);
+  if (!fixed.empty()) text += fmt::format("{}fixed in {}", text.empty() ? "" : "; ", fmt::join(fixed, ","));
+  return text;
+}
+
+std::string findings_table(const Summary& summary) {
+  const size_t count = summary.findings.size();
+  if (count == 0) return "\nNo findings.\n";
+  constexpr std::string_view kToolkits = "TOOLKITS";
+  size_t width = kToolkits.size();
+  for (const Bug& bug : summary.findings) width = std::max(width, toolkits_of(bug).size());
+  std::string text = fmt::format("\n{} finding{}, in findings/ID:\n{:<25} {:>6} {:>8}  {:<{}}  {}\n", count,
+                                 count == 1 ? "" : "s", "ID", "HITS", "FIRST", kToolkits, width, "TITLE");
+  for (const Bug& bug : summary.findings) {
+    text += on_one_line(fmt::format("{:<25} {:>6} {:>6.0f} s  {:<{}}  {}", bug.id, bug.hits, bug.first_seen_seconds,
+                                    toolkits_of(bug), width, bug.title));
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string summary_text(const Summary& summary) {
+  return work_done(summary) + strategies_table(summary.tally) + loose_ends(summary) + sites_text(summary.sites) +
+         findings_table(summary);
+}
+
+std::string features_text(const Summary& summary) {
+  constexpr std::string_view kRow = "{:<22} {:>10} {:>12} {:>9}\n";
+  const Counts findings = count_findings(summary);
+  std::string text = fmt::format(kRow, "FEATURE", "GENERATED", "INTERPRETED", "FINDINGS");
+  for (const FeatureInfo& feature : kFeatures) {
+    const std::string name(feature.name);
+    text += fmt::format(kRow, name, count_of(summary.tally.generated, name), count_of(summary.tally.interpreted, name),
+                        count_of(findings, name));
+  }
+  return text;
+}
+
+std::string patterns_text(const std::vector<KnownBug>& forms) {
+  std::string text;
+  for (const KnownBug& form : forms) {
+    for (const Example& example : form.examples) {
+      if (const Labels& shunned = example.cause.shunned; !shunned.empty()) {
+        text += fmt::format("{:<25} Once it repeats, generate no program with all of: {}.\n", form.id,
+                            fmt::join(shunned, ", "));
+      }
+      if (!example.cause.pattern) continue;
+      const Labels& context = example.cause.pattern->context;
+      text += fmt::format("{:<25} {}", form.id, describe_workaround(*example.cause.pattern));
+      text += context.empty() ? "\n" : fmt::format(" Only with: {}.\n", fmt::join(context, ", "));
+    }
+  }
+  return text.empty() ? "No patterns.\n" : text;
+}
+
+}  // namespace warpdiff
