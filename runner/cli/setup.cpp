@@ -24,12 +24,23 @@ std::vector<Gpu> chosen_gpus(const Flags& flags, const GpuSurvey& survey) {
       throw MachineError(fmt::format("--gpus: there is no GPU {}: {}", index,
                                      survey.gpus.empty() ? survey.why_none : "see `warpdiff doctor`"));
     }
-    gpus.push_back(*gpu);
+    if (std::ranges::count(gpus, index, &Gpu::index) == 0) gpus.push_back(*gpu);
   }
   return gpus;
 }
 
 bool can_run(const Gpu& gpu, int arch) { return gpu.arch / 10 == arch / 10 && gpu.arch >= arch; }
+
+void connect_like_gpus(std::vector<Rig>& rigs) {
+  std::map<int, std::vector<Gpu>> alike;
+  for (const Rig& rig : rigs) alike[rig.gpu.value().arch].push_back(rig.gpu.value());
+  std::map<int, std::shared_ptr<Cards>> cards;
+  for (const auto& [arch, gpus] : alike) cards[arch] = std::make_shared<Cards>(gpus, warn);
+  for (Rig& rig : rigs) {
+    rig.cards = cards[rig.gpu.value().arch];
+    rig.move_to(rig.cards->card_of(rig.gpu.value()));
+  }
+}
 
 }  // namespace
 
@@ -50,7 +61,7 @@ Toolkit toolkit_from(const Flags& flags) {
   return flags.toolkits.empty() ? default_toolkit() : open_toolkit(flags.toolkits.front());
 }
 
-std::vector<Rig> hardware_from(const Flags& flags) {
+std::vector<Rig> hardware_from(const Flags& flags, Architectures architectures) {
   Rig bare = {.arch = flags.arch.empty() ? kDefaultTarget.arch : parse_arch(flags.arch)};
   for (const std::string& name : flags.builds) {
     if (std::ranges::count(flags.builds, name) > 1) throw InputError(fmt::format("--builds: {} is named twice", name));
@@ -65,19 +76,20 @@ std::vector<Rig> hardware_from(const Flags& flags) {
   if (flags.compile_only) return {bare};
   std::vector<Rig> rigs;
   for (const Gpu& gpu : gpus) {
-    if (can_run(gpu, bare.arch)) {
-      Rig rig = bare;
+    const int arch = architectures == Architectures::kEach && flags.arch.empty() ? gpu.arch : bare.arch;
+    if (can_run(gpu, arch)) {
+      Rig& rig = rigs.emplace_back(bare);
+      rig.arch = arch;
       rig.gpu = gpu;
       rig.driver = survey.driver;
       rig.cuda_version = survey.cuda_version;
-      rigs.push_back(rig.fresh());
       continue;
     }
-    const std::string problem =
-        fmt::format("GPU {} is sm_{} and cannot run code for sm_{}", gpu.index, gpu.arch, bare.arch);
+    const std::string problem = fmt::format("GPU {} is sm_{} and cannot run code for sm_{}", gpu.index, gpu.arch, arch);
     if (!flags.gpus.empty()) throw MachineError(problem);
     warn(problem);
   }
+  connect_like_gpus(rigs);
   if (!rigs.empty()) return rigs;
   warn(fmt::format("no GPU{}; going on as --compile-only, so nothing is executed",
                    gpus.empty() ? " (" + survey.why_none + ")" : " fits"));
@@ -106,9 +118,18 @@ Rig equip(Rig rig, const Toolkit& toolkit) {
   return rig;
 }
 
-std::vector<Rig> rigs_from(const Flags& flags) {
+std::vector<Rig> rigs_from(const Flags& flags, Architectures architectures) {
   const Toolkit toolkit = toolkit_from(flags);
-  std::vector<Rig> rigs = hardware_from(flags);
+  std::vector<Rig> rigs = hardware_from(flags, architectures);
+  // An old card that drives the screen must not keep the others from working.
+  const auto is_served = [&](const Rig& rig) { return rig.arch >= kOldestArch && toolkit.supports(rig.arch); };
+  if (flags.gpus.empty() && std::ranges::any_of(rigs, is_served)) {
+    std::erase_if(rigs, [&](const Rig& rig) {
+      if (is_served(rig)) return false;
+      warn(fmt::format("{} is left out: there is no build for sm_{}", rig.gpu.value().label(), rig.arch));
+      return true;
+    });
+  }
   for (Rig& rig : rigs) rig = equip(rig, toolkit);
   return rigs;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 #include <utility>
 
 #include "generator/input_error.h"
@@ -17,6 +18,19 @@ namespace {
 
 // Bounds whatever NVRTC leaks or carries from one compile to the next.
 constexpr int kCompilesPerWorker = 400;
+constexpr uint64_t kLargestIdleWorker = uint64_t{1} << 30;
+
+// Memory is watched from outside, because a compiler that is refused some may crash, and that would pass for a bug.
+std::optional<WireReader> await_reply(Worker& worker, const CompileRequest& request) {
+  constexpr std::chrono::milliseconds kSlice(250);
+  for (auto left = request.timeout; left.count() > 0 && !worker.channel().closed(); left -= kSlice) {
+    if (auto reply = worker.channel().receive(std::min(left, kSlice))) return reply;
+    if (worker.resident_bytes() > request.memory_cap) {
+      throw OutOfMemory(fmt::format("a compile needs more than {} MiB of memory", request.memory_cap >> 20));
+    }
+  }
+  return std::nullopt;
+}
 
 NvrtcInput input_for(const CompileRequest& request, const Toolkit& toolkit, int arch) {
   std::vector<std::string> flags = nvrtc_flags(*request.mode, toolkit, arch);
@@ -36,7 +50,7 @@ NvrtcInput input_for(const CompileRequest& request, const Toolkit& toolkit, int 
 
 Diagnosis diagnose_unless_out_of_memory(const std::string& log) {
   Diagnosis diagnosis = diagnose(log);
-  if (diagnosis.cause == Diagnosis::Cause::kMemory) throw MachineError("out of memory");
+  if (diagnosis.cause == Diagnosis::Cause::kMemory) throw OutOfMemory("out of memory");
   return diagnosis;
 }
 
@@ -67,6 +81,7 @@ CompileResult result_of(const ProgramResult& ending) {
             .signature = crash_signature(ending),
             .stage = diagnose_unless_out_of_memory(ending.errors).stage};
   }
+  if (ending.signal == SIGKILL) throw OutOfMemory(why_it_stopped(ending));
   if (ending.signal != 0 || ending.exit_status == kWorkerGaveUp) throw MachineError(why_it_stopped(ending));
   return failure_from(ending.errors, how_it_ended(ending));  // NVRTC 12.0 exits on some errors.
 }
@@ -96,7 +111,11 @@ CompileResult Compiler::compile(const CompileRequest& request) {
       return compile_in(slot, request);
     } catch (const MachineError& error) {
       slot = {};
-      if (is_retry) throw MachineError(fmt::format("NVRTC {} cannot work: {}", toolkit_.name(), error.what()));
+      ++events_["compile workers killed or out of memory"];
+      if (!is_retry) continue;
+      const std::string message = fmt::format("NVRTC {} cannot work: {}", toolkit_.name(), error.what());
+      if (dynamic_cast<const OutOfMemory*>(&error) != nullptr) throw OutOfMemory(message);
+      throw MachineError(message);
     }
   }
 }
@@ -107,11 +126,15 @@ CompileResult Compiler::compile_in(Slot& slot, const CompileRequest& request) {
     if (!slot.worker->channel().receive(kWorkerStartLimit)) throw MachineError(why_it_stopped(slot.worker->finish()));
   }
   slot.worker->channel().send(input_for(request, toolkit_, arch_));
-  auto reply = slot.worker->channel().receive(request.timeout);
+  auto reply = await_reply(*slot.worker, request);
   CompileResult result =
       reply ? result_of(reply->next<NvrtcOutput>(), request.ptx_only, *slot.worker) : result_of(slot.worker->finish());
   // After an internal error, the compiler's state is anyone's guess.
-  if (!reply || result.status == CompileResult::kInternalError || ++slot.compiles == kCompilesPerWorker) slot = {};
+  const bool has_failed = !reply || result.status == CompileResult::kInternalError;
+  if (has_failed || ++slot.compiles == kCompilesPerWorker || slot.worker->resident_bytes() > kLargestIdleWorker) {
+    ++events_[has_failed ? "compile workers crashed or stuck" : "compile workers recycled"];
+    slot = {};
+  }
   return result;
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
+#include "corpus/tally.h"
 #include "runner/compile/compile_job.h"
 #include "runner/compile/toolkit.h"
 
@@ -19,9 +21,12 @@ class Compiler {
   Compiler& operator=(Compiler&&) noexcept;
   ~Compiler();
 
-  // MachineError if memory runs out or the worker is killed from outside twice running, or if the toolkit cannot build
-  // the mode (see can_build).
+  // OutOfMemory if memory runs out or the worker is killed from outside twice running. MachineError if the toolkit
+  // cannot build the mode (see can_build).
   CompileResult compile(const CompileRequest& request);
+
+  // What has become of its workers since the last call.
+  Counts take_events() { return std::exchange(events_, {}); }
 
   [[nodiscard]] const Toolkit& toolkit() const { return toolkit_; }
   [[nodiscard]] int arch() const { return arch_; }
@@ -39,6 +44,7 @@ class Compiler {
   Slot tainted_;
   const BuildMode* tainted_by_ = nullptr;
   Slot clean_;
+  Counts events_;
 };
 
 }  // namespace warpdiff

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "runner/device/launcher.h"
+#include "runner/machine_error.h"
 #include "runner/process/shared_memory.h"
 #include "runner/process/worker.h"
 
@@ -21,6 +22,27 @@ std::string driver_release() {
   return "unknown release";
 }
 
+std::optional<std::string> uuid_of(const Driver& driver, int index) {
+  cuda::Device device = 0;
+  std::array<uint8_t, 16> uuid = {};
+  if (driver.device_at(&device, index) != cuda::kSuccess || driver.device_uuid(uuid.data(), device) != cuda::kSuccess) {
+    return std::nullopt;
+  }
+  return fmt::format("{:02x}", fmt::join(uuid, ""));
+}
+
+int index_now(const Driver& driver, const std::string& gpu) {
+  const std::string uuid = gpu.substr(gpu.find(':') + 1);
+  if (uuid.empty()) return std::stoi(gpu);
+  int count = 0;
+  driver.check(driver.init(0), "starting the driver");
+  driver.check(driver.device_count(&count), "looking for it");
+  for (int index = 0; index < count; ++index) {
+    if (uuid_of(driver, index) == uuid) return index;
+  }
+  throw MachineError("the driver no longer lists it");
+}
+
 Gpu describe_gpu(const Driver& driver, int index) {
   constexpr std::string_view kAction = "asking about a GPU";
   cuda::Device device = 0;
@@ -31,7 +53,7 @@ Gpu describe_gpu(const Driver& driver, int index) {
   driver.check(driver.device_name(name.data(), name.size() - 1, device), kAction);
   driver.check(driver.device_attribute(&major, cuda::kComputeCapabilityMajor, device), kAction);
   driver.check(driver.device_attribute(&minor, cuda::kComputeCapabilityMinor, device), kAction);
-  return {.index = index, .name = name.data(), .arch = major * 10 + minor};
+  return {.index = index, .name = name.data(), .arch = major * 10 + minor, .uuid = uuid_of(driver, index).value_or("")};
 }
 
 }  // namespace
@@ -55,10 +77,11 @@ void serve_survey(Channel& channel) {
   channel.send(survey);
 }
 
-void serve_launches(Channel& channel, int gpu) {
+void serve_launches(Channel& channel, const std::string& gpu) {
   unsetenv("CUDA_LAUNCH_BLOCKING");  // A hang must come after the launch call, where it is timed.
   SharedMemory batches(Descriptor(kWorkerSharedFile, "a worker's shared file"));
-  Launcher launcher(gpu);
+  const Driver driver;
+  Launcher launcher(index_now(driver, gpu));
   channel.send();
 
   bool want_outputs = false;

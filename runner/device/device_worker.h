@@ -16,7 +16,8 @@ void serve_survey(Channel& channel);
 // Sends an empty message when the GPU is ready. Each request is the size of a batch that lies in the shared file:
 // whether outputs are wanted, the cubin and the launches. For each launch it sends kRunning if the kernel starts, then
 // kDone with a RunResult. After a fault or a hang it does nothing more.
-void serve_launches(Channel& channel, int gpu);
+// `gpu` is "INDEX:UUID", and the index counts only if the UUID is empty.
+void serve_launches(Channel& channel, const std::string& gpu);
 
 enum class LaunchProgress : uint8_t { kRunning, kDone };
 
@@ -61,7 +62,7 @@ auto fields_of(OneOf<Launch, LaunchView> auto& launch) {
 inline auto fields_of(RunResult& result) {
   return std::tie(result.status, result.digest, result.outputs, result.error);
 }
-inline auto fields_of(Gpu& gpu) { return std::tie(gpu.index, gpu.name, gpu.arch); }
+inline auto fields_of(Gpu& gpu) { return std::tie(gpu.index, gpu.name, gpu.arch, gpu.uuid); }
 inline auto fields_of(GpuSurvey& survey) {
   return std::tie(survey.gpus, survey.driver, survey.cuda_version, survey.why_none);
 }

@@ -71,6 +71,7 @@ struct Driver {
   Result (*device_count)(int*) = library.required("cuDeviceGetCount");
   Result (*device_at)(cuda::Device*, int) = library.required("cuDeviceGet");
   Result (*device_name)(char*, int, cuda::Device) = library.required("cuDeviceGetName");
+  Result (*device_uuid)(void*, cuda::Device) = library.required("cuDeviceGetUuid_v2");
   Result (*device_attribute)(int*, int, cuda::Device) = library.required("cuDeviceGetAttribute");
 
   Result (*set_context_flags)(cuda::Device, unsigned) = library.required("cuDevicePrimaryCtxSetFlags_v2");

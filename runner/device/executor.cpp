@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <mutex>
 
 #include "runner/device/device_worker.h"
@@ -12,6 +13,9 @@
 namespace warpdiff {
 namespace {
 
+// Bounds whatever the driver leaks.
+constexpr int kModulesPerWorker = 20'000;
+
 // A kernel's time is measured together with copying its buffers and hashing them, at no less than 100 MB/s.
 std::chrono::milliseconds time_allowed(const Launch& launch, const RunOptions& options) {
   size_t bytes = 0;
@@ -21,6 +25,8 @@ std::chrono::milliseconds time_allowed(const Launch& launch, const RunOptions& o
 
 }  // namespace
 
+std::string Gpu::label() const { return fmt::format("GPU {} ({}, GPU-{:.8})", index, name, uuid); }
+
 GpuSurvey survey_gpus() {
   Worker worker(kSurveyRole, "all");
   if (auto reply = worker.channel().receive(kWorkerStartLimit)) return reply->next<GpuSurvey>();
@@ -29,7 +35,9 @@ GpuSurvey survey_gpus() {
 
 class Executor::State {
  public:
-  explicit State(int gpu) : gpu_(gpu) {}
+  explicit State(Gpu gpu) : gpu_(std::move(gpu)) {}
+
+  [[nodiscard]] uint64_t replacements() const { return std::max<uint64_t>(workers_started_, 1) - 1; }
 
   std::vector<RunResult> run(const Bytes& cubin, std::span<const Launch> launches, const RunOptions& options) {
     std::vector<RunResult> results;
@@ -42,7 +50,7 @@ class Executor::State {
         run_until_poisoned(cubin, launches.subspan(results.size()), options, results);
       } catch (const MachineError& error) {
         worker_.reset();
-        if (retried == results.size()) throw MachineError(fmt::format("GPU {}: {}", gpu_, error.what()));
+        if (retried == results.size()) throw MachineError(fmt::format("GPU {}: {}", gpu_.index, error.what()));
         retried = results.size();
       }
     }
@@ -52,6 +60,7 @@ class Executor::State {
  private:
   void run_until_poisoned(const Bytes& cubin, std::span<const Launch> launches, const RunOptions& options,
                           std::vector<RunResult>& results) {
+    if (++modules_ > kModulesPerWorker) worker_.reset();
     if (!worker_) start_worker();
     const size_t size = wire_size(options.want_outputs, cubin, launches);
     WireWriter(batches_.first(size).data()).write(options.want_outputs, cubin, launches);
@@ -64,7 +73,9 @@ class Executor::State {
   }
 
   void start_worker() {
-    worker_ = std::make_unique<Worker>(kExecuteRole, std::to_string(gpu_), &batches_.file());
+    worker_ = std::make_unique<Worker>(kExecuteRole, fmt::format("{}:{}", gpu_.index, gpu_.uuid), &batches_.file());
+    ++workers_started_;
+    modules_ = 0;
     if (!worker_->channel().receive(kWorkerStartLimit)) throw MachineError(why_it_stopped(worker_->finish()));
   }
 
@@ -88,15 +99,19 @@ class Executor::State {
     return {.status = RunResult::kLoadFailed, .error = how_it_ended(ending) + " in the driver"};
   }
 
-  int gpu_;
+  Gpu gpu_;
+  std::atomic<uint64_t> workers_started_ = 0;
+  int modules_ = 0;  // Given to this worker.
   std::mutex mutex_;
   SharedMemory batches_{memory_file()};
   std::unique_ptr<Worker> worker_;
 };
 
-Executor::Executor(int gpu) : state_(std::make_unique<State>(gpu)) {}
+Executor::Executor(const Gpu& gpu) : state_(std::make_unique<State>(gpu)) {}
 
 Executor::~Executor() = default;
+
+uint64_t Executor::replacements() const { return state_->replacements(); }
 
 std::vector<RunResult> Executor::run(const Bytes& cubin, std::span<const Launch> launches, RunOptions options) {
   return state_->run(cubin, launches, options);

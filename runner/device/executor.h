@@ -13,6 +13,10 @@ struct Gpu {
   int index = 0;
   std::string name;
   int arch = 0;  // 90 for sm_90.
+  std::string uuid = {};  // In hex. Unlike the index, it is the same in every process.
+
+  // "GPU 1 (NVIDIA H100, GPU-5d3a7e10)": the last is how its line in `nvidia-smi -L` goes on.
+  [[nodiscard]] std::string label() const;
 };
 
 struct GpuSurvey {
@@ -27,7 +31,9 @@ GpuSurvey survey_gpus();
 // One GPU, driven by a worker process that starts on first use and is replaced after a fault or a hang. Thread-safe.
 class Executor {
  public:
-  explicit Executor(int gpu);
+  explicit Executor(int index) : Executor(Gpu{index}) {}
+  // Finds it by its UUID, because the driver numbers the others anew when a GPU vanishes.
+  explicit Executor(const Gpu& gpu);
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
   ~Executor();
@@ -35,6 +41,9 @@ class Executor {
   // One result for each launch, whatever became of those before it. The module is loaded once for all of them, so a
   // launch sees what earlier ones left in __device__ variables. MachineError if the GPU is missing, lost or full.
   std::vector<RunResult> run(const Bytes& cubin, std::span<const Launch> launches, RunOptions options = {});
+
+  // How often its process was replaced.
+  [[nodiscard]] uint64_t replacements() const;
 
  private:
   class State;

@@ -1,11 +1,13 @@
-// A libcuda for tests, with one sm_90 GPU. It loads real cubins, but its kernels leave their buffers as they are,
-// unless WARPDIFF_FAKE_GPU says:
+// A libcuda for tests. It has one sm_90 GPU, or those that WARPDIFF_FAKE_ARCHS lists, as in "90,90,80", and honours
+// numbers in CUDA_VISIBLE_DEVICES. It loads real cubins, but its kernels leave their buffers as they are, unless the
+// file that WARPDIFF_FAKE_ANSWERS names has their answer, or WARPDIFF_FAKE_GPU says:
 //   echo                          copy the first word of each other argument, then of each symbol, into the last buffer
 //   wrong                         change the first byte of each buffer
 //   overrun, underrun             write into the guard after the last buffer, or before it
 //   fault, hang, lost, killed     end in an illegal address, never, in an unknown error, or in SIGKILL
 //   load-failure, load-crash      refuse the module or one of its kernels, or crash on the module
 //   no-device, out-of-memory      fail from the start
+//   absent                        leave this GPU out when numbering them
 //   old-driver                    be one for CUDA 11.8, not 13.0
 
 #include <elf.h>
@@ -13,11 +15,15 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <fstream>
 #include <map>
+#include <numeric>
+#include <sstream>
 #include <utility>
 
 #include "runner/compile/cubin.h"
 #include "runner/device/driver.h"
+#include "runner/fakes/answers.h"
 #include "runner/fakes/script.h"
 
 namespace {
@@ -39,10 +45,32 @@ Bytes memory;
 std::string_view uploaded;
 std::string running;
 Result sticky = kSuccess;
+Device current = 0;
 
 bool says(std::string_view action, std::string_view kernel = {}) {
-  return fakes::script_says("WARPDIFF_FAKE_GPU", action,
-                            {.is_debug = loaded.is_debug, .kernel = kernel, .code = loaded.image, .input = uploaded});
+  return fakes::script_says(
+      "WARPDIFF_FAKE_GPU", action,
+      {.is_debug = loaded.is_debug, .kernel = kernel, .code = loaded.image, .input = uploaded, .gpu = current});
+}
+
+std::vector<int> numbers_in(const char* variable, const std::vector<int>& if_unset) {
+  const char* text = std::getenv(variable);
+  if (text == nullptr) return if_unset;
+  std::vector<int> numbers;
+  std::istringstream list(text);
+  for (int number = 0; list >> number; list.ignore()) numbers.push_back(number);
+  return numbers;
+}
+
+std::vector<int> archs() { return numbers_in("WARPDIFF_FAKE_ARCHS", {90}); }
+
+std::vector<Device> visible_devices() {
+  std::vector<Device> all(archs().size());
+  std::iota(all.begin(), all.end(), 0);
+  // A test that does not ask for GPUs gets its one, whatever real ones it is allowed.
+  if (std::getenv("WARPDIFF_FAKE_ARCHS") != nullptr) all = numbers_in("CUDA_VISIBLE_DEVICES", all);
+  std::erase_if(all, [](Device device) { return fakes::script_says("WARPDIFF_FAKE_GPU", "absent", {.gpu = device}); });
+  return all;
 }
 
 bool is_device_memory(const void* pointer) {
@@ -73,9 +101,26 @@ void echo(const std::vector<uint8_t*>& data) {
   for (const auto& [name, contents] : loaded.symbols) out = std::copy_n(contents.data(), kWord, out);
 }
 
+void give_answer(const std::vector<uint8_t*>& data, const char* file) {
+  std::ostringstream stream;
+  stream << std::ifstream(file, std::ios::binary).rdbuf();
+  const std::string text = stream.str();
+  const auto holds = [](const Bytes& expected, const uint8_t* actual) {
+    const bool fits = !is_device_memory(actual) || expected.size() <= memory.size() - (actual - memory.data());
+    return fits && std::equal(expected.begin(), expected.end(), actual);
+  };
+  const ByteView bytes(reinterpret_cast<const uint8_t*>(text.data()), text.size());
+  for (const fakes::Answer& answer : WireReader(bytes).next<std::vector<fakes::Answer>>()) {
+    if (!std::ranges::equal(answer.before, data, holds)) continue;
+    for (size_t index = 0; index < data.size(); ++index) std::ranges::copy(answer.after[index], data[index]);
+    return;
+  }
+}
+
 void run(const CubinKernel& kernel, void** parameters) {
   running = kernel.symbol;
   std::vector<uint8_t*> data = data_of(kernel, parameters);
+  if (const char* file = std::getenv("WARPDIFF_FAKE_ANSWERS")) give_answer(data, file);
   if (says("echo", running)) echo(data);
   std::erase_if(data, [](const uint8_t* start) { return !is_device_memory(start); });
   if (says("wrong", running)) std::ranges::for_each(data, [](uint8_t* start) { *start ^= 1; });
@@ -111,13 +156,20 @@ Result cuDriverGetVersion(int* version) {
 }
 
 Result cuDeviceGetCount(int* count) {
-  *count = 1;
+  *count = static_cast<int>(visible_devices().size());
   return kSuccess;
 }
 
 Result cuDeviceGet(Device* device, int index) {
-  *device = index;
-  return index == 0 ? kSuccess : kInvalidDevice;
+  const std::vector<Device> devices = visible_devices();
+  if (std::cmp_greater_equal(index, devices.size())) return kInvalidDevice;
+  *device = devices[index];
+  return kSuccess;
+}
+
+Result cuDeviceGetUuid_v2(void* uuid, Device device) {
+  std::memset(uuid, 0xf0 + device, 16);
+  return kSuccess;
 }
 
 Result cuDeviceGetName(char* name, int size, Device /*device*/) {
@@ -125,13 +177,16 @@ Result cuDeviceGetName(char* name, int size, Device /*device*/) {
   return kSuccess;
 }
 
-Result cuDeviceGetAttribute(int* value, int attribute, Device /*device*/) {
-  *value = attribute == kComputeCapabilityMajor ? 9 : 0;
+Result cuDeviceGetAttribute(int* value, int attribute, Device device) {
+  *value = attribute == kComputeCapabilityMajor ? archs().at(device) / 10 : archs().at(device) % 10;
   return kSuccess;
 }
 
 Result cuDevicePrimaryCtxSetFlags_v2(Device /*device*/, unsigned /*flags*/) { return kSuccess; }
-Result cuDevicePrimaryCtxRetain(Context* /*context*/, Device /*device*/) { return kSuccess; }
+Result cuDevicePrimaryCtxRetain(Context* /*context*/, Device device) {
+  current = device;
+  return kSuccess;
+}
 Result cuCtxSetCurrent(Context /*context*/) { return kSuccess; }
 Result cuCtxSetLimit(int /*limit*/, size_t /*value*/) { return kSuccess; }
 
@@ -139,6 +194,8 @@ Result cuModuleLoadData(Module* /*module*/, const void* image) {
   if (sticky != kSuccess) return sticky;
   if (std::memcmp(image, ELFMAG, SELFMAG) != 0) return kInvalidImage;
   loaded = {.image = std::string(static_cast<const char*>(image), image_size(image))};
+  const std::string target = "sm_" + std::to_string(archs().at(current) / 10);
+  if (archs().size() > 1 && loaded.image.find(target) == std::string::npos) return kNoBinaryForGpu;
   loaded.is_debug = loaded.image.find(".debug_info") != std::string::npos;
   loaded.kernels = kernels_in(Bytes(loaded.image.begin(), loaded.image.end()));
   if (says("load-crash")) std::raise(SIGSEGV);

@@ -17,6 +17,8 @@ bool holds(const std::string& condition, const Situation& situation) {
   if (key == "kernel") return situation.kernel == value;
   if (key == "marker") return situation.code.find(value) != std::string_view::npos;
   if (key == "input") return situation.input.find(value) != std::string_view::npos;
+  if (key == "gpu") return situation.gpu == std::stoi(value);
+  if (key == "exists") return access(value.c_str(), F_OK) == 0;
   if (key == "once") return close(open(value.c_str(), O_CREAT | O_EXCL | O_WRONLY, S_IRUSR)) == 0;
   throw std::invalid_argument("unknown condition in a fake's script: " + condition);
 }

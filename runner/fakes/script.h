@@ -4,7 +4,7 @@
 #include <string_view>
 
 // A fake library is scripted by an environment variable that holds rules, separated by semicolons:
-//   ACTION [build=G|optimised] [kernel=NAME] [marker=TEXT] [input=TEXT] [once=FILE]
+//   ACTION [build=G|optimised] [kernel=NAME] [marker=TEXT] [input=TEXT] [gpu=N] [exists=FILE] [once=FILE]
 // A rule applies when all its conditions hold. `marker` is looked for in the source or the cubin, `input` in the bytes
 // copied to the GPU. `once` holds only for the process that gets to create the file.
 
@@ -15,6 +15,7 @@ struct Situation {
   std::string_view kernel = {};
   std::string_view code = {};
   std::string_view input = {};
+  int gpu = 0;
 };
 
 bool script_says(const char* variable, std::string_view action, const Situation& situation);

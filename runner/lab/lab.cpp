@@ -8,6 +8,7 @@
 #include "generator/launch/contents.h"
 #include "runner/compile/opcodes.h"
 #include "runner/features/module_features.h"
+#include "runner/lab/run_on_cards.h"
 
 namespace warpdiff {
 namespace {
@@ -84,12 +85,9 @@ std::vector<Observation> Lab::observe_whole(std::span<const Program* const> prog
   for (size_t position = first; position < first + count; ++position) {
     launches.push_back(launch_of(*programs[position], {position, programs.size()}));
   }
-  std::vector<Observation> observations;
-  Executor& executor = watch.in_bulk ? *rig_.bulk_executor : *rig_.executor;
   const Stopwatch waiting;
-  for (RunResult& result : executor.run(compiled.cubin, launches, {.want_outputs = watch.outputs})) {
-    observations.push_back(observation_of(std::move(result)));
-  }
+  std::vector<Observation> observations =
+      run_on_cards(rig_, compiled.cubin, programs.subspan(first, count), launches, watch);
   if (watch.tally != nullptr) watch.tally->core_milliseconds["waiting for the GPU"] += waiting.milliseconds();
   return with_features(std::move(observations));
 }

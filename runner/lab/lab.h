@@ -27,6 +27,7 @@ struct Observation {
   bool is_rejected = false;                          // The compiler blames the source.
   std::optional<ModuleFailure> module_failure = {};  // On the module's first program.
   CompilerFeatures features = {};
+  std::string dissent = {};  // Names a GPU that got it wrong while a like one got it right.
 
   [[nodiscard]] Outcome against(Digest expected) const {
     return outcome.verdict == Verdict::kAgree && digest != expected ? Outcome{Verdict::kMismatch} : outcome;
@@ -57,6 +58,10 @@ class Lab {
   Observation observe(const Program& program, const Neighbours& neighbours, const BuildMode& mode, Watch watch = {});
 
   CompileResult compile(std::span<const Program* const> programs, const BuildMode& mode, bool want_ptx);
+
+  void move_to_next_gpu() {
+    if (rig_.cards && rig_.gpu) rig_.move_to(rig_.cards->after(*rig_.gpu));
+  }
 
   [[nodiscard]] const Rig& rig() const { return rig_; }
   [[nodiscard]] Compiler& compiler() { return compiler_; }

@@ -9,7 +9,7 @@
 #include "corpus/finding.h"
 #include "runner/compile/modes.h"
 #include "runner/compile/toolkit.h"
-#include "runner/device/executor.h"
+#include "runner/device/cards.h"
 
 namespace warpdiff {
 
@@ -24,22 +24,32 @@ struct Rig {
   std::shared_ptr<Executor> executor = {};
   // For a campaign's batches. Triage provokes hangs and faults, and each would stall every core that shared with it.
   std::shared_ptr<Executor> bulk_executor = {};
+  std::shared_ptr<Cards> cards = {};  // Its GPU and the like ones, if it may use them.
   // Hundreds of times the usual, so that a busy machine is never mistaken for a stuck compiler.
   std::chrono::seconds compile_timeout = std::chrono::seconds(30);
 
   [[nodiscard]] Target target() const { return {arch, toolkit.version}; }
   [[nodiscard]] Setting setting() const { return {toolkit.name(), arch, gpu ? gpu->name : "", driver}; }
 
+  // " on GPU 1 (...)", or nothing if this failure needs no GPU.
+  [[nodiscard]] std::string on_gpu(Verdict verdict) const {
+    return gpu && !fails_to_compile(verdict) ? " on " + gpu->label() : "";
+  }
+
   [[nodiscard]] bool can_show(const Failure& failure) const {
     return (gpu || fails_to_compile(failure.outcome.verdict)) && can_build(toolkit, mode_named(failure.build));
   }
 
-  // The same with executors that have run nothing yet.
+  void move_to(Card card) {
+    gpu = std::move(card.gpu);
+    executor = std::move(card.executor);
+    bulk_executor = std::move(card.bulk_executor);
+  }
+
+  // The same with executors that have run nothing yet, on another like GPU if there is one.
   [[nodiscard]] Rig fresh() const {
     Rig copy = *this;
-    if (!gpu) return copy;
-    copy.executor = std::make_shared<Executor>(gpu->index);
-    copy.bulk_executor = std::make_shared<Executor>(gpu->index);
+    if (gpu) copy.move_to(Card(cards ? cards->after(*gpu).gpu : *gpu));
     return copy;
   }
 };

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "runner/process/abandon.h"
+
 namespace warpdiff {
 
 using namespace std::chrono_literals;
@@ -25,6 +27,7 @@ void Channel::flush() {
 bool Channel::readable_within(std::chrono::milliseconds timeout) const {
   pollfd watched = {.fd = socket_.get(), .events = POLLIN};
   for (std::chrono::nanoseconds left = timeout; left > 0ns;) {
+    throw_if_abandoned();
     const auto slice = std::min(std::chrono::ceil<std::chrono::milliseconds>(left), 100ms);
     const auto start = std::chrono::steady_clock::now();
     const int ready = poll(&watched, 1, static_cast<int>(slice.count()));

@@ -12,6 +12,8 @@
 #include <csignal>
 #include <thread>
 
+#include "runner/process/abandon.h"
+
 namespace warpdiff {
 namespace {
 
@@ -117,6 +119,7 @@ ProgramResult Child::finish(std::chrono::milliseconds timeout) {
   const auto deadline = std::chrono::steady_clock::now() + timeout;
   ProgramResult result;
   for (auto pause = 100us; !has_ended(); pause = std::min(2 * pause, 10'000us)) {
+    throw_if_abandoned();
     result.timed_out = std::chrono::steady_clock::now() >= deadline;
     if (result.timed_out) break;
     std::this_thread::sleep_for(pause);

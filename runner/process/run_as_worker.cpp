@@ -17,7 +17,7 @@ namespace {
 void serve(std::string_view role, const std::string& argument) {
   Channel channel(Descriptor(dup(kWorkerSocket), "a worker's socket"));
   if (role == kCompileRole) serve_compiles(channel, argument);
-  if (role == kExecuteRole) serve_launches(channel, std::stoi(argument));
+  if (role == kExecuteRole) serve_launches(channel, argument);
   if (role == kSurveyRole) serve_survey(channel);
 }
 

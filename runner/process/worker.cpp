@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <fstream>
 
 #include "runner/process/crash_site.h"
 
@@ -48,6 +50,13 @@ Worker::Worker(std::string_view role, const std::string& argument, const Descrip
       child_(start(role, argument,
                    shared_file != nullptr ? std::vector{errors_.get(), sockets.theirs.get(), shared_file->get()}
                                           : std::vector{errors_.get(), sockets.theirs.get()})) {}
+
+uint64_t Worker::resident_bytes() const {
+  uint64_t mapped_pages = 0;
+  uint64_t resident_pages = 0;
+  std::ifstream("/proc/" + std::to_string(child_.pid()) + "/statm") >> mapped_pages >> resident_pages;
+  return resident_pages * sysconf(_SC_PAGESIZE);
+}
 
 ProgramResult Worker::finish() {
   ProgramResult ending = child_.finish(channel_.closed() ? kWorkerStartLimit : 0s);

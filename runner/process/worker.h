@@ -34,6 +34,8 @@ class Worker {
   // What its stderr holds now.
   [[nodiscard]] std::string errors() const { return contents_of(errors_); }
 
+  [[nodiscard]] uint64_t resident_bytes() const;
+
   // Call once a receive has given nothing. Kills it if it still runs. `errors` holds its stderr.
   ProgramResult finish();
 

@@ -31,6 +31,9 @@ Replay replay_program(const ProgramTarget& target, Lab& lab) {
   const Comparison comparison = compare_builds(target, lab);
   const Failure& failure = comparison.ruling.failure;
   const Verdict verdict = failure.outcome.verdict;
+  for (const Observation& seen : comparison.observations) {
+    if (is_pass(verdict) && !seen.dissent.empty()) return without_bug(Verdict::kFlaky, seen.dissent);
+  }
   if (!is_bug(verdict)) return without_bug(verdict, comparison.ruling.problem);
 
   const Specimen specimen = {target.program, digest_of(comparison.reference.outputs)};
@@ -48,8 +51,9 @@ Replay replay_program(const ProgramTarget& target, Lab& lab) {
       result = without_bug(Verdict::kInvalid, "every build contradicts the interpreter, so warpdiff is the suspect");
     }
   } else {
-    result = without_bug(Verdict::kFlaky, fmt::format("{} gave {}, then {} in fresh processes", failure.build,
-                                                      name_of(verdict), name_of(again.verdict)));
+    result =
+        without_bug(Verdict::kFlaky, fmt::format("{} gave {}{}, then {} in fresh processes", failure.build,
+                                                 name_of(verdict), lab.rig().on_gpu(verdict), name_of(again.verdict)));
   }
   result.details = details_of(target.program, comparison);
   return result;

@@ -147,8 +147,10 @@ Replay replay_kernel_file(const std::filesystem::path& file, const LaunchFlags& 
   Lab fresh(lab.rig().fresh());
   for (const size_t index : {blamed, size_t{0}}) {
     if (kernel.repeats(runs[index], kernel.run(*builds[index], fresh, execute))) continue;
-    return without_bug(Verdict::kFlaky, fmt::format("build {} gives another result each time, which suggests a race",
-                                                    builds[index]->name));
+    return without_bug(
+        Verdict::kFlaky,
+        fmt::format("build {} gives one result{} and then another{}, which suggests a race or a bad card",
+                    builds[index]->name, lab.rig().on_gpu(verdict), fresh.rig().on_gpu(verdict)));
   }
   Replay result = {failure};
   result.explanation = explain(failure, lab.compiler(), kernel.request(), [&](const BuildMode& mode) {
