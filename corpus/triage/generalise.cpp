@@ -4,6 +4,7 @@
 #include <set>
 
 #include "corpus/triage/cause.h"
+#include "corpus/triage/slice.h"
 #include "generator/ir/build.h"
 #include "generator/ir/walk.h"
 
@@ -57,11 +58,7 @@ Pattern under_any_consumer(const CureTree& tree, Remedy remedy) {
 }
 
 Program with_only_output(Program program, Expr value) {
-  std::erase_if(program.kernel.body, [&](const Stmt& stmt) {
-    const auto* assign = std::get_if<Assign>(&stmt.node);
-    const Expr* root = assign == nullptr ? nullptr : root_variable(assign->place);
-    return root != nullptr && is_output(*find_variable(program, program.kernel, root->name));
-  });
+  std::erase_if(program.kernel.body, [&](const Stmt& stmt) { return stores_output(program, stmt); });
   Stmt store = store_to_new_output(program, std::move(value));
   program.kernel.body.push_back(std::move(store));
   return program;

@@ -68,6 +68,27 @@ TEST(Kinship, ThreeOperationsInARowAreABugWhateverFeedsThem) {
   EXPECT_EQ(reason(chain("neg.i32", "mul.u32"), chain("not.i32", "mul.u32")), "");
 }
 
+TEST(Kinship, AnUncommonOperationThatFeedsTheFaultIsOneBugUnderAnyConsumer) {
+  const auto fed = [](const char* consumer, const char* producer, PatternNode operand = {}) {
+    return caused_by("in[0]", {{consumer}, {{.labels = {producer}, .operands = {operand, {}}, .is_cut = true}}});
+  };
+  EXPECT_EQ(reason(fed("sub.u32", "mulhi.u32"), fed("ptx_subc.u32", "mulhi.u32")), "same operation feeds the fault");
+  EXPECT_EQ(reason(fed("sub.u32", "mulhi.u32"), fed("sub.u32", "mul24.u32")), "");
+  EXPECT_EQ(reason(fed("min.i32", "ptx_add.i32"), fed("shr.i32", "ptx_add.i32")), "");
+  EXPECT_EQ(reason(fed("sub.u32", "mulhi.u32"), fed("min.u32", "mulhi.u32", {{"const"}})), "");
+}
+
+TEST(Kinship, FormsThatNeedAnUnrelatedOutputAreOneBugIfTheyShareAnOperation) {
+  const auto of = [](const char* code, const char* root, const char* operand) {
+    return Example{small_kernel(code), {Pattern{{{root}, {{{operand}}}}}}};
+  };
+  const char* two = "out[0] = in[0]\nout[0] = in[1]";
+  EXPECT_EQ(reason(of(two, "floor.f32", "cvt.f32.bool"), of(two, "not.u16", "cvt.u16.bool")),
+            "same operations, wrong only beside other code");
+  EXPECT_EQ(reason(of(two, "floor.f32", "cvt.f32.bool"), of(two, "not.u16", "cvt.u16.u32")), "");
+  EXPECT_EQ(reason(of(two, "floor.f32", "cvt.f32.bool"), of("out[0] = in[0]", "not.u16", "cvt.u16.bool")), "");
+}
+
 TEST(Kinship, ACommonConstructMustBeTheRarestOfBoth) {
   const Example known = {.cause = {.construct = "atomic"}};
   const Program program = small_kernel("@atomic_add(d, in[0])", "device u32 d");

@@ -1,10 +1,8 @@
 #include "corpus/triage/likeness.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "corpus/triage/cure_tree.h"
+#include "corpus/triage/hallmarks.h"
 #include "corpus/triage/reach.h"
 
 namespace warpdiff {
@@ -44,10 +42,13 @@ bool differ_by_one_instruction(const Example& one, const Example& other) {
 // `other` has a value that goes wrong under any consumer, and `one` is little more than that value.
 bool holds_culprit_of(const Example& one, const Example& other) {
   const Labels& culprit = other.culprit_instructions;
-  const Labels& instructions =
-      one.culprit_instructions.empty() ? one.fingerprint.instructions : one.culprit_instructions;
-  if (!any_is_telling(culprit) || !std::ranges::includes(instructions, culprit)) return false;
-  return instructions.size() <= culprit.size() + 3 && (instructions == culprit || builds_apart(one, other) <= 2);
+  const auto is_little_more = [&](Labels instructions) {
+    instructions.erase("bra.uni");
+    return std::ranges::includes(instructions, culprit) && instructions.size() <= culprit.size() + 3 &&
+           (instructions == culprit || builds_apart(one, other) <= 2);
+  };
+  return any_is_telling(culprit) &&
+         (is_little_more(one.culprit_instructions) || is_little_more(one.fingerprint.instructions));
 }
 
 bool blame_same_operation(const Example& one, const Example& other) {
@@ -57,54 +58,11 @@ bool blame_same_operation(const Example& one, const Example& other) {
          other.cause.pattern->tree.is_cut;
 }
 
-bool mentions(const PatternNode& node, const Op& op) {
-  return (!node.labels.empty() && node.labels.front() == op.name) ||
-         std::ranges::any_of(node.operands, [&](const PatternNode& operand) { return mentions(operand, op); });
-}
-
-// The constants and repeated operands that the uncommon operations of a cause could not be reduced without.
-Labels oddities_of(const Example& example) {
-  Labels oddities;
-  // A later form may only be disguising a constant as x - x or the like.
-  if (!example.grouped_because.empty()) return oddities;
-  for (const Expr* value : values_of(example.program)) {
-    if (value->op == nullptr || value->op->feature == Feature::kCore || value->op->group != Group::kThread) continue;
-    if (!example.cause.pattern || !mentions(example.cause.pattern->tree, *value->op)) continue;
-    for (size_t position = 0; position < value->operands.size(); ++position) {
-      const Expr& operand = value->operands[position];
-      if (operand.kind != Expr::Kind::kConstant) {
-        if (std::ranges::count(value->operands, operand) > 1) oddities.insert(value->op->name + " repeats");
-      } else if (!value->op->operands[position].domain.literal) {
-        oddities.insert(fmt::format("{} {}={}", value->op->name, position, operand.bits));
-      }
-    }
-  }
-  return oddities;
-}
-
-// The families of each chain of three operations down from the root, if none is a mere conversion.
-void add_top_chains(const PatternNode& node, const std::string& above, int left, Labels& chains) {
-  const Op* op = node.labels.empty() ? nullptr : find_op(node.labels.front());
-  if (op == nullptr || op->family() == "cvt") return;
-  const std::string chain = fmt::format("{} {}", above, op->family());
-  if (left == 1) {
-    chains.insert(chain);
-    return;
-  }
-  for (const PatternNode& operand : node.operands) add_top_chains(operand, chain, left - 1, chains);
-}
-
-Labels top_chains_of(const Example& example) {
-  Labels chains;
-  if (example.cause.pattern) add_top_chains(example.cause.pattern->tree, "", 3, chains);
-  return chains;
-}
-
-template <Labels (*traits_of)(const Example&)>
+template <Labels (*marks_of)(const Example&), size_t kMostBuildsApart = 2>
 bool share(const Example& one, const Example& other) {
-  if (builds_apart(one, other) > 2) return false;
-  const Labels traits = traits_of(one);
-  return std::ranges::any_of(traits_of(other), [&](const std::string& trait) { return traits.contains(trait); });
+  if (builds_apart(one, other) > kMostBuildsApart) return false;
+  const Labels marks = marks_of(one);
+  return std::ranges::any_of(marks_of(other), [&](const std::string& mark) { return marks.contains(mark); });
 }
 
 // A bug in a construct shows through whatever code happens to be near it.
@@ -122,6 +80,9 @@ constexpr auto kLikenesses = std::to_array<Likeness>({
     {differ_by_one_instruction, "nearly the same PTX instructions"},
     {share<oddities_of>, "same operation on the same odd operands"},
     {share<top_chains_of>, "same chain of three operations"},
+    {share<producers_of>, "same operation feeds the fault"},
+    // Which builds such a fragile bug shows in is an accident too.
+    {share<fragile_operations_of, 4>, "same operations, wrong only beside other code"},
     {needs_construct_of, "same construct"},
 });
 

@@ -50,4 +50,10 @@ Program slice_to_wrong_outputs(Program program, const Outputs& expected, const O
   return program;
 }
 
+bool stores_output(const Program& program, const Stmt& stmt) {
+  const auto* assign = std::get_if<Assign>(&stmt.node);
+  const Expr* root = assign == nullptr ? nullptr : root_variable(assign->place);
+  return root != nullptr && is_output(*find_variable(program, program.kernel, root->name));
+}
+
 }  // namespace warpdiff

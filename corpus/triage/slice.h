@@ -9,4 +9,7 @@ namespace warpdiff {
 // and leaves one chain of a sweep kernel's hundred.
 Program slice_to_wrong_outputs(Program program, const Outputs& expected, const Outputs& actual);
 
+// Whether a statement of the kernel assigns to an output.
+bool stores_output(const Program& program, const Stmt& stmt);
+
 }  // namespace warpdiff
