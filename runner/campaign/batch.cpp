@@ -6,6 +6,7 @@
 #include "generator/ir/liveness.h"
 #include "generator/ir/walk.h"
 #include "runner/lab/judge.h"
+#include "runner/lab/measure.h"
 
 namespace warpdiff {
 namespace {
@@ -103,13 +104,19 @@ BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& 
     count_features(subject.generated.features, tally.generated);
   }
   std::vector<std::vector<Observation>> by_program(subjects.size());
+  result.readings.resize(subjects.size());
   for (const BuildMode* mode : lab.rig().builds) {
-    auto of_program = by_program.begin();
-    for (Observation& observation : lab.observe(programs, *mode, {.in_bulk = true, .tally = &tally}))
-      (of_program++)->push_back(std::move(observation));
+    const Watch watch = {.in_bulk = true, .tally = &tally, .features = mode == &measured_build(lab.rig())};
+    std::vector<Observation> observations = lab.observe(programs, *mode, watch);
+    for (size_t position = 0; position < subjects.size(); ++position) {
+      if (watch.features) result.readings[position].features = std::move(observations[position].features);
+      by_program[position].push_back(std::move(observations[position]));
+    }
   }
   for (size_t position = 0; position < subjects.size(); ++position) {
-    ++tally.verdicts[std::string(name_of(settle(position, subjects, std::move(by_program[position]), lab, result)))];
+    const Verdict verdict = settle(position, subjects, std::move(by_program[position]), lab, result);
+    result.readings[position].verdict = verdict;
+    ++tally.verdicts[std::string(name_of(verdict))];
   }
   tally.programs[strategy] = subjects.size();
   tally.hits[strategy] = result.hits.size();

@@ -15,10 +15,17 @@ struct Subject {
   bool is_sampled = false;  // Checked against the interpreter even if the builds agree: they can be wrong alike.
 };
 
+// What became of one subject.
+struct Reading {
+  Verdict verdict;
+  CompilerFeatures features;
+};
+
 struct BatchResult {
   Tally tally;
   std::vector<Hit> hits;
   std::vector<Subject> invalid;
+  std::vector<Reading> readings;  // In order.
 };
 
 // Builds the programs as one module in each of the rig's builds, runs them and judges the results.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "generator/rng.h"
+#include "runner/lab/measure.h"
 
 namespace warpdiff {
 namespace {
@@ -14,7 +15,11 @@ constexpr uint64_t kOneSampledIn = 32;
 }  // namespace
 
 Strategies::Strategies(const CampaignFolder& folder, const CampaignOptions& options, Say say)
-    : folder_(folder), options_(options), say_(std::move(say)), maker_(options.generation) {}
+    : folder_(folder),
+      options_(options),
+      say_(std::move(say)),
+      maker_(options.generation),
+      collector_(folder.root(), yardstick_of(options.rigs.front()), say_) {}
 
 // The source that is furthest behind its share of the time.
 const SourceInfo& Strategies::choose(double pairs_done) {
@@ -50,7 +55,8 @@ std::vector<Subject> Strategies::make(const Claim& claim, const Knowledge& knowl
   return subjects;
 }
 
-void Strategies::learn(const Claim& claim, const std::vector<Subject>&, BatchResult&, double seconds) {
+void Strategies::learn(const Claim& claim, const std::vector<Subject>& subjects, BatchResult& result, double seconds) {
+  collector_.collect(std::string(claim.source->strategy), subjects, result);
   const std::scoped_lock lock(mutex_);
   seconds_spent_[claim.source->source] += seconds - 1;
 }
@@ -65,8 +71,8 @@ std::string Strategies::describe_split() const {
   return fmt::to_string(fmt::join(parts, ", "));
 }
 
-void Strategies::save() {}
+void Strategies::save() { collector_.exchange(); }
 
-void Strategies::note_state(Tally&) const {}
+void Strategies::note_state(Tally& tally) const { tally.coverage = collector_.counts(); }
 
 }  // namespace warpdiff

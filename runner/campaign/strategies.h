@@ -9,6 +9,7 @@
 #include "corpus/triage/catalog.h"
 #include "runner/campaign/batch.h"
 #include "runner/campaign/campaign.h"
+#include "runner/campaign/collector.h"
 
 namespace warpdiff {
 
@@ -56,6 +57,7 @@ class Strategies {
   const CampaignOptions& options_;
   Say say_;
   const ProgramMaker maker_;
+  Collector collector_;
 
   mutable std::mutex mutex_;  // For all below.
   std::map<Source, double> seconds_spent_;

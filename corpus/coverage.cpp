@@ -1,0 +1,35 @@
+#include "corpus/coverage.h"
+
+#include <utility>
+
+namespace warpdiff {
+
+void Coverage::recall(const Segment& segment) {
+  if (segment.yardstick != news_.yardstick) return;
+  for (const CorpusEntry& entry : segment.entries) all_.insert(entry.features.begin(), entry.features.end());
+  for (const auto& [strategy, features] : segment.reached) {
+    by_strategy_[strategy].insert(features.begin(), features.end());
+    all_.insert(features.begin(), features.end());
+  }
+}
+
+size_t Coverage::reach(const std::string& strategy, const CompilerFeatures& features) {
+  const size_t before = all_.size();
+  Set& own = by_strategy_[strategy];
+  for (const CompilerFeature feature : features) {
+    if (!own.insert(feature).second) continue;
+    news_.reached[strategy].push_back(feature);
+    all_.insert(feature);
+  }
+  return all_.size() - before;
+}
+
+Segment Coverage::take_news() { return std::exchange(news_, {news_.yardstick}); }
+
+Counts Coverage::counts() const {
+  Counts counts = {{"all", all_.size()}};
+  for (const auto& [strategy, features] : by_strategy_) counts[strategy] = features.size();
+  return counts;
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_set>
+
+#include "corpus/store/corpus_folder.h"
+#include "corpus/tally.h"
+
+namespace warpdiff {
+
+// The compiler features that a campaign has reached under one yardstick, and what of that is not yet stored.
+class Coverage {
+ public:
+  explicit Coverage(Yardstick yardstick) : news_{std::move(yardstick)} {}
+
+  // From an earlier run or another process. One of another yardstick does not count.
+  void recall(const Segment& segment);
+
+  // How many of the features are new to the campaign. If any is, the program belongs in the corpus: call `keep`.
+  size_t reach(const std::string& strategy, const CompilerFeatures& features);
+  void keep(CorpusEntry entry) { news_.entries.push_back(std::move(entry)); }
+
+  // What has been reached and kept since the last call.
+  Segment take_news();
+
+  // By strategy, and "all".
+  [[nodiscard]] Counts counts() const;
+
+ private:
+  using Set = std::unordered_set<CompilerFeature>;
+
+  Set all_;
+  std::map<std::string, Set> by_strategy_;
+  Segment news_;
+};
+
+}  // namespace warpdiff
