@@ -71,6 +71,8 @@ std::string label_for(const Stmt& stmt) {
                         [](const Return& exit) -> std::string { return exit.value ? "result" : "return"; },
                         [](const Barrier&) -> std::string { return "barrier"; },
                         [](const Atomic&) -> std::string { return "atomic"; },
+                        [](const ChildLaunch&) -> std::string { return "child launch"; },
+                        [](const Print&) -> std::string { return "printf"; },
                     },
                     stmt.node);
 }
@@ -81,12 +83,14 @@ std::string label_for(const Stmt& stmt, const Expr& operand) {
     role = "condition";
     if (&operand == &loop->start) role = "start";
     if (&operand == &loop->limit) role = "limit";
+    if (loop->stride && &operand == &*loop->stride) role = "stride";
     if (loop->side_entry && &operand == &*loop->side_entry) role = "entry";
   }
   return role + " of " + label_for(stmt);
 }
 
 std::string label_for(const Function& function) {
+  if (function.is_child) return "child launch";
   return function.inlining == Inlining::kNever ? "noinline function" : "inlined function";
 }
 

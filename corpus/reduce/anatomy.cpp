@@ -24,6 +24,7 @@ constexpr size_t kCompound = 10;
 constexpr size_t kDeclaration = 2;
 constexpr size_t kParameter = 7;
 constexpr size_t kFunction = 30;
+constexpr size_t kLaunch = 80;  // More than the loops that stand for its grid.
 
 // Oddness of leaves. An input's first use has none.
 constexpr size_t kRepeatedInput = 1;
@@ -110,7 +111,7 @@ class Dissection {
   }
 
   void add(const Variable& declared, size_t bulk) {
-    const size_t qualifiers = rank(declared.is_volatile) + rank(declared.is_restrict);
+    const size_t qualifiers = rank(declared.is_volatile) + rank(declared.is_restrict) + rank(declared.decays);
     if (declared.storage == Storage::kRow) {
       anatomy_.size.clutter += elements_in(declared.type);
       add_attribute(declared.name, qualifiers + rank(is_output(declared) && declared.fill != Fill{}));
@@ -167,6 +168,8 @@ class Dissection {
             [&](const Return&) { return node("return", kStatement); },
             [&](const Barrier&) { return node("barrier", kStatement); },
             [&](const Atomic& atomic) { return node(atomic.op->name, kCompound, rank(atomic.op->name != "add")); },
+            [&](const ChildLaunch& launch) { return node(launch.call.name, kLaunch, rank(launch.stream)); },
+            [&](const Print&) { return node("printf", kCompound); },
         },
         stmt.node);
   }

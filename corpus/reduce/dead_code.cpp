@@ -22,6 +22,7 @@ const Expr* stored_place(const Stmt& stmt) {
 
 const Expr* call_in(const Stmt& stmt) {
   if (const auto* evaluate = std::get_if<Evaluate>(&stmt.node)) return &evaluate->call;
+  if (const auto* launch = std::get_if<ChildLaunch>(&stmt.node)) return &launch->call;
   const auto* assign = std::get_if<Assign>(&stmt.node);
   return assign != nullptr && assign->value.is_call() ? &assign->value : nullptr;
 }

@@ -101,6 +101,8 @@ class Liveness {
                           [&](Assign& assign) { return step_assign(stmt, assign, live); },
                           [&](Evaluate&) { return step_effect(); },
                           [&](Barrier&) { return step_effect(); },
+                          [&](ChildLaunch&) { return step_effect(); },
+                          [&](Print&) { return step_effect(); },
                           [&](Atomic& atomic) { return step_atomic(stmt, atomic, live); },
                           [&](If& branch) { return step_if(branch, live); },
                           [&](Loop& loop) { return step_loop(loop, live); },
@@ -216,6 +218,7 @@ class Liveness {
     mark(loop.counter, true, at_test);
     read(loop.limit, at_test);
     if (loop.condition) read(*loop.condition, at_test);
+    if (loop.stride) read(*loop.stride, at_test);
 
     // Nothing may go until what one trip needs of the last is known in full.
     const bool erases = std::exchange(erases_, false);

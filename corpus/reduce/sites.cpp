@@ -28,7 +28,8 @@ void add_values(const Program& program, const Value& value, Use use, std::vector
 void add_values(const Program& program, const Position& position, std::vector<Value>& values) {
   const Loop* loop = std::get_if<Loop>(&position.stmt().node);
   for_each_operand(position.stmt(), [&](Expr& expr, Use use) {
-    const bool bounds_loop = loop != nullptr && (&expr == &loop->start || &expr == &loop->limit);
+    const bool bounds_loop = loop != nullptr && (&expr == &loop->start || &expr == &loop->limit ||
+                                                 (loop->stride && &expr == &*loop->stride));
     add_values(program, {position, &expr, bounds_loop}, use, values);
   });
 }

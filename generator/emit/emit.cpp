@@ -11,19 +11,31 @@
 #include "generator/emit/statement.h"
 #include "generator/ir/layout.h"
 #include "generator/ir/names.h"
+#include "generator/ir/usage.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {
 namespace emitter {
 namespace {
 
+// The variable is kLaunchErrorSymbol.
+constexpr std::string_view kCheckLaunch = R"(__device__ int launch_error;
+__device__ void check_launch() {
+  if (int error = cudaGetLastError()) atomicExch(&launch_error, error);
+})";
+
+// NVRTC knows printf and has no such header.
+constexpr std::string_view kDeclarePrintf = "#ifndef __CUDACC_RTC__\n#include <cstdio>\n#endif";
+
 // The definitions that a module's operations need, each once.
 class Helpers {
  public:
   void add(const Program& program) {
+    if (has_children(program)) add(kCheckLaunch);
     for_each_function(program, [&](const Function& function) {
       for_each_stmt(function.body, [&](const Stmt& stmt) {
         if (const auto* atomic = std::get_if<Atomic>(&stmt.node)) add(atomic->op->helper);
+        if (std::holds_alternative<Print>(stmt.node)) add(kDeclarePrintf);
         for_each_operand(stmt, [&](const Expr& operand, Use) { add(operand); });
       });
     });
@@ -70,6 +82,7 @@ std::string parameter_declaration(const Variable& parameter, std::string type) {
   const std::string name = cuda_name(parameter.name);
   if (parameter.is_volatile) type = "volatile " + type;
   if (parameter.is_const) type = parameter.type.pointer == Pointer::kNone ? "const " + type : type + " const";
+  if (parameter.decays) return type + ' ' + name + cuda_extents(parameter.type);
   if (parameter.storage == Storage::kReference) {
     return parameter.type.is_array() ? type + " (&" + name + ')' + cuda_extents(parameter.type) : type + "& " + name;
   }
@@ -84,8 +97,8 @@ std::string function_head(const Program& program, const Function& function, Modu
     const bool is_generic = function.is_template && parameters.empty();
     parameters.push_back(parameter_declaration(parameter, is_generic ? "T" : cuda_type(program, parameter.type, slot)));
   }
-  return fmt::format("{}__device__ {}{} {}({}) {{\n", function.is_template ? "template <typename T> " : "",
-                     kInlining[static_cast<size_t>(function.inlining)],
+  return fmt::format("{}{} {}{} {}({}) {{\n", function.is_template ? "template <typename T> " : "",
+                     function.is_child ? "__global__" : "__device__", kInlining[static_cast<size_t>(function.inlining)],
                      function.result ? cuda_type(program, *function.result, slot) : "void",
                      cuda_name(function.name, slot), fmt::join(parameters, ", "));
 }
@@ -99,7 +112,8 @@ std::string kernel_head(const Program& program, ModuleSlot slot) {
   if (program.resident_blocks > 0) {
     limits = fmt::format("__launch_bounds__({}, {}) ", program.shape.block_size(), program.resident_blocks);
   }
-  if (program.max_registers > 0) limits = fmt::format("__maxnreg__({}) ", program.max_registers);
+  if (program.max_registers != register_cap_of(program))
+    limits = fmt::format("__maxnreg__({}) ", program.max_registers);
   if (has_expression(program, needs_cluster)) limits += "__cluster_dims__(1, 1, 1) ";
   std::vector<std::string> parameters;
   for (const Variable& global : program.globals) {

@@ -118,6 +118,7 @@ Code ExpressionWriter::builtin(const Expr& expr) const {
     case Builtin::kLane: return {fit(thread_in_block(program_.shape), kUnary) + " % 32", kLoose};
     case Builtin::kBlock: return {"blockIdx.x"};
     case Builtin::kBlockSize: return block_size(program_.shape);
+    case Builtin::kBlocks: return {"gridDim.x"};
   }
   return thread_in_block(program_.shape);
 }
@@ -143,27 +144,32 @@ Code ExpressionWriter::byte(const Expr& expr) const {
 
 std::string ExpressionWriter::argument(const Expr& expr, const Variable& parameter) const {
   if (!expr.type.is_array() || expr.kind != kVariable) return value(expr).text;
-  const Storage storage = variable(expr.name).storage;
-  if (!is_kernel_parameter(storage) && storage != Storage::kDynamicShared) return code(expr).text;
-  // In CUDA these arrays have no extent.
+  const Variable& array = variable(expr.name);
+  const bool has_extent =
+      !is_kernel_parameter(array.storage) && array.storage != Storage::kDynamicShared && !array.decays;
+  if (has_extent || parameter.decays) return code(expr).text;
   return fmt::format("*({}{} (*){}){}", cuda_type(program_, parameter.type, slot_), parameter.is_const ? " const" : "",
                      cuda_extents(parameter.type), code(expr).text);
 }
 
 Code ExpressionWriter::call(const Expr& expr) const {
-  std::span<const Expr> arguments = expr.operands;
+  std::span<const Expr> operands = expr.operands;
   std::string text = cuda_name(expr.name, slot_);
   if (expr.kind == kCallEither) {
-    text = fmt::format("({} ? {} : {})", fit(value(arguments[0]), kUnary), text, cuda_name(expr.other_name, slot_));
-    arguments = arguments.subspan(1);
+    text = fmt::format("({} ? {} : {})", fit(value(operands[0]), kUnary), text, cuda_name(expr.other_name, slot_));
+    operands = operands.subspan(1);
   }
-  const Function& callee = *find_named(program_.functions, expr.name);
-  text += '(';
-  for (size_t position = 0; position < arguments.size(); ++position) {
+  return {text + arguments(expr.name, operands)};
+}
+
+std::string ExpressionWriter::arguments(const std::string& callee, std::span<const Expr> operands) const {
+  const std::vector<Variable>& parameters = find_named(program_.functions, callee)->parameters;
+  std::string text = "(";
+  for (size_t position = 0; position < operands.size(); ++position) {
     if (position > 0) text += ", ";
-    text += argument(arguments[position], callee.parameters[position]);
+    text += argument(operands[position], parameters[position]);
   }
-  return {text + ')'};
+  return text + ')';
 }
 
 Code ExpressionWriter::substitute(std::string_view pattern, std::span<const Expr> operands) const {

@@ -33,11 +33,14 @@ class ExpressionWriter {
   // A place stays one.
   [[nodiscard]] Code code(const Expr& expr) const;
   [[nodiscard]] Code address(const Expr& place) const;
+  // Of a direct call, with their parentheses.
+  [[nodiscard]] std::string arguments(const std::string& callee, std::span<const Expr> operands) const;
+  // As `value`, and never volatile.
+  [[nodiscard]] Code operand(const Expr& expr) const;
   [[nodiscard]] std::string name_of(const Variable& variable) const;
   [[nodiscard]] const Variable& variable(std::string_view name) const { return *variables_.at(name); }
 
  private:
-  [[nodiscard]] Code operand(const Expr& expr) const;
   [[nodiscard]] Code cast(const Type& type, Code code) const;
   [[nodiscard]] Code builtin(const Expr& expr) const;
   [[nodiscard]] Code element(const Expr& expr) const;

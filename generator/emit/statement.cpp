@@ -7,6 +7,7 @@
 
 #include "generator/emit/expression.h"
 #include "generator/emit/spelling.h"
+#include "generator/ir/layout.h"
 
 namespace warpdiff::emitter {
 namespace {
@@ -28,7 +29,23 @@ struct Target {
 bool is_one_line(const Stmt& stmt) {
   const auto& node = stmt.node;
   return !std::holds_alternative<If>(node) && !std::holds_alternative<Loop>(node) &&
-         !std::holds_alternative<Switch>(node) && !std::holds_alternative<Scope>(node);
+         !std::holds_alternative<Switch>(node) && !std::holds_alternative<Scope>(node) &&
+         !std::holds_alternative<ChildLaunch>(node);
+}
+
+std::string_view printf_conversion(Scalar type) {
+  if (is_float(type)) return "%g";
+  if (bits_of(type) == 64) return is_signed(type) ? "%lld" : "%llu";
+  return type == Scalar::kU32 ? "%u" : "%d";
+}
+
+// What follows the grid and the block between the chevrons.
+std::string launch_options(const Program& program, ChildLaunch::Stream stream) {
+  constexpr std::array<std::string_view, 3> kStreams = {"", ", cudaStreamFireAndForget", ", cudaStreamTailLaunch"};
+  const auto dynamic = std::ranges::find(program.globals, Storage::kDynamicShared, &Variable::storage);
+  const size_t bytes = dynamic == program.globals.end() ? 0 : size_of(program, dynamic->type);
+  if (bytes == 0 && stream == ChildLaunch::Stream::kDefault) return "";
+  return fmt::format(", {}{}", bytes, kStreams[static_cast<size_t>(stream)]);
 }
 
 class StatementWriter {
@@ -99,6 +116,24 @@ class StatementWriter {
     text += fmt::format("{}({}", atomic.op->cuda, expressions_.address(atomic.place).text);
     for (const Expr& operand : atomic.operands) text += ", " + whole(operand);
     line(text + ");");
+  }
+
+  void write(const ChildLaunch& launch) {
+    const auto size = [&](const Expr& expr) { return fit(expressions_.operand(expr), Binding::kUnary); };
+    line(fmt::format("{}<<<{}, {}{}>>>{};", cuda_name(launch.call.name, site_.slot), size(launch.blocks),
+                     size(launch.threads), launch_options(site_.program, launch.stream),
+                     expressions_.arguments(launch.call.name, launch.call.operands)));
+    line("check_launch();");
+  }
+
+  void write(const Print& print) {
+    std::vector<std::string_view> conversions;
+    std::string values;
+    for (const Expr& value : print.values) {
+      conversions.push_back(printf_conversion(value.type.scalar));
+      values += ", " + expressions_.operand(value).text;
+    }
+    line(fmt::format(R"(printf("{}\n"{});)", fmt::join(conversions, " "), values));
   }
 
   void write(const If& branch) {
@@ -180,6 +215,7 @@ class StatementWriter {
 
   [[nodiscard]] std::string step(const Loop& loop) const {
     const std::string counter = cuda_name(loop.counter);
+    if (loop.stride) return fmt::format("{} {}= {}", counter, loop.step > 0 ? '+' : '-', whole(*loop.stride));
     if (std::abs(loop.step) == 1) return (loop.step > 0 ? "++" : "--") + counter;
     return fmt::format("{} {}= {}", counter, loop.step > 0 ? '+' : '-', std::abs(loop.step));
   }
@@ -193,7 +229,7 @@ class StatementWriter {
   [[nodiscard]] std::string step_and_test(const Loop& loop) const {
     // The two sides of a comparison are not ordered.
     if (mentions(loop.limit, loop.counter)) return step(loop) + ", " + test(loop, cuda_name(loop.counter));
-    return test(loop, std::abs(loop.step) == 1 ? step(loop) : '(' + step(loop) + ')');
+    return test(loop, std::abs(loop.step) == 1 && !loop.stride ? step(loop) : '(' + step(loop) + ')');
   }
 
   [[nodiscard]] std::string start(const Loop& loop) const {

@@ -14,7 +14,7 @@ constexpr int kLargestBlock = 1024;
 Interval hull(const Interval& a, const Interval& b) { return {std::min(a.low, b.low), std::max(a.high, b.high)}; }
 
 std::optional<Interval> builtin_range(const Expr& expr) {
-  if (expr == builtin(Builtin::kBlock)) return std::nullopt;
+  if (expr == builtin(Builtin::kBlock) || expr == builtin(Builtin::kBlocks)) return std::nullopt;
   if (expr == builtin(Builtin::kBlockSize)) return Interval{1, kLargestBlock};
   return Interval{0, expr == builtin(Builtin::kLane) ? 31 : kLargestBlock - 1};
 }

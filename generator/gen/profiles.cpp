@@ -57,7 +57,8 @@ std::vector<Profile> make_profiles() {
 
 int Profile::percent_of(Feature feature) const {
   const auto listed = std::ranges::find(chances, feature, &FeatureChance::feature);
-  return listed == chances.end() ? other_percent : listed->percent;
+  if (listed != chances.end()) return listed->percent;
+  return is_costly(feature) ? 0 : other_percent;
 }
 
 std::span<const Profile> all_profiles() {

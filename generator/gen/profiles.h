@@ -13,6 +13,9 @@ struct FeatureChance {
   int percent;  // At 100, every program of the profile shows the feature.
 };
 
+// Such a feature slows all that is built or run with it, so a profile draws it only by listing it.
+constexpr bool is_costly(Feature feature) { return feature == Feature::kChildLaunches || feature == Feature::kPrintf; }
+
 // A kind of program, as the chances that it draws each feature.
 struct Profile {
   std::string_view name;

@@ -21,6 +21,7 @@ void draw_features(const GenerationOptions& options, const Profile& profile, Swa
   swarm.features.add(Feature::kCore);
   for (const FeatureInfo& row : kFeatures) {
     const int percent = options.required.has(row.feature) ? 100 : profile.percent_of(row.feature);
+    if (percent == 0 && is_costly(row.feature)) continue;
     if (!rng.percent(percent) || !options.allowed.has(row.feature)) continue;
     swarm.features.add(with_prerequisites(row.feature));
     if (percent >= kFavouredPercent || rng.percent(25)) swarm.favoured.add(row.feature);
@@ -41,9 +42,10 @@ void draw_types(Swarm& swarm, Rng& rng) {
 
 // Each feature gets a share of the draws that does not depend on how many rows it has.
 void balance_features(std::vector<WeightedOp>& ops, Rng& rng) {
-  std::array<int64_t, kFeatures.size()> totals = {};
+  constexpr size_t kCheapFeatures = index_of(Feature::kChildLaunches);  // The others have no rows.
+  std::array<int64_t, kCheapFeatures> totals = {};
   for (const WeightedOp& row : ops) totals[index_of(row.op->feature)] += row.weight;
-  std::array<int64_t, kFeatures.size()> shares = {};
+  std::array<int64_t, kCheapFeatures> shares = {};
   for (int64_t& share : shares) share = rng.pick({6, 12, 25, 50});
   shares[index_of(Feature::kCore)] = kCoreShare;
   shares[index_of(Feature::kDivide)] /= 3;  // Dear to compile.

@@ -33,12 +33,16 @@ void Machine::invoke(const Routine& routine, std::span<const Node> arguments, Wo
       evaluate_into(parameters + size_t{routine.parameter_starts[position]} * width_, arguments[position], lanes);
     }
   }
+  run_frame(frame, parameters, lanes);
+}
+
+void Machine::run_frame(Frame& frame, Word* parameters, const Lanes& lanes) {
   frame.parameters = memory_.add_parameters(parameters);
-  frame.locals = memory_.add_locals(routine.local_cells);
+  frame.locals = memory_.add_locals(frame.routine->local_cells);
 
   frame_ = &frame;
   Lanes running = lanes;
-  run(routine.function->body, running);
+  run(frame.routine->function->body, running);
   frame_ = frame.caller;
   memory_.end_life(frame.parameters);
   memory_.end_life(frame.locals);

@@ -66,7 +66,7 @@ void Machine::run(const Atomic& atomic, Lanes& lanes) {
   const Values first = evaluate(prepare(atomic.operands[0], lanes), lanes);
   const Values second = op.operand_count > 1 ? evaluate(prepare(atomic.operands[1], lanes), lanes) : first;
   const Values old_contents = scratch_.compute(lanes, false, [&](Lane lane) {
-    const Access access = atomic.result ? Access::kWrite : memory_.races().access_of(op, first[lane], second[lane]);
+    const Access access = atomic.result ? Access::kWrite : memory_.access_of(op, first[lane], second[lane]);
     Word& cell = memory_.atomic_cell(to_address(addresses[lane]), lane, access, &atomic.place);
     const Word old = cell;
     cell = truncate(op.evaluate(type, old, first[lane], second[lane]), type);

@@ -121,6 +121,7 @@ Values Machine::apply_space_op(const Node& node, const Lanes& lanes) {
     if (!space || pointer.is_cluster_mapped != 0) refuse(lane, "CUDA does not fix this pointer's space", node.expr);
     if (op.is_query) return space == op.space ? 1 : 0;
     if (space != op.space) refuse(lane, "pointer into another space", node.expr);
+    if (op.feature == Feature::kClusters && is_child_) refuse(lane, "a child is in no cluster", node.expr);
     pointer.is_cluster_mapped = op.feature == Feature::kClusters ? 1 : 0;
     return to_word(pointer);
   });

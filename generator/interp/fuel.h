@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "generator/interp/stop.h"
@@ -10,6 +11,20 @@ namespace warpdiff::interp {
 class Fuel {
  public:
   void start_block() { steps_ = 0; }
+
+  // Children may run one after another, so their times add up. The launching block does not wait for them.
+  template <typename RunBlock>
+  void run_child(uint32_t blocks, RunBlock run_block) {
+    const uint64_t steps_of_parent = steps_;
+    uint64_t longest = 0;
+    for (uint32_t block = 0; block < blocks; ++block) {
+      run_block(block);
+      longest = std::max(longest, steps_);
+    }
+    steps_ = steps_of_parent;
+    child_steps_ += longest;
+    if (child_steps_ > kMostStepsInChildren) throw OutOfFuel("the children take too many steps");
+  }
 
   // A step is about one operation or memory access.
   void spend_steps(uint64_t steps, const Lanes& lanes) {
@@ -26,10 +41,12 @@ class Fuel {
 
  private:
   static constexpr uint64_t kMostStepsInBlock = 200'000;
+  static constexpr uint64_t kMostStepsInChildren = 400'000;
   static constexpr uint64_t kMostWork = 160'000'000;
   static constexpr uint64_t kWorkToStartStep = 12;
 
   uint64_t steps_ = 0;
+  uint64_t child_steps_ = 0;
   uint64_t work_ = 0;
 };
 

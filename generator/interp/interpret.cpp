@@ -9,13 +9,15 @@ namespace warpdiff {
 
 Interpretation interpret(const Program& program) {
   uint32_t block = 0;
-  std::optional<interp::Machine> machine;  // Outlives the try, as it owns some of the expressions that get blamed.
+  interp::Run run(program);  // Outlives the try, as it owns some of the expressions that get blamed.
   try {
-    machine.emplace(program);
-    for (; block < program.shape.blocks; ++block) machine->run_block(block);
-    return {.outputs = machine->outputs()};
+    interp::Machine machine(run);
+    for (; block < program.shape.blocks; ++block) machine.run_block(block);
+    machine.run_tail_launches();
+    return {.outputs = machine.outputs()};
   } catch (const interp::Undefined& undefined) {
-    std::string problem = fmt::format("block {}, thread {}: {}", block, undefined.lane, undefined.what());
+    std::string problem = fmt::format("{}block {}, thread {}: {}", run.child.empty() ? "" : "child " + run.child + ", ",
+                                      run.child.empty() ? block : run.child_block, undefined.lane, undefined.what());
     if (undefined.where != nullptr) problem += ": " + print(*undefined.where);
     return {.status = Interpretation::Status::kUndefined, .problem = std::move(problem)};
   } catch (const interp::OutOfFuel& exhausted) {

@@ -18,6 +18,7 @@ std::vector<Word> builtin_values(Builtin builtin, const Shape& shape) {
     case Builtin::kThreadZ: return by_lane(x * y, z);
     case Builtin::kLane: return by_lane(1, kLanesInWarp);
     case Builtin::kBlockSize: return {shape.block_size()};
+    case Builtin::kBlocks: return {shape.blocks};
     case Builtin::kBlock: break;
   }
   return {0};
@@ -25,23 +26,31 @@ std::vector<Word> builtin_values(Builtin builtin, const Shape& shape) {
 
 }  // namespace
 
-Machine::Machine(const Program& program)
-    : program_(program),
-      width_(program.shape.block_size()),
-      whole_block_(Lanes::first_n(width_)),
-      scratch_(width_),
-      memory_(program, scratch_, fuel_),
-      resolver_(program) {
-  for (size_t row = 0; row < kBuiltins.size(); ++row) {
-    builtins_[row] = builtin_values(kBuiltins[row].builtin, program.shape);
-  }
+Machine::Machine(Run& run) : run_(run), width_(program_.shape.block_size()), memory_(program_, scratch_, fuel_) {
+  set_builtins(program_.shape);
 }
 
-void Machine::run_block(uint32_t block) {
+Machine::Machine(Machine& kernel, const Child& child)
+    : run_(kernel.run_),
+      is_child_(true),
+      width_(child.shape.block_size()),
+      memory_(kernel.memory_, width_, scratch_, child.origin) {
+  set_builtins(child.shape);
+}
+
+void Machine::set_builtins(const Shape& shape) {
+  for (size_t row = 0; row < kBuiltins.size(); ++row) builtins_[row] = builtin_values(kBuiltins[row].builtin, shape);
+}
+
+void Machine::start_block(uint32_t block) {
   fuel_.start_block();
   memory_.start_block(block);
   builtins_[static_cast<size_t>(Builtin::kBlock)][0] = block;
   exited_ = {};
+}
+
+void Machine::run_block(uint32_t block) {
+  start_block(block);
   invoke(resolver_.kernel(), {}, nullptr, whole_block_, nullptr);
 }
 

@@ -9,14 +9,29 @@
 
 namespace warpdiff::interp {
 
-// Runs one block at a time in lockstep: each statement for all the lanes that reach it, before the next.
+// What all grids of one run of a program have in common.
+struct Run {
+  explicit Run(const Program& program) : program(program), resolver(program) {}
+
+  const Program& program;
+  Resolver resolver;
+  Fuel fuel;
+  uint32_t launches = 0;
+  size_t prints = 0;
+  std::string child;  // The one that is running, if any.
+  uint32_t child_block = 0;
+};
+
+// Runs a grid one block at a time in lockstep: each statement for all the lanes that reach it, before the next.
 // That is one legal schedule, and the checks make sure that every other gives the same outputs.
 // Throws Undefined or OutOfFuel. Every set of lanes that is passed on holds at least one.
 class Machine {
  public:
-  explicit Machine(const Program& program);
+  explicit Machine(Run& run);
 
   void run_block(uint32_t block);
+  // After the last block.
+  void run_tail_launches();
   [[nodiscard]] Outputs outputs() const { return memory_.outputs(); }
 
  private:
@@ -37,6 +52,25 @@ class Machine {
     uint32_t locals = 0;
     JumpTarget* innermost = nullptr;
   };
+
+  // One thread's launch.
+  struct Child {
+    const Routine* routine;
+    Shape shape;
+    std::vector<Word> arguments;  // One for each cell.
+    Origin origin;
+  };
+
+  Machine(Machine& kernel, const Child& child);
+  void set_builtins(const Shape& shape);
+  void start_block(uint32_t block);
+
+  // children.cpp
+  void run(const ChildLaunch& launch, Lanes& lanes);
+  void run(const Print& print, Lanes& lanes);
+  void check_passed_pointers(const Node& argument, Values pointers, const Lanes& lanes) const;
+  void run_child(const Child& child);
+  void run_child_block(const Child& child, uint32_t block);
 
   // statements.cpp. `lanes` become those that go on to the next statement.
   void run(const Block& block, Lanes& lanes);
@@ -71,6 +105,7 @@ class Machine {
   void call(Word* result, const Node& node, const Lanes& lanes);
   void invoke(const Routine& routine, std::span<const Node> arguments, Word* result, const Lanes& lanes,
               const Expr* where);
+  void run_frame(Frame& frame, Word* parameters, const Lanes& lanes);
   void check_stack(const Frame& frame, Lane lane, const Expr* where) const;
 
   // places.cpp
@@ -88,13 +123,16 @@ class Machine {
   };
   ByteView locate_byte(const Node& byte, const Lanes& lanes);
 
-  const Program& program_;
+  Run& run_;
+  const Program& program_ = run_.program;
+  Fuel& fuel_ = run_.fuel;
+  Resolver& resolver_ = run_.resolver;
+  bool is_child_ = false;
   Lane width_;
-  Lanes whole_block_;
-  Fuel fuel_;
-  Scratch scratch_;
+  Lanes whole_block_ = Lanes::first_n(width_);
+  Scratch scratch_{width_};
   Memory memory_;
-  Resolver resolver_;
+  std::vector<Child> tail_launches_;
   std::array<std::vector<Word>, kBuiltins.size()> builtins_;  // One word if it is the same for all lanes.
   Lanes exited_;
   Frame* frame_ = nullptr;

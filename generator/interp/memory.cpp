@@ -3,6 +3,8 @@
 #include <cstring>
 
 #include "generator/interp/cells.h"
+#include "generator/ir/layout.h"
+#include "generator/ir/usage.h"
 #include "generator/launch/contents.h"
 
 namespace warpdiff::interp {
@@ -31,8 +33,31 @@ std::optional<Space> space_of(Storage storage) {
 
 Memory::Memory(const Program& program, Scratch& scratch, Fuel& fuel)
     : program_(program), scratch_(scratch), fuel_(fuel), width_(program.shape.block_size()) {
+  races_.start_grid();
   add_object({.is_alive = false});
   for (const Variable& variable : program.globals) add_global(variable);
+}
+
+Memory::Memory(Memory& kernel, Lane width, Scratch& scratch, const Origin& origin)
+    : program_(kernel.program_),
+      scratch_(scratch),
+      fuel_(kernel.fuel_),
+      width_(width),
+      kernel_(&kernel),
+      origin_(origin) {
+  races_.start_grid();
+  fuel_.spend_work(kWorkToFillCell * program_.globals.size());
+  add_object({.is_alive = false});
+  for (size_t position = 0; position < program_.globals.size(); ++position) {
+    if (is_shared(program_.globals[position].storage)) {
+      add_global(program_.globals[position]);
+      continue;
+    }
+    globals_.emplace_back();
+    Object object = kernel.objects_[object_of_global(position)];
+    if (object.histories != nullptr) object.histories = kernel.globals_[position].child_histories.data();
+    add_object(object);
+  }
 }
 
 void Memory::add_global(const Variable& variable) {
@@ -59,6 +84,11 @@ void Memory::add_global(const Variable& variable) {
     object.locations = global.locations.data();
     object.histories = global.histories.data();
   }
+  if (object.histories != nullptr && object.space == Space::kGlobal && has_children(program_)) {
+    global.child_histories.resize(cells);
+    for (const History& history : global.histories) global.family_histories.emplace_back(history);
+    object.family_histories = global.family_histories.data();
+  }
   add_object(object);
 }
 
@@ -68,7 +98,7 @@ void Memory::start_block(uint32_t block) {
   for (size_t position = 0; position < globals_.size(); ++position) {
     Global& global = globals_[position];
     Object& object = objects_[object_of_global(position)];
-    object.words = global.words.data() + object.lane_stride * width_ * block;
+    if (!global.words.empty()) object.words = global.words.data() + object.lane_stride * width_ * block;
     fuel_.spend_work(global.initialised.size() / kFlagsClearedForUnitOfWork);
     std::ranges::fill(global.initialised, 0);
   }
@@ -106,10 +136,18 @@ uint32_t Memory::add_locals(uint32_t cells) {
                      .is_private = true});
 }
 
+bool Memory::admit_among_grids(FamilyHistory& history, Access access) const {
+  return kernel_ != nullptr ? history.admit_child(kernel_->races_, origin_, access) : history.admits_kernel(access);
+}
+
 inline void Memory::record(const Object& object, uint32_t cell, Lane lane, Access access, const Expr* where) const {
   if (object.histories == nullptr) return;
   History& history = object.histories[object.locations[cell]];
   if (!races_.admit(history, object.space == Space::kGlobal, lane, access)) refuse(lane, "race", where);
+  if (object.family_histories != nullptr &&
+      !admit_among_grids(object.family_histories[object.locations[cell]], access)) {
+    refuse(lane, "race with another grid", where);
+  }
 }
 
 inline Word& Memory::initialised_cell(const Object& object, uint32_t cell, Lane lane, Access access,

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "generator/interp/family.h"
 #include "generator/interp/fuel.h"
 #include "generator/interp/races.h"
 #include "generator/interp/scratch.h"
@@ -40,6 +41,7 @@ struct Object {
   // Where threads can race: for each cell, its location's place in `histories`.
   const uint32_t* locations = nullptr;
   History* histories = nullptr;
+  FamilyHistory* family_histories = nullptr;  // Likewise, in global memory if the program has children.
 
   [[nodiscard]] size_t index(uint32_t cell, Lane lane) const { return cell * cell_stride + lane * lane_stride; }
 };
@@ -48,10 +50,16 @@ struct Object {
 class Memory {
  public:
   Memory(const Program& program, Scratch& scratch, Fuel& fuel);
+  // A child grid's: the kernel's global and constant memory, and shared memory of its own.
+  Memory(Memory& kernel, Lane width, Scratch& scratch, const Origin& origin);
 
   void start_block(uint32_t block);
   [[nodiscard]] Outputs outputs() const;
   RaceDetector& races() { return races_; }
+  // The access of an atomic whose result is dropped, numbered alike in all grids.
+  Access access_of(const AtomicOp& op, Word first, Word second) {
+    return (kernel_ != nullptr ? kernel_->races_ : races_).access_of(op, first, second);
+  }
 
   static uint32_t object_of_global(size_t position) { return static_cast<uint32_t>(position) + 1; }
   [[nodiscard]] const Object& object(Address address) const { return objects_[address.object]; }
@@ -81,11 +89,14 @@ class Memory {
     std::vector<uint8_t> initialised;
     std::vector<uint32_t> locations;
     std::vector<History> histories;
+    std::vector<History> child_histories;  // Of the child that is running.
+    std::vector<FamilyHistory> family_histories;
   };
 
   void add_global(const Variable& variable);
   uint32_t add_object(const Object& object);
   void record(const Object& object, uint32_t cell, Lane lane, Access access, const Expr* where) const;
+  [[nodiscard]] bool admit_among_grids(FamilyHistory& history, Access access) const;
   Word& initialised_cell(const Object& object, uint32_t cell, Lane lane, Access access, const Expr* where) const;
   Values load_column(const Object& object, uint32_t cell, const Lanes& lanes, const Expr* where);
   void store_column(const Object& object, uint32_t cell, Values values, const Lanes& lanes) const;
@@ -94,7 +105,11 @@ class Memory {
   Scratch& scratch_;
   Fuel& fuel_;
   Lane width_;
-  RaceDetector races_;
+  Memory* kernel_ = nullptr;  // Only in a child, as is `origin_`.
+  Origin origin_;
+  RaceDetector own_races_;
+  RaceDetector child_races_;  // One for all children, so that none mistakes an earlier one's history for its own.
+  RaceDetector& races_ = kernel_ != nullptr ? kernel_->child_races_ : own_races_;
   std::vector<Global> globals_;
   std::vector<Object> objects_;  // What null points to, the globals, then the calls of this block.
 };

@@ -50,6 +50,8 @@ struct History {
 // Finds races whatever the order in which it is shown the accesses between two synchronisations.
 class RaceDetector {
  public:
+  // Forgets all accesses.
+  void start_grid() { grid_epoch_ = ++last_epoch_; }
   void start_block(uint32_t block);
   void synchronise_block();
   void synchronise_warp(uint32_t warp) { warp_epochs_[warp] = ++last_epoch_; }
@@ -60,15 +62,14 @@ class RaceDetector {
   // Records the access. False if it races with an earlier one.
   [[nodiscard]] bool admit(History& history, bool is_grid_wide, Lane lane, Access access) const {
     const uint32_t warp = lane / kLanesInWarp;
-    return (!is_grid_wide || history.by_blocks.admit(kGridEpoch, block_, access)) &&
+    return (!is_grid_wide || history.by_blocks.admit(grid_epoch_, block_, access)) &&
            history.by_warps.admit(block_epoch_, warp, access) &&
            history.by_lanes.admit(warp_epochs_[warp], lane, access);
   }
 
  private:
-  static constexpr uint32_t kGridEpoch = 1;  // Blocks never synchronise.
-
   uint32_t block_ = 0;
+  uint32_t grid_epoch_ = 0;  // Blocks never synchronise.
   uint32_t last_epoch_ = 0;
   uint32_t block_epoch_ = 0;
   std::array<uint32_t, kMostLanes / kLanesInWarp> warp_epochs_ = {};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generator/ir/layout.h"
+#include "generator/ir/usage.h"
 #include "generator/ir/walk.h"
 #include "generator/launch/launch.h"
 
@@ -81,7 +82,8 @@ size_t inlined_bytes(const Program& program, const Function& caller, const std::
 }  // namespace
 
 StackUse stack_use_of(const Program& program) {
-  const bool is_fixed = has_unknown_depth(program);
+  // Nothing promises that the driver makes room for a grid that it does not launch itself.
+  const bool is_fixed = has_unknown_depth(program) || has_children(program);
   StackUse use = {.limit = is_fixed ? kStackBytes : kLargestKnownStack};
   std::vector<size_t> aggregates;
   for_each_function(program, [&](const Function& function) {

@@ -74,8 +74,10 @@ void Machine::step_counter(const Loop& loop, const Lanes& lanes) {
   const Scratch::Mark mark(scratch_);
   const Node& counter = resolver_.counter(*frame_->routine, loop);
   const Values before = load(counter, lanes);
-  const Values after = scratch_.compute(lanes, before.is_uniform(), [&](Lane lane) {
-    const int64_t next = counter_value(before[lane]) + loop.step;
+  const Values strides = loop.stride ? evaluate(prepare(*loop.stride, lanes), lanes) : scratch_.uniform(1);
+  const Values after = scratch_.compute(lanes, before.is_uniform() && strides.is_uniform(), [&](Lane lane) {
+    if (counter_value(strides[lane]) <= 0) refuse(lane, "a loop's stride is not positive", counter.expr);
+    const int64_t next = counter_value(before[lane]) + loop.step * counter_value(strides[lane]);
     if (!std::in_range<int32_t>(next)) refuse(lane, "loop counter overflow", counter.expr);
     return truncate(next, Scalar::kI32);
   });

@@ -47,7 +47,7 @@ struct Expr {
   bool operator==(const Expr&) const = default;
 };
 
-enum class Builtin : uint8_t { kThread, kThreadX, kThreadY, kThreadZ, kLane, kBlock, kBlockSize };
+enum class Builtin : uint8_t { kThread, kThreadX, kThreadY, kThreadZ, kLane, kBlock, kBlockSize, kBlocks };
 
 struct BuiltinInfo {
   Builtin builtin;
@@ -63,6 +63,7 @@ inline constexpr auto kBuiltins = std::to_array<BuiltinInfo>({
     {Builtin::kLane, "lane"},
     {Builtin::kBlock, "block"},
     {Builtin::kBlockSize, "block_size"},
+    {Builtin::kBlocks, "blocks"},
 });
 
 enum class Space : uint8_t { kLocal, kShared, kGlobal, kConstant };

@@ -59,6 +59,8 @@ enum class Feature : uint8_t {
   kWarp,
   kCountingBarriers,
   kReturnBeforeBarrier,
+  kChildLaunches,
+  kPrintf,
 };
 
 struct FeatureInfo {
@@ -120,6 +122,8 @@ inline constexpr auto kFeatures = std::to_array<FeatureInfo>({
     {Feature::kCountingBarriers, "counting-barriers", "__syncthreads_count, _and and _or"},
     {Feature::kReturnBeforeBarrier, "return-before-barrier",
      "a divergent return taken before a barrier; CUDA is ambiguous about it", false},
+    {Feature::kChildLaunches, "child-launches", "kernels launched from the device, with -rdc=true and linking"},
+    {Feature::kPrintf, "printf", "device printf"},
 });
 
 constexpr size_t index_of(Feature feature) { return static_cast<size_t>(feature); }

@@ -11,6 +11,7 @@ inline constexpr size_t kMaxBlockDepth = 64;
 inline constexpr size_t kMaxSharedBytes = size_t{48} << 10;
 inline constexpr size_t kMaxConstantBytes = size_t{63} << 10;  // Of a module's 64 KiB; the rest is for helpers.
 inline constexpr size_t kMaxParameterBytes = size_t{4} << 10;
+inline constexpr size_t kMaxPrintedValues = 32;
 
 // Ours, so that no file can exhaust the stack, the memory or the user's patience.
 inline constexpr size_t kMaxNameLength = 64;
@@ -23,5 +24,11 @@ inline constexpr size_t kMaxGlobalBytes = size_t{256} << 20;
 inline constexpr size_t kMaxRecordBytes = size_t{64} << 10;
 inline constexpr size_t kMaxAlignment = 128;
 inline constexpr size_t kMaxLocalBytes = size_t{64} << 10;
+
+// The interpreter holds a run to these, so that no launch fails for want of resources and printing takes no time.
+inline constexpr size_t kMaxChildLaunches = 512;   // The device runtime has room for 2,048 pending ones.
+inline constexpr size_t kMaxChildBlockSize = 256;  // Fits a multiprocessor whatever its registers.
+inline constexpr size_t kMaxChildBlocks = 1024;
+inline constexpr size_t kMaxPrints = 4096;
 
 }  // namespace warpdiff

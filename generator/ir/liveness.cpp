@@ -6,6 +6,7 @@
 
 #include "generator/ir/layout.h"
 #include "generator/ir/points_to.h"
+#include "generator/ir/usage.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {
@@ -47,6 +48,13 @@ class Liveness {
   size_t count() {
     for (const Variable& global : program_.globals) {
       if (is_output(global)) needs_[&global] = kAllParts;
+    }
+    // A child may run after all of the kernel and after any other child.
+    for (Needs known; has_children(program_) && known != needs_;) {
+      known = needs_;
+      for (const Function& child : program_.functions) {
+        if (child.is_child) walk_beside(child);
+      }
     }
     walk_function(program_.kernel, false);
     return live_.size();
@@ -116,6 +124,14 @@ class Liveness {
     calls_.push_back({&callee, result_is_needed, here()});
     walk(callee.body);
     calls_.pop_back();
+  }
+
+  // What a child writes stays needed, since it is not known when that happens.
+  void walk_beside(const Function& child) {
+    const Needs after = needs_;
+    walk_function(child, false);
+    take_variables_of(child);
+    merge(needs_, after);
   }
 
   Needs take_variables_of(const Function& callee) {
@@ -193,6 +209,7 @@ class Liveness {
       needs_ = at_test;
       if (was_live) need(loop.limit);
       if (was_live && loop.condition) need(*loop.condition);
+      if (was_live && loop.stride) need(*loop.stride);
       at_test = needs_;
       previous = calls_.back().continues[loop.label] = here();
       walk(loop.body);
@@ -259,6 +276,17 @@ class Liveness {
     if (update_is_needed || result_is_needed) need(atomic.place);
     return update_is_needed || result_is_needed;
   }
+
+  bool is_live(const ChildLaunch& launch) {
+    const Needs after = needs_;
+    const bool is_needed = walk_call(launch.call, false);
+    merge(needs_, after);
+    if (is_needed) need(launch.blocks);
+    if (is_needed) need(launch.threads);
+    return is_needed;
+  }
+
+  static bool is_live(const Print&) { return false; }
 
   const Program& program_;
   PointsTo points_to_;

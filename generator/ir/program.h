@@ -40,13 +40,15 @@ struct Variable {
   bool is_const = false;     // A reference, buffer or row. The other buffers and rows are the outputs: integers.
   bool is_volatile = false;  // Scalars and arrays of them; local, shared or device.
   bool is_restrict = false;  // A row, or a const buffer.
+  bool decays = false;       // A reference to an array that is written as C's array parameter: `float p[2]`.
   Fill fill = {};            // Constants and kernel parameters, which hold no pointer, union, class or bit-field.
   bool operator==(const Variable&) const = default;
 };
 
 enum class Inlining : uint8_t { kDefault, kInline, kForced, kNever };
 
-// Pure if it and its callees write only their own locals, and hold no barrier, atomic, or warp or block operation.
+// Pure if it and its callees write only their own locals, and hold no barrier, atomic, launch, print, or warp or block
+// operation.
 struct Function {
   std::string name;
   std::optional<Type> result = {};  // Not an array. With a result, the body's last statement is a Return.
@@ -55,6 +57,8 @@ struct Function {
   Block body = {};
   Inlining inlining = Inlining::kDefault;
   bool is_template = false;  // Its first parameter, a scalar, is written with a type parameter.
+  // A __global__ function, which is launched and never called. It has no result, and takes plain data and pointers.
+  bool is_child = false;
   bool operator==(const Function&) const = default;
 };
 
@@ -76,7 +80,7 @@ struct Program {
   std::vector<Function> functions = {};  // Each calls only earlier ones and itself.
   Function kernel = {.name = "k"};       // No parameters or result of its own.
   int resident_blocks = 0;               // If positive, __launch_bounds__(block size, this).
-  int max_registers = 0;                 // If positive, __maxnreg__(this). Not with the above.
+  int max_registers = 0;                 // If positive, __maxnreg__(this), but see register_cap_of. Not with the above.
   // Barriers do not wait for threads that have left the kernel. CUDA's manuals both promise and deny this.
   bool returns_before_barriers = false;
   bool operator==(const Program&) const = default;

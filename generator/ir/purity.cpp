@@ -23,6 +23,7 @@ bool is_pure(const Program& program, const Function& function, const std::vector
   bool pure = true;
   for_each_stmt(function.body, [&](const Stmt& stmt) {
     if (std::holds_alternative<Barrier>(stmt.node) || std::holds_alternative<Atomic>(stmt.node)) pure = false;
+    if (std::holds_alternative<ChildLaunch>(stmt.node) || std::holds_alternative<Print>(stmt.node)) pure = false;
     const auto* assign = std::get_if<Assign>(&stmt.node);
     if (pure && assign != nullptr) pure = is_own_local(program, function, assign->place);
   });

@@ -48,6 +48,8 @@ struct Loop {
   Expr start;
   Expr limit;
   int step = 1;
+  // A positive i32, evaluated after each trip, that takes the place of the step's size. `step` is then 1 or -1.
+  std::optional<Expr> stride = {};
   std::optional<Expr> condition = {};
   std::optional<int> unroll = {};  // #pragma unroll, with a count if positive. Not for kGoto.
   // Only for kGoto: threads for which it holds, once the counter is set, skip `head` on their first trip.
@@ -106,8 +108,29 @@ struct Atomic {
   bool operator==(const Atomic&) const = default;
 };
 
+// Starts a 1-D grid of a child kernel, which sees what this thread could see here. No thread of the kernel may rely on
+// when it runs.
+struct ChildLaunch {
+  enum class Stream : uint8_t {
+    kDefault,        // After this thread's earlier launches into it.
+    kFireAndForget,  // At any time.
+    kTail,           // After the kernel, all children in the other streams, and this thread's earlier launches into it.
+  };
+  Expr call;    // A kCall of the child.
+  Expr blocks;  // u32.
+  Expr threads;
+  Stream stream = Stream::kDefault;
+  bool operator==(const ChildLaunch&) const = default;
+};
+
+// printf of scalars. The text is no part of the answer.
+struct Print {
+  std::vector<Expr> values;
+  bool operator==(const Print&) const = default;
+};
+
 struct Stmt {
-  std::variant<Assign, Evaluate, If, Loop, Switch, Scope, Jump, Return, Barrier, Atomic> node;
+  std::variant<Assign, Evaluate, If, Loop, Switch, Scope, Jump, Return, Barrier, Atomic, ChildLaunch, Print> node;
   bool operator==(const Stmt&) const = default;
 };
 

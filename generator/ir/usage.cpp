@@ -89,6 +89,8 @@ void add_block(const Block& block, const Function& function, const Innermost& ou
                    },
                    [&](const Barrier& barrier) { features.add(barrier.warp_mask ? Feature::kWarp : Feature::kShared); },
                    [&](const Atomic&) { features.add(Feature::kAtomics); },
+                   [&](const ChildLaunch&) { features.add(Feature::kChildLaunches); },
+                   [&](const Print&) { features.add(Feature::kPrintf); },
                },
                stmt.node);
     for_each_operand(stmt, [&](const Expr& expr, Use) { features.add(features_of(expr)); });
@@ -98,6 +100,7 @@ void add_block(const Block& block, const Function& function, const Innermost& ou
 
 void add_function(const Program& program, const Function& function, FeatureSet& features) {
   if (function.result) add_type(*function.result, features);
+  if (&function != &program.kernel) features.add(function.is_child ? Feature::kChildLaunches : Feature::kFunctions);
   if (function.is_template) features.add(Feature::kTemplates);
   for (const Variable& parameter : function.parameters) add_variable(parameter, features);
   for (const Variable& local : function.locals) add_variable(local, features);
@@ -139,17 +142,22 @@ FeatureSet features_of(const Program& program) {
   if (shape.block[0] != shape.block_size() || shape.block_size() % 32 != 0) features.add(Feature::kBlockShapes);
   if (program.resident_blocks > 0 || program.max_registers > 0) features.add(Feature::kRegisters);
   if (program.returns_before_barriers) features.add(Feature::kReturnBeforeBarrier);
-  if (!program.functions.empty()) features.add(Feature::kFunctions);
   for (const Record& record : program.records) add_record(record, features);
   for (const Variable& global : program.globals) add_variable(global, features);
   for_each_function(program, [&](const Function& function) { add_function(program, function, features); });
   return features;
 }
 
+bool has_children(const Program& program) { return std::ranges::any_of(program.functions, &Function::is_child); }
+
+int register_cap_of(const Program& program) { return has_children(program) ? program.max_registers : 0; }
+
 Target needs_of(const Program& program) {
   Target needs = program.max_registers > 0 ? kMaxRegistersNeeds : Target{};
+  if (has_children(program)) needs = kChildLaunchNeeds;
   const auto raise = [&](const Target& more) {
-    needs = {.arch = std::max(needs.arch, more.arch), .toolkit = std::max(needs.toolkit, more.toolkit)};
+    needs.arch = std::max(needs.arch, more.arch);
+    needs.toolkit = std::max(needs.toolkit, more.toolkit);
   };
   for_each_function(program, [&](const Function& function) {
     for_each_expr(program, function.body, [&](const Expr& expr, Use) {

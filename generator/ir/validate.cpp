@@ -2,6 +2,7 @@
 
 #include "generator/ir/limits.h"
 #include "generator/ir/rules/rules.h"
+#include "generator/ir/usage.h"
 
 namespace warpdiff {
 namespace {
@@ -28,6 +29,7 @@ void check_launch(const Program& program) {
   const int resident = program.resident_blocks;
   const int registers = program.max_registers;
   require(resident == 0 || registers == 0, "resident_blocks and max_registers exclude each other");
+  require(resident == 0 || !has_children(program), "a program with children takes max_registers, not resident_blocks");
   require(resident >= 0 && resident <= kMaxResidentBlocks &&
               static_cast<size_t>(resident) * program.shape.block_size() <= kMaxResidentThreads,
           "at most {} blocks and {} threads can be resident", kMaxResidentBlocks, kMaxResidentThreads);

@@ -35,6 +35,7 @@ void for_each_operand(S& stmt, Visit&& visit) {
           visit(node.start, Use::kValue);
           visit(node.limit, Use::kValue);
           optional_value(node.condition);
+          optional_value(node.stride);
           optional_value(node.side_entry);
         } else if constexpr (std::is_same_v<Kind, Switch>) {
           visit(node.value, Use::kValue);
@@ -46,6 +47,12 @@ void for_each_operand(S& stmt, Visit&& visit) {
           visit(node.place, Use::kPlace);
           for (auto& operand : node.operands) visit(operand, Use::kValue);
           if (node.result) visit(*node.result, Use::kPlace);
+        } else if constexpr (std::is_same_v<Kind, ChildLaunch>) {
+          visit(node.blocks, Use::kValue);
+          visit(node.threads, Use::kValue);
+          visit(node.call, Use::kPlace);
+        } else if constexpr (std::is_same_v<Kind, Print>) {
+          for (auto& value : node.values) visit(value, Use::kValue);
         } else {
           static_assert(std::is_same_v<Kind, Scope> || std::is_same_v<Kind, Jump>);
         }

@@ -6,6 +6,7 @@
 
 #include "generator/ir/boundary.h"
 #include "generator/ir/layout.h"
+#include "generator/ir/usage.h"
 
 namespace warpdiff {
 namespace {
@@ -114,6 +115,7 @@ Launch launch_of(const Program& program, ModuleSlot slot) {
       launch.dynamic_shared_bytes = static_cast<uint32_t>(size_of(program, global.type));
     }
   }
+  if (has_children(program)) launch.symbols.push_back({std::string(kLaunchErrorSymbol), Bytes(sizeof(int32_t))});
   return launch;
 }
 

@@ -13,6 +13,9 @@ using Bytes = std::vector<uint8_t>;
 // The stack that a thread needs for any valid program; the driver cannot work it out for recursion or indirect calls.
 inline constexpr size_t kStackBytes = 8192;
 
+// An int in a module that launches from the device. It is zero unless the device runtime has refused a launch.
+inline constexpr std::string_view kLaunchErrorSymbol = "launch_error";
+
 struct Argument {
   enum class Kind : uint8_t { kValue, kInput, kOutput };  // The last two are pointers to buffers.
   Kind kind = Kind::kValue;

@@ -114,7 +114,7 @@ class ProgramParser {
       record(*kind);
     } else if (const auto storage = kStorageWords.find(tokens_.peek().text)) {
       global(*storage);
-    } else if (tokens_.at("function")) {
+    } else if (tokens_.at("function") || tokens_.at("child")) {
       function();
     } else {
       tokens_.fail_expecting("a record, a global, a function or the kernel");
@@ -228,14 +228,22 @@ class ProgramParser {
     }
   }
 
+  Variable parameter() {
+    Variable declared = declarator();
+    declared.decays = declared.storage == Storage::kLocal && declared.type.is_array();
+    if (declared.decays) declared.storage = Storage::kReference;
+    return declared;
+  }
+
   void function() {
+    const bool is_child = tokens_.at("child");
     lines_.functions.push_back(tokens_.next().line);
-    Function& result = append(program_.functions, {.name = std::string(tokens_.name())});
+    Function& result = append(program_.functions, {.name = std::string(tokens_.name()), .is_child = is_child});
     tokens_.expect("(");
     while (!tokens_.accept(")")) {
       if (!result.parameters.empty()) tokens_.expect(",");
       lines_.functions.push_back(tokens_.peek().line);
-      append(result.parameters, declarator());
+      append(result.parameters, parameter());
     }
     if (tokens_.accept("->")) result.result = unqualified(specifiers());
     if (const auto inlining = kInliningWords.find(tokens_.peek().text)) {

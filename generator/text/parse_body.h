@@ -17,6 +17,9 @@ struct BodyContext {
 
 Expr parse_expression(const BodyContext& context);
 
+// With their parentheses.
+std::vector<Expr> parse_arguments(const BodyContext& context);
+
 // Up to a closing brace, which stays.
 Block parse_statements(const BodyContext& context);
 

@@ -20,6 +20,18 @@ class ExpressionParser {
 
   Expr expression() { return choice_after(unary()); }
 
+  std::vector<Expr> arguments() {
+    std::vector<Expr> list;
+    tokens_.expect("(");
+    if (tokens_.accept(")")) return list;
+    do {
+      if (list.size() == kMaxDeclarations) tokens_.fail("too many operands");
+      list.push_back(expression());
+    } while (tokens_.accept(","));
+    tokens_.expect(")");
+    return list;
+  }
+
  private:
   void check_nesting(int depth) const {
     if (depth > kMaxNesting) tokens_.fail(fmt::format("expressions nest at most {} deep", kMaxNesting));
@@ -151,18 +163,6 @@ class ExpressionParser {
     return result;
   }
 
-  std::vector<Expr> arguments() {
-    std::vector<Expr> list;
-    tokens_.expect("(");
-    if (tokens_.accept(")")) return list;
-    do {
-      if (list.size() == kMaxDeclarations) tokens_.fail("too many operands");
-      list.push_back(expression());
-    } while (tokens_.accept(","));
-    tokens_.expect(")");
-    return list;
-  }
-
   const BodyContext& context_;
   Tokens& tokens_;
   int depth_ = 0;
@@ -171,5 +171,7 @@ class ExpressionParser {
 }  // namespace
 
 Expr parse_expression(const BodyContext& context) { return ExpressionParser(context).expression(); }
+
+std::vector<Expr> parse_arguments(const BodyContext& context) { return ExpressionParser(context).arguments(); }
 
 }  // namespace warpdiff::text

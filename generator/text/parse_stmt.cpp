@@ -76,6 +76,8 @@ class StatementParser {
       tokens_.expect(")");
       return {Barrier{}};
     }
+    if (tokens_.accept("@launch")) return {launch()};
+    if (tokens_.accept("@printf")) return {Print{parse_arguments(context_)}};
     if (at_atomic()) return {atomic(std::nullopt)};
     if (find_scalar(tokens_.peek().text)) tokens_.fail_expecting("a statement (locals are declared before the first)");
     Expr first = expression();
@@ -110,7 +112,9 @@ class StatementParser {
     tokens_.expect(";");
     tokens_.expect(loop.counter);
     tokens_.expect(counts_down ? "-=" : "+=");
-    loop.step = counts_down ? -tokens_.count() : tokens_.count();
+    if (tokens_.at("(")) loop.stride = parenthesised();
+    const int size = loop.stride ? 1 : tokens_.count();
+    loop.step = counts_down ? -size : size;
     tokens_.expect(")");
   }
 
@@ -147,6 +151,23 @@ class StatementParser {
       tokens_.expect(":");
       result.cases.push_back({value, statements()});
     }
+    return result;
+  }
+
+  ChildLaunch launch() {
+    ChildLaunch result;
+    tokens_.expect("(");
+    result.blocks = expression();
+    tokens_.expect(",");
+    result.threads = expression();
+    if (tokens_.accept(",")) {
+      const auto stream = kStreamWords.find(tokens_.peek().text);
+      if (!stream) tokens_.fail_expecting("'tail' or 'fire_and_forget'");
+      tokens_.next();
+      result.stream = *stream;
+    }
+    tokens_.expect(")");
+    result.call = expression();
     return result;
   }
 

@@ -39,7 +39,7 @@ std::string print_declarator(const Variable& variable) {
   if (variable.is_volatile) text += "volatile ";
   text += type_name({type.scalar, type.record, type.pointer});
   if (variable.is_const && has_pointer) text += " const";
-  if (variable.storage == Storage::kReference) text += '&';
+  if (variable.storage == Storage::kReference && !variable.decays) text += '&';
   text += ' ' + variable.name;
   for (const uint32_t extent : type.extents) text += fmt::format("[{}]", extent);
   return text;
@@ -81,7 +81,7 @@ std::string print_signature(const Function& function) {
   for (const Variable& parameter : function.parameters) {
     parameters += (parameters.empty() ? "" : ", ") + print_declarator(parameter);
   }
-  std::string text = fmt::format("function {}({})", function.name, parameters);
+  std::string text = fmt::format("{} {}({})", function.is_child ? "child" : "function", function.name, parameters);
   if (function.result) text += " -> " + type_name(*function.result);
   if (function.inlining != Inlining::kDefault) text += fmt::format(" {}", kInliningWords[function.inlining]);
   if (function.is_template) text += " template";
@@ -93,7 +93,8 @@ std::string print_loop_header(const Loop& loop) {
   std::string text = fmt::format("{0} ({1} = {2}; {1} {3} {4}", kLoopWords[loop.form], loop.counter, print(loop.start),
                                  counts_down ? '>' : '<', print_tight(loop.limit));
   if (loop.condition) text += " && " + print_tight(*loop.condition);
-  text += fmt::format("; {} {} {})", loop.counter, counts_down ? "-=" : "+=", std::abs(int64_t{loop.step}));
+  const std::string size = loop.stride ? '(' + print(*loop.stride) + ')' : std::to_string(std::abs(int64_t{loop.step}));
+  text += fmt::format("; {} {} {})", loop.counter, counts_down ? "-=" : "+=", size);
   if (loop.unroll) text += *loop.unroll == 0 ? " unroll" : fmt::format(" unroll({})", *loop.unroll);
   if (loop.side_entry) text += fmt::format(" skip ({})", print(*loop.side_entry));
   return text;
@@ -156,6 +157,14 @@ class Printer {
     line(fmt::format("{}{}{}({}, {})", atomic.result ? print(*atomic.result) + " = " : "", kAtomicPrefix,
                      atomic.op->name, print(atomic.place), print_list(atomic.operands)));
   }
+
+  void write(const ChildLaunch& launch) {
+    const std::string_view stream = kStreamWords[launch.stream];
+    line(fmt::format("@launch({}, {}{}{}) {}", print(launch.blocks), print(launch.threads), stream.empty() ? "" : ", ",
+                     stream, print(launch.call)));
+  }
+
+  void write(const Print& printing) { line(fmt::format("@printf({})", print_list(printing.values))); }
 
   void write(const If& branch) {
     line(fmt::format("if ({}) {{", print(branch.condition)));

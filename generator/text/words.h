@@ -29,6 +29,7 @@ inline constexpr Words<Record::Kind, 4> kRecordWords = {{"struct", "union", "vec
 inline constexpr Words<Inlining, 4> kInliningWords = {{"", "inline", "forceinline", "noinline"}};
 inline constexpr Words<Loop::Form, 4> kLoopWords = {{"for", "while", "do", "goto"}};
 inline constexpr Words<Jump::Kind, 2> kJumpWords = {{"break", "continue"}};
+inline constexpr Words<ChildLaunch::Stream, 3> kStreamWords = {{"", "fire_and_forget", "tail"}};
 
 inline constexpr std::string_view kAtomicPrefix = "@atomic_";
 

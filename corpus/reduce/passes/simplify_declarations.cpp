@@ -27,6 +27,7 @@ void shrink_array(const Program& program, Variable& array, Sites& sites) {
 void simplify(const Program& program, Variable& declared, Sites& sites) {
   offer(sites, declared.is_volatile, false);
   offer(sites, declared.is_restrict, false);
+  offer(sites, declared.decays, false);
   if (is_output(declared)) offer(sites, declared.fill, {});
   if (declared.storage == Storage::kDynamicShared) offer(sites, declared.storage, Storage::kShared);
   if (declared.storage == Storage::kHostConstant) offer(sites, declared.storage, Storage::kConstant);

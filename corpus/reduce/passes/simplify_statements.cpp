@@ -12,6 +12,7 @@ void make_two_trips(Loop& loop) {
   loop.start = constant(Scalar::kI32, 0);
   loop.limit = constant(Scalar::kI32, 2);
   loop.step = 1;
+  loop.stride.reset();
 }
 
 // Each says whether it made the edit.
@@ -28,6 +29,8 @@ bool simplify(Loop& loop, Sites& sites) {
     insert_statements(loop.body, 0, std::exchange(loop.head, {}));
   } else if (loop.condition && sites.next_is_chosen()) {
     loop.condition.reset();
+  } else if (loop.stride && sites.next_is_chosen()) {
+    loop.stride.reset();
   } else if (loop.unroll && sites.next_is_chosen()) {
     loop.unroll.reset();
   } else if (!loop.side_entry && loop.form != Loop::Form::kFor && sites.next_is_chosen()) {
@@ -80,9 +83,25 @@ bool simplify(Atomic& atomic, Stmt& stmt, Sites& sites) {
   return true;
 }
 
+bool simplify(ChildLaunch& launch, Sites& sites) {
+  if (launch.stream == ChildLaunch::Stream::kDefault || !sites.next_is_chosen()) return false;
+  launch.stream = ChildLaunch::Stream::kDefault;
+  return true;
+}
+
+bool simplify(Print& print, Sites& sites) {
+  for (auto value = print.values.begin(); value != print.values.end(); ++value) {
+    if (!sites.next_is_chosen()) continue;
+    print.values.erase(value);
+    return true;
+  }
+  return false;
+}
+
 }  // namespace
 
-// Takes one complication from a statement: an arm, a case, a side entry, a pragma, an odd step, atomicity.
+// Takes one complication from a statement: an arm, a case, a side entry, a pragma, an odd step, atomicity, a stream or
+// a printed value.
 void simplify_statements(Program& program, Sites& sites) {
   for (const Position& position : positions_in(program)) {
     Stmt& stmt = position.stmt();
@@ -91,6 +110,8 @@ void simplify_statements(Program& program, Sites& sites) {
     if (auto* selection = std::get_if<Switch>(&stmt.node); selection != nullptr && simplify(*selection, sites)) return;
     if (auto* scope = std::get_if<Scope>(&stmt.node); scope != nullptr && simplify(*scope, sites)) return;
     if (auto* atomic = std::get_if<Atomic>(&stmt.node); atomic != nullptr && simplify(*atomic, stmt, sites)) return;
+    if (auto* launch = std::get_if<ChildLaunch>(&stmt.node); launch != nullptr && simplify(*launch, sites)) return;
+    if (auto* print = std::get_if<Print>(&stmt.node); print != nullptr && simplify(*print, sites)) return;
   }
 }
 

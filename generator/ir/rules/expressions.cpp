@@ -45,7 +45,8 @@ Type type_of_constant(const Expr& expr) {
 
 bool same_signature(const Function& left, const Function& right) {
   const auto same = [](const Variable& one, const Variable& other) {
-    return one.type == other.type && one.storage == other.storage && one.is_const == other.is_const;
+    return one.type == other.type && one.storage == other.storage && one.is_const == other.is_const &&
+           one.decays == other.decays;
   };
   return left.result == right.result && std::ranges::equal(left.parameters, right.parameters, same);
 }
@@ -88,6 +89,13 @@ PlaceTraits ExpressionRules::check_place(const Expr& expr) {
 
 void ExpressionRules::check_discarded_call(const Expr& expr) {
   require(expr.is_call(), "only a call can stand as a statement");
+  check(expr, true);
+}
+
+void ExpressionRules::check_launched_call(const Expr& expr) {
+  require(expr.kind == kCall, "a launch names one child");
+  require(expr.name != function_.name, "a child cannot launch itself");
+  launched_ = &expr;
   check(expr, true);
 }
 
@@ -243,9 +251,12 @@ void ExpressionRules::check_argument(const Expr& argument, const Variable& param
 
 Type ExpressionRules::type_of_call(const Expr& expr, bool may_have_effects) {
   const Function& callee = check_callee(expr.name, may_have_effects);
+  require(callee.is_child || &expr != launched_, "'{}' is not a child, so it cannot be launched", callee.name);
+  require(!callee.is_child || &expr == launched_, "the child '{}' can only be launched", callee.name);
   std::span<const Expr> arguments = expr.operands;
   if (expr.kind == kCallEither) {
     const Function& other = check_callee(expr.other_name, may_have_effects);
+    require(!other.is_child, "the child '{}' can only be launched", other.name);
     require(same_signature(callee, other), "'{}' and '{}' differ in signature", callee.name, other.name);
     require(!callee.is_template && !other.is_template, "a template cannot be called through a pointer");
     require(!arguments.empty(), "a call through a pointer needs its condition");

@@ -19,6 +19,7 @@ class ExpressionRules {
   void check_value(const Expr& expr, const Type& wanted, bool may_have_effects = false);
   PlaceTraits check_place(const Expr& expr);
   void check_discarded_call(const Expr& expr);
+  void check_launched_call(const Expr& expr);
 
   [[nodiscard]] const Variable& variable_named(const std::string& name) const;
   [[nodiscard]] bool has_escaped(const Variable& variable) const { return escaped_.contains(&variable); }
@@ -48,6 +49,7 @@ class ExpressionRules {
   VariableTable variables_;
   std::unordered_set<const Variable*> escaped_;  // Addressed, or bound to a mutable reference.
   const Stmt* assumes_own_purity_ = nullptr;
+  const Expr* launched_ = nullptr;  // The one call that may name a child.
   int depth_ = 0;
 };
 

@@ -111,6 +111,8 @@ class StatementRules {
     if (loop.condition) expressions_.check_value(*loop.condition, {Scalar::kBool});
     if (loop.side_entry) expressions_.check_value(*loop.side_entry, {Scalar::kBool});
     require(loop.step != 0 && loop.step != INT_MIN, "a loop cannot step by {}", loop.step);
+    if (loop.stride) expressions_.check_value(*loop.stride, {Scalar::kI32});
+    require(!loop.stride || loop.step == 1 || loop.step == -1, "a loop with a stride has a step of 1 or -1");
     const bool is_goto = loop.form == Loop::Form::kGoto;
     require(!loop.unroll || !is_goto, "a goto loop cannot be unrolled");
     const int unroll = loop.unroll.value_or(0);
@@ -167,6 +169,20 @@ class StatementRules {
     check_written(*atomic.result);
     require(atomic.result->kind == Expr::Kind::kVariable && atomic.result->type == type,
             "an atomic's result goes to a variable of its type");
+  }
+
+  void check(const ChildLaunch& launch) {
+    expressions_.check_value(launch.blocks, {Scalar::kU32});
+    expressions_.check_value(launch.threads, {Scalar::kU32});
+    expressions_.check_launched_call(launch.call);
+  }
+
+  void check(const Print& print) {
+    require(print.values.size() <= kMaxPrintedValues, "printf takes at most {} values", kMaxPrintedValues);
+    for (const Expr& value : print.values) {
+      expressions_.check_value(value);
+      require(value.type.is_scalar(), "printf takes scalars");
+    }
   }
 
   const Program& program_;

@@ -13,6 +13,7 @@ using enum Storage;
 using Names = std::unordered_set<std::string_view>;
 
 constexpr size_t kPointerBytes = 8;
+constexpr size_t kMaxChildParameterAlignment = 16;
 
 bool is_array_parameter(Storage storage) { return storage == kBuffer || storage == kRow; }
 bool is_constant(Storage storage) { return storage == kConstant || storage == kHostConstant; }
@@ -26,6 +27,13 @@ bool is_plain_data(const Program& program, const Type& type) {
   if (record.kind == Record::Kind::kUnion || record.kind == Record::Kind::kClass) return false;
   return std::ranges::all_of(
       record.fields, [&](const Field& field) { return field.bit_width == 0 && is_plain_data(program, field.type); });
+}
+
+bool holds_pointer(const Program& program, const Type& type) {
+  if (type.pointer != Pointer::kNone) return true;
+  const Record* record = record_of(program, type);
+  return record != nullptr &&
+         std::ranges::any_of(record->fields, [&](const Field& field) { return holds_pointer(program, field.type); });
 }
 
 void declare(const std::string& name, Names& names, Position& position) {
@@ -44,6 +52,8 @@ void check_variable(const Program& program, const Variable& variable) {
           "only scalars in local, shared or device memory can be volatile");
   require(!variable.is_restrict || storage == kRow || (storage == kBuffer && variable.is_const),
           "only a row or a const buffer can be restrict");
+  require(!variable.decays || (storage == kReference && variable.type.is_array()),
+          "only a parameter that stands for an array can decay");
   require(variable.fill == Fill{} || can_be_filled(storage), "only constants and kernel parameters have a fill");
 }
 
@@ -111,6 +121,27 @@ void check_function(const Program& program, const Function& function) {
           "'{}' must end with a return", function.name);
 }
 
+// Pointers reach a child only as its parameters, where the interpreter can see what they lead to.
+void check_child(const Program& program, const Function& child) {
+  require(!child.result && child.inlining == Inlining::kDefault && !child.is_template,
+          "a child has no result or inlining, and is no template");
+  size_t bytes = 0;
+  for (const Variable& parameter : child.parameters) {
+    const Type& type = parameter.type;
+    require(parameter.storage == kLocal && (type.is_pointer() || is_plain_data(program, type)),
+            "a child takes pointers, and values that hold no pointer, union, class or bit-field");
+    const size_t alignment = alignment_of(program, type);
+    require(alignment <= kMaxChildParameterAlignment, "a child's parameter is aligned to at most {} bytes",
+            kMaxChildParameterAlignment);
+    bytes = round_up(bytes, alignment) + size_of(program, type);
+  }
+  require(bytes <= kMaxParameterBytes, "a child's parameters take more than {} bytes", kMaxParameterBytes);
+  for (const Variable& global : program.globals) {
+    require(global.storage != kDevice || !holds_pointer(program, global.type),
+            "in a program with children, the device variable '{}' cannot hold a pointer", global.name);
+  }
+}
+
 // Gives the bytes that they take.
 size_t check_own_variables(const Program& program, const Function& function, const Names& outer, Position& position) {
   Names own;
@@ -166,7 +197,7 @@ void check_signatures(const Program& program, Position& position) {
   const Function& kernel = program.kernel;
   position.declaration = &kernel.name;
   require(kernel.name == kKernelName && kernel.parameters.empty() && !kernel.result &&
-              kernel.inlining == Inlining::kDefault,
+              kernel.inlining == Inlining::kDefault && !kernel.is_child,
           "the kernel is named '{}' and has no parameters, result or inlining", kKernelName);
   size_t bytes = 0;
   for_each_function(program, [&](const Function& function) {
@@ -174,6 +205,7 @@ void check_signatures(const Program& program, Position& position) {
     check_function(program, function);
     bytes += check_own_variables(program, function, names, position);
     position.declaration = &function.name;
+    if (function.is_child) check_child(program, function);
     require(bytes <= kMaxLocalBytes, "local variables exceed {} KiB", kMaxLocalBytes >> 10);
   });
 }
