@@ -96,9 +96,7 @@ struct HostCode {
 HostCode host_code(const Finding& finding, const Outputs& expected) {
   const Program& program = finding.reduced;
   const ModuleSlot slot = {finding.neighbours.position, finding.neighbours.programs.size() + 1};
-  const FeatureSet features = features_of(program);
-  HostCode code = {.launch = launch_of(program, slot),
-                   .needs_stack = features.has(Feature::kRecursion) || features.has(Feature::kFunctionPointers)};
+  HostCode code = {.launch = launch_of(program, slot), .needs_stack = needs_stack(program)};
   std::string copies;
   std::vector<std::string> addresses;
   std::vector<std::string> counts;
@@ -132,6 +130,11 @@ HostCode host_code(const Finding& finding, const Outputs& expected) {
 std::string title_comment(const Finding& finding) { return fmt::format("// {}.\n", finding.title); }
 
 }  // namespace
+
+bool needs_stack(const Program& program) {
+  const FeatureSet features = features_of(program);
+  return features.has(Feature::kRecursion) || features.has(Feature::kFunctionPointers);
+}
 
 std::string nvcc_reproducer(const Finding& finding, const Outputs& expected) {
   const HostCode code = host_code(finding, expected);

@@ -13,6 +13,9 @@ namespace warpdiff {
 inline constexpr int kReproWrongValue = 1;
 inline constexpr int kReproCudaError = 2;
 
+// Whether the host must give each thread kStackBytes.
+bool needs_stack(const Program& program);
+
 // The device code with a main that launches it and checks every output.
 std::string nvcc_reproducer(const Finding& finding, const Outputs& expected);
 

@@ -2,6 +2,7 @@
 
 #include "corpus/reduce/edit.h"
 #include "corpus/reduce/reduce.h"
+#include "corpus/reduce/window.h"
 #include "generator/ir/layout.h"
 #include "generator/launch/contents.h"
 
@@ -13,21 +14,6 @@ constexpr uint32_t kMostWindowsOfThreads = 16;
 constexpr auto kThreadCounts = std::to_array<uint32_t>({128, 32, 8, 2, 1});
 constexpr size_t kFewValues = 64;
 constexpr size_t kMostValuesSimplified = 12;
-
-// Launched in another shape, on the rows from `first_row` on.
-Program window_of(const Program& program, uint32_t first_row, Shape shape) {
-  Program window = program;
-  window.shape = shape;
-  for (Variable& row : window.globals) {
-    const bool stays_seeded = first_row == 0 && row.fill.values.empty();
-    if (row.storage != Storage::kRow || row.fill == Fill{} || stays_seeded) continue;
-    const std::vector<Word> values = initial_values(program, row);
-    const auto width = static_cast<ptrdiff_t>(values.size() / program.shape.threads());
-    const auto first = values.begin() + first_row * width;
-    row.fill = {.values = {first, first + shape.threads() * width}};
-  }
-  return window;
-}
 
 class LaunchReduction {
  public:

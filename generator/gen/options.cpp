@@ -5,6 +5,7 @@
 #include "generator/gen/generate.h"
 #include "generator/gen/prerequisites.h"
 #include "generator/gen/profiles.h"
+#include "generator/gen/switches.h"
 #include "generator/input_error.h"
 
 namespace warpdiff {
@@ -17,25 +18,6 @@ const auto& row_named(const Rows& rows, std::string_view kind, std::string_view 
   names.reserve(rows.size());
   for (const auto& row : rows) names.push_back(row.name);
   throw InputError(fmt::format("unknown {} '{}'; the {}s are {}", kind, name, kind, fmt::join(names, ", ")));
-}
-
-struct Switches {
-  FeatureSet on;
-  FeatureSet off;
-};
-
-Switches parse_switches(std::string_view text) {
-  Switches switches;
-  for (size_t start = 0; !text.empty() && start <= text.size();) {
-    const std::string_view item = text.substr(start, text.find(',', start) - start);
-    if (!item.starts_with('+') && !item.starts_with('-')) {
-      throw InputError(fmt::format("--features takes a list like +shared,-float, but '{}' has no + or -", item));
-    }
-    (item[0] == '+' ? switches.on : switches.off).add(row_named(kFeatures, "feature", item.substr(1)).feature);
-    start += item.size() + 1;
-  }
-  if (switches.off.has(Feature::kCore)) throw InputError("the feature 'core' cannot be switched off");
-  return switches;
 }
 
 // A feature that consists of table rows needs one that the target has.
@@ -70,10 +52,24 @@ std::optional<std::string> obstacle_to(const FeatureInfo& wanted, const FeatureS
 
 }  // namespace
 
+FeatureSwitches parse_switches(std::string_view text) {
+  FeatureSwitches switches;
+  for (size_t start = 0; !text.empty() && start <= text.size();) {
+    const std::string_view item = text.substr(start, text.find(',', start) - start);
+    if (!item.starts_with('+') && !item.starts_with('-')) {
+      throw InputError(fmt::format("--features takes a list like +shared,-float, but '{}' has no + or -", item));
+    }
+    (item[0] == '+' ? switches.on : switches.off).add(row_named(kFeatures, "feature", item.substr(1)).feature);
+    start += item.size() + 1;
+  }
+  if (switches.off.has(Feature::kCore)) throw InputError("the feature 'core' cannot be switched off");
+  return switches;
+}
+
 GenerationOptions generation_options(std::string_view profile, std::string_view features, Target target) {
   GenerationOptions options = {.target = target};
   if (!profile.empty()) options.profile = &row_named(all_profiles(), "profile", profile);
-  const Switches switches = parse_switches(features);
+  const FeatureSwitches switches = parse_switches(features);
   for (const FeatureInfo& row : kFeatures) {
     const std::optional<std::string> obstacle = obstacle_to(row, switches.off, target);
     const bool required = switches.on.has(row.feature);

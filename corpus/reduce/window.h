@@ -1,0 +1,10 @@
+#pragma once
+
+#include "generator/ir/program.h"
+
+namespace warpdiff {
+
+// Launched in another shape, on the rows from `first_row` on. It may no longer be valid or defined.
+Program window_of(const Program& program, uint32_t first_row, Shape shape);
+
+}  // namespace warpdiff
