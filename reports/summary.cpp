@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "corpus/store/corpus_folder.h"
+
 namespace warpdiff {
 namespace fs = std::filesystem;
 namespace {
@@ -14,6 +16,7 @@ class Merger {
     if (std::ranges::find(summary_.campaigns, root) != summary_.campaigns.end()) return;
     summary_.campaigns.push_back(root);
     summary_.pending_hits += folder.count_pending();
+    summary_.corpus += count_corpus(root);
     std::vector<RunRecord> runs = folder.runs();
     Tally& tally = tallies_.emplace_back(folder.tally(runs));
     for (FindingRecord& finding : folder.findings()) {
@@ -139,6 +142,11 @@ Counts count_findings(const Summary& summary) {
 double share_of_pairs(const Tally& tally) {
   if (tally.pair_kernels_a_pass == 0) return 0;
   return std::min(1.0, static_cast<double>(tally.next.pair_kernel) / static_cast<double>(tally.pair_kernels_a_pass));
+}
+
+double share_of_invalid_mutants(const Tally& tally) {
+  const uint64_t tried = count_of(tally.mutations, "tried");
+  return tried == 0 ? 0 : static_cast<double>(count_of(tally.mutations, "undefined")) / static_cast<double>(tried);
 }
 
 }  // namespace warpdiff

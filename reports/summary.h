@@ -38,6 +38,7 @@ struct Summary {
   std::vector<Bug> findings;  // In the order found.
   std::vector<Site> sites;
   size_t pending_hits = 0;
+  size_t corpus = 0;  // Programs.
 };
 
 // Campaigns merge as if they had run side by side. A folder that is named twice counts once.
@@ -52,6 +53,8 @@ Labels fixed_toolkits(const Bug& bug);
 Counts count_findings(const Summary& summary);
 // Of the sweep's pairs, up to 1.
 double share_of_pairs(const Tally& tally);
+// Those that the interpreter found undefined, and that were therefore never compiled.
+double share_of_invalid_mutants(const Tally& tally);
 
 std::string summary_text(const Summary& summary);
 std::string summary_json(const Summary& summary);

@@ -70,6 +70,10 @@ std::string loose_ends(const Summary& summary) {
   uint64_t inherited = total(tally.hits_by_bug);
   for (const Bug& bug : summary.findings) inherited -= bug.hits;
   mention(count_of(tally.coverage, "all"), "Distinct compiler features");
+  mention(summary.corpus, "Programs in the corpus");
+  if (const uint64_t tried = count_of(tally.mutations, "tried"); tried > 0) {
+    text += fmt::format("Mutants: {}, {:.2f}% of them invalid\n", tried, 100 * share_of_invalid_mutants(tally));
+  }
   mention(inherited, "Hits of bugs known from other campaigns");
   mention(summary.pending_hits, "Hits that the next `fuzz` of this folder will examine");
   mention(count_of(tally.examinations, "dropped"), "Familiar-looking hits dropped unexamined");

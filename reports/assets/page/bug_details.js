@@ -68,8 +68,8 @@ function listingsOf(bug) {
       listing[kind].text ? excerpt(listing[kind], ASSEMBLY) : note(`The finding has no ${kind.toUpperCase()} of it.`));
   const show = kind => {
     buttons.forEach((button, index) => button.setAttribute('aria-pressed', kinds[index] === kind));
-    panes.replaceChildren(pane(passing, kind, 'span.chip.good', 'passing build'),
-        pane({...failing, build: bug.build}, kind, 'span.chip.bad', 'failing build'));
+    panes.replaceChildren(pane({...failing, build: bug.build}, kind, 'span.chip.bad', 'failing build'));
+    if (passing.build) panes.prepend(pane(passing, kind, 'span.chip.good', 'passing build'));
   };
   const buttons = kinds.map(kind => element('button', {click: () => show(kind)}, kind.toUpperCase()));
   // The PTX of a ptxas bug is right.

@@ -104,7 +104,7 @@ class BugList {
     this.show(Math.max(this.limit, index + 1));
     const group = this.rowsOf(this.bugs[index]);
     if (!group.classList.contains('open')) group.rows[0].click();
-    group.querySelector('button').focus({preventScroll: true});
+    group.querySelector('button').focus({preventScroll: true, focusVisible: false});
     group.scrollIntoView({block: 'nearest'});
   }
 }

@@ -17,6 +17,7 @@ function overviewOf(data) {
         tile('Hits', number(data.hits), `${number(data.pending_hits)} still to examine`),
         tile('Programs', number(data.programs), `${number(rate)} a second`),
         tile('Compiler features', data.coverage > 0 ? number(data.coverage) : '\u2013', opcodes),
+        data.corpus > 0 && tile('Corpus', number(data.corpus), 'programs kept'),
         tile('Time', duration(data.seconds), running > 0 ? `${counted(running, 'run')} under way` : 'not running'))
   ];
 }
@@ -31,6 +32,8 @@ function strategiesOf(data) {
     figure(row, 'coverage')
   ]);
   return card('By strategy', table(['Strategy', 'Programs', 'Cores now', 'Hits', 'Bugs', 'Features'], rows),
+      data.mutations.tried > 0 &&
+          note(`${counted(data.mutations.tried, 'mutant')}, ${percent(data.share_of_invalid_mutants)} of them invalid.`),
       'sweep' in data.strategies && note(`The sweep has walked ${percent(data.share_of_pairs)} of its pairs.`));
 }
 
