@@ -5,23 +5,40 @@
 
 #include "corpus/store/json_forms.h"
 #include "reports/history.h"
+#include "runner/cli/each_target.h"
 #include "runner/cli/setup.h"
 #include "runner/machine_error.h"
+#include "runner/replay/cuda_file.h"
 
 namespace warpdiff {
 namespace {
 
 // A toolkit that cannot be used does not keep the others from being tried.
 Replay replay_on(const Toolkit& toolkit, const Rig& hardware, const ReplayTarget& target, const LaunchFlags& launch,
-                 bool& blames_machine) {
+                 const FileFlags& file_flags, bool& blames_machine) {
   try {
     Lab lab(equip(hardware, toolkit));
-    return replay(target, launch, lab);
+    return replay(target, launch, lab, file_flags);
   } catch (const InputError& error) {
     return without_bug(Verdict::kInvalid, error.what());
   } catch (const MachineError& error) {
     blames_machine = true;
     return without_bug(Verdict::kInvalid, error.what());
+  }
+}
+
+// A file must be the same thing throughout: a toolkit without nvcc is not good because it skipped the file's main.
+std::optional<Reading> common_reading(const std::filesystem::path& file, const LaunchFlags& launch,
+                                      const FileFlags& flags, const std::vector<Toolkit>& toolkits, Rig rig) {
+  const auto has_nvcc = [&](const Toolkit& toolkit) { return toolkit.supports(rig.arch) && toolkit.tool("nvcc"); };
+  const auto newest = std::ranges::find_if(toolkits.rbegin(), toolkits.rend(), has_nvcc);
+  if (newest == toolkits.rend()) return std::nullopt;
+  rig.toolkit = *newest;
+  try {
+    Lab lab(rig);
+    return open_cuda_file(file, launch, flags, lab).subject->reading();
+  } catch (const std::runtime_error&) {
+    return std::nullopt;  // Each toolkit will give its own reason.
   }
 }
 
@@ -51,11 +68,16 @@ ExitStatus bisect_command(const Flags& flags) {
   const ReplayTarget target =
       load_target(flags.targets.front(), generation_options(flags.profile, flags.features, made_for));
 
+  FileFlags file_flags = file_flags_from(flags);
+  if (const auto* cuda = std::get_if<KernelFileTarget>(&target); cuda != nullptr && !file_flags.reading) {
+    file_flags.reading = common_reading(cuda->file, flags.launch, file_flags, toolkits, hardware);
+  }
+
   std::vector<Replay> replays;
   replays.reserve(toolkits.size());
   bool blames_machine = false;
   for (const Toolkit& toolkit : toolkits)
-    replays.push_back(replay_on(toolkit, hardware, target, flags.launch, blames_machine));
+    replays.push_back(replay_on(toolkit, hardware, target, flags.launch, file_flags, blames_machine));
   const std::optional<Verdict> traced = failure_traced(target, replays);
 
   std::vector<ToolkitResult> history;

@@ -196,9 +196,10 @@ TEST_F(Campaigns, ReduceWritesNothingWithoutABug) {
   const JsonRun passing = run_with_compiler("", {"reduce", "1", "-o", folder_});
   EXPECT_EQ(passing.exit_status, 0);
   EXPECT_EQ(passing["verdict"], "compiled");
-  const JsonRun kernel = run_with_compiler("", {"reduce", scratch_.write("kernel.cu", ""), "-o", folder_});
-  EXPECT_EQ(kernel.exit_status, 2);
-  EXPECT_THAT(kernel.errors, HasSubstr("cannot reduce a .cu file"));
+  const JsonRun kernel =
+      run_with_compiler("", {"reduce", scratch_.write("kernel.cu", "__global__ void k() {}"), "-o", folder_});
+  EXPECT_EQ(kernel.exit_status, 0);
+  EXPECT_EQ(kernel["verdict"], "compiled");
   EXPECT_FALSE(exists(folder_));
 }
 

@@ -39,6 +39,7 @@ struct Flags {
   std::vector<std::string> not_avoided;
 
   LaunchFlags launch;
+  FileFlags file;
   bool list_patterns = false;
   bool list_reach = false;
   std::optional<std::string> html;

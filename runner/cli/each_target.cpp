@@ -8,6 +8,7 @@
 #include "reports/bug_report.h"
 #include "runner/campaign/crew.h"
 #include "runner/cli/setup.h"
+#include "runner/compile/user_flags.h"
 #include "runner/machine_error.h"
 
 namespace warpdiff {
@@ -50,6 +51,13 @@ ExitStatus print_result(const std::string& target, const TargetResult& result, c
 }
 
 }  // namespace
+
+FileFlags file_flags_from(const Flags& flags, size_t targets) {
+  parse_user_flags(flags.file.compiler_flags);
+  FileFlags result = flags.file;
+  result.jobs = std::max(1, jobs_from(flags) / static_cast<int>(std::max(targets, size_t{1})));
+  return result;
+}
 
 ExitStatus for_each_target(const std::vector<std::string>& targets, const Flags& flags, const std::vector<Rig>& rigs,
                            const std::function<TargetResult(const std::string& target, Lab&)>& work) {

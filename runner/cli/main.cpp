@@ -77,8 +77,74 @@ CLI::Option* add_rig(CLI::App& command, Flags& flags) {
   return toolkit;
 }
 
+CLI::Option* as_time(CLI::Option* option, double least = 0) {
+  const std::map<std::string, double> units = {{"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
+  return option->transform(CLI::AsNumberWithUnit(units))->check(CLI::Range(least, 1e9))->option_text("TIME");
+}
+
+void add_building(CLI::App& command, FileFlags& file) {
+  const std::string group = "For a .cu file; whatever follows -- also goes to the compiler";
+  using Words = std::vector<std::string>;
+  const auto add_words = [&](const char* name, const std::function<void(const std::string&)>& take, const char* help) {
+    return command
+        .add_option_function<Words>(
+            name, [take](const Words& words) { std::ranges::for_each(words, take); }, help)
+        ->allow_extra_args(false)
+        ->group(group);
+  };
+  const auto add_with = [&](const char* prefix) {
+    return [&file, prefix](const std::string& value) { file.compiler_flags.push_back(prefix + value); };
+  };
+  add_words("-I", add_with("-I"), "Look for headers there")->type_name("DIR");
+  add_words("-D", add_with("-D"), "Define a macro")->type_name("NAME[=VALUE]");
+  // So that -Xptxas=-v means what it does to nvcc.
+  const auto add_any = [&file](const std::string& word) {
+    const bool names_tool = std::ranges::any_of(std::array{"ptxas=", "compiler=", "linker="},
+                                                [&](const char* tool) { return word.starts_with(tool); });
+    file.compiler_flags.push_back(names_tool ? "-X" + word : word);
+  };
+  add_words("-X,--flag", add_any, "Any other flag, source or library for the compiler")->type_name("WORD");
+  const auto set_limit = [&file](double seconds) {
+    file.time_limit = std::chrono::milliseconds(std::llround(seconds * 1000));
+  };
+  as_time(
+      command.add_option_function<double>("--time-limit", set_limit, "For each run (default: 30s; for a kernel, 5s)"),
+      0.001)
+      ->group(group);
+  command.add_option("--run-arg", file.program_arguments, "An argument for a whole program")
+      ->allow_extra_args(false)
+      ->group(group);
+  command.add_option("--ignore-lines", file.ignored_lines, "Do not compare printed lines that hold this text")
+      ->allow_extra_args(false)
+      ->group(group);
+  const Words readings(kReadingNames.begin(), kReadingNames.end());
+  const auto set_reading = [&file](const std::string& name) {
+    file.reading = static_cast<Reading>(std::ranges::find(kReadingNames, name) - kReadingNames.begin());
+  };
+  command.add_option_function<std::string>("--as", set_reading, "What the file is (default: what it compiles as)")
+      ->check(CLI::IsMember(readings))
+      ->group(group);
+  command.add_flag("--quick", file.is_quick, "Only the verdict: no stage, and no sanitizer if the builds agree")
+      ->group(group);
+}
+
+// Takes the compiler's flags off the end. Where no flag follows a "--", it only marks the rest as targets.
+std::vector<std::string> take_compiler_flags(int& argc, char** argv) {
+  char** const end = argv + argc;
+  char** const marker = std::find(argv, end, std::string_view("--"));
+  const auto is_flag = [](std::string_view word) {
+    std::error_code ignored;
+    return word.starts_with('-') && !std::filesystem::exists(word, ignored);
+  };
+  if (marker == end || std::none_of(marker + 1, end, is_flag)) return {};
+  const std::string_view command = argv[1];
+  if (command != "replay" && command != "reduce" && command != "bisect") return {};
+  argc = static_cast<int>(marker - argv);
+  return {marker + 1, end};
+}
+
 void add_launch(CLI::App& command, LaunchFlags& launch) {
-  const std::string group = "For a .cu file";
+  const std::string group = "To launch one kernel of a .cu file";
   command.add_option("--kernel", launch.kernel, "Which kernel (default: the only one, else k)")->group(group);
   command.add_option("--grid", launch.grid, "Blocks, such as 2 (the default) or 4,4")->group(group);
   command.add_option("--block", launch.block, "Threads a block, such as 64 (the default) or 8,8")->group(group);
@@ -110,14 +176,11 @@ void define_gen(CLI::App& command, Flags& flags) {
 }
 
 void define_fuzz(CLI::App& command, Flags& flags) {
-  const std::map<std::string, double> units = {{"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
   command.add_option("DIR", flags.folder, "The campaign's folder: new, or one to go on with")
       ->required()
       ->check(folder_to_write());
-  CLI::Option* time = command.add_option("--time", flags.seconds, "Such as 90s, 10m, 2h or 7d (default: until Ctrl-C)")
-                          ->transform(CLI::AsNumberWithUnit(units))
-                          ->check(CLI::Range(0.0, 1e9))
-                          ->option_text("TIME");
+  CLI::Option* time =
+      as_time(command.add_option("--time", flags.seconds, "Such as 90s, 10m, 2h or 7d (default: until Ctrl-C)"));
   command.add_option("--programs", flags.programs, "Stop after so many programs")
       ->transform(whole_number())
       ->excludes(time);
@@ -153,6 +216,7 @@ ExitStatus run(int argc, char** argv) {
   CLI::App& replay = add_command("replay", "Run programs again, and explain what fails", replay_command);
   add_targets(replay, flags);
   add_rig(replay, flags);
+  add_building(replay, flags.file);
   add_launch(replay, flags.launch);
 
   CLI::App& reduce = add_command("reduce", "Turn a failing program into a finding's folder", reduce_command);
@@ -162,11 +226,15 @@ ExitStatus run(int argc, char** argv) {
       ->required()
       ->check(folder_to_write());
   add_rig(reduce, flags);
+  as_time(reduce.add_option("--time", flags.seconds, "How long C-Vise may work on a .cu file (default: to its end)"));
+  add_building(reduce, flags.file);
+  add_launch(reduce, flags.launch);
 
   CLI::App& bisect =
       add_command("bisect", "Try a program on each toolkit (default: all that are found)", bisect_command);
   add_targets(bisect, flags)->expected(1);
   add_rig(bisect, flags)->expected(1, -1)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  add_building(bisect, flags.file);
   add_launch(bisect, flags.launch);
 
   CLI::App& report = add_command("report", "Show a campaign's findings", report_command);
@@ -179,7 +247,9 @@ ExitStatus run(int argc, char** argv) {
   add_json(report, flags);
 
   try {
+    const std::vector<std::string> compiler_flags = take_compiler_flags(argc, argv);
     app.parse(argc, argv);
+    std::ranges::copy(compiler_flags, std::back_inserter(flags.file.compiler_flags));
   } catch (const CLI::Success& request) {
     app.exit(request);
     return kNoFinding;

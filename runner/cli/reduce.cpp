@@ -8,6 +8,7 @@
 #include "runner/lab/filing.h"
 #include "runner/lab/lab_bench.h"
 #include "runner/machine_error.h"
+#include "runner/replay/reduce_cuda_file.h"
 
 namespace warpdiff {
 namespace fs = std::filesystem;
@@ -25,7 +26,7 @@ TargetResult reduce_target(const std::string& word, const GenerationOptions& gen
                            const ExamineHit& examine_hit) {
   const ReplayTarget loaded = load_target(word, generation);
   const auto* target = std::get_if<ProgramTarget>(&loaded);
-  if (target == nullptr) throw InputError("reduce takes a seed, a .wd file or a finding; it cannot reduce a .cu file");
+  if (target == nullptr) throw InputError("reduce takes a .cu file only as its one target");
   const Comparison comparison = compare_builds(*target, lab);
   const Failure& failure = comparison.ruling.failure;
   if (!is_bug(failure.outcome.verdict)) return {without_bug(failure.outcome.verdict, comparison.ruling.problem)};
@@ -44,11 +45,27 @@ TargetResult reduce_target(const std::string& word, const GenerationOptions& gen
   return {{first.failure, first.title, {first.stage}}, {folders.begin(), folders.end()}};
 }
 
-// The folder is the first finding's own; any others go inside it.
-ExamineHit into_finding_folder(const fs::path& output) {
+fs::path empty_folder(const fs::path& named) {
+  fs::path output = (named / "").parent_path();
   if (fs::exists(output) && !(fs::is_directory(output) && fs::is_empty(output))) {
     throw InputError(fmt::format("-o {}: exists and is not an empty folder", output.string()));
   }
+  return output;
+}
+
+ExitStatus reduce_file(const Flags& flags, const std::vector<Rig>& rigs) {
+  const fs::path output = empty_folder(flags.output);
+  const FileFlags file_flags = file_flags_from(flags);
+  catch_interrupts();
+  return for_each_target(flags.targets, flags, rigs, [&](const std::string& file, Lab& lab) {
+    TargetResult result = {reduce_cuda_file(file, flags.launch, file_flags, lab, output, flags.seconds)};
+    if (is_bug(result.replay.failure.outcome.verdict)) result.folders = {output};
+    return result;
+  });
+}
+
+// The folder is the first finding's own; any others go inside it.
+ExamineHit into_finding_folder(const fs::path& output) {
   return [output](const Hit& hit, Lab& lab, Examination& examination) {
     std::vector<fs::path> folders;
     const auto new_bug = [&](Finding finding) {
@@ -75,7 +92,8 @@ ExitStatus reduce_command(const Flags& flags) {
     });
   };
   if (targets == flags.targets && targets.size() == 1) {
-    return reduce_all(into_finding_folder((fs::path(flags.output) / "").parent_path()));
+    if (targets.front().ends_with(".cu") && !fs::is_directory(targets.front())) return reduce_file(flags, rigs);
+    return reduce_all(into_finding_folder(empty_folder(flags.output)));
   }
 
   // Many targets are grouped as a campaign's hits are.

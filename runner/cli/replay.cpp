@@ -5,10 +5,11 @@ namespace warpdiff {
 
 ExitStatus replay_command(const Flags& flags) {
   const std::vector<std::string> targets = expand_targets(flags.targets);
+  const FileFlags file_flags = file_flags_from(flags, targets.size());
   const std::vector<Rig> rigs = rigs_from(flags);
   const GenerationOptions generation = generation_options(flags.profile, flags.features, rigs.front().target());
   return for_each_target(targets, flags, rigs, [&](const std::string& target, Lab& lab) {
-    return TargetResult{replay(load_target(target, generation), flags.launch, lab)};
+    return TargetResult{replay(load_target(target, generation), flags.launch, lab, file_flags)};
   });
 }
 

@@ -35,6 +35,7 @@ std::optional<WireReader> await_reply(Worker& worker, const CompileRequest& requ
 NvrtcInput input_for(const CompileRequest& request, const Toolkit& toolkit, int arch) {
   std::vector<std::string> flags = nvrtc_flags(*request.mode, toolkit, arch);
   if (!request.minimal) std::erase(flags, kMinimalFlag);
+  if (std::ranges::count(request.extra_flags, "--fmad=true") > 0) std::erase(flags, "--fmad=false");
   if (request.ptx_only)
     std::ranges::replace(flags, fmt::format("-arch=sm_{}", arch), fmt::format("-arch=compute_{}", arch));
   flags.insert(flags.end(), request.extra_flags.begin(), request.extra_flags.end());

@@ -4,8 +4,7 @@
 
 #include <array>
 
-#include "corpus/store/files.h"
-#include "generator/input_error.h"
+#include "runner/compile/source_text.h"
 
 namespace warpdiff {
 namespace {
@@ -91,24 +90,20 @@ std::vector<Header> stand_in_headers(bool has_toolkit_headers) {
   return headers;
 }
 
-std::string read_source(const std::filesystem::path& file) {
-  std::string text = read_file(file);
-  if (text.find('\0') != std::string::npos) throw InputError(fmt::format("{} is not UTF-8 text", file.string()));
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  std::erase(text, '\r');
-  return text;
-}
-
 }  // namespace
 
-CompileRequest read_kernel_file(const std::filesystem::path& file, const Toolkit& toolkit) {
+CompileRequest read_kernel_file(const std::filesystem::path& file, const Toolkit& toolkit,
+                                const std::vector<std::string>& flags) {
   const std::vector<std::filesystem::path> toolkit_folders = toolkit.include_folders();
   CompileRequest request = {.source = read_source(file),
                             .file_name = file.filename(),
                             .extra_flags = {"-I" + absolute(file).parent_path().string()},
                             .headers = stand_in_headers(!toolkit_folders.empty()),
                             .minimal = false};
+  std::erase_if(request.headers, [&](const Header& header) {
+    return is_regular_file(file.parent_path() / header.name) && header.name.ends_with(".h");
+  });
+  request.extra_flags.insert(request.extra_flags.end(), flags.begin(), flags.end());
   for (const std::filesystem::path& folder : toolkit_folders) request.extra_flags.push_back("-I" + folder.string());
   return request;
 }

@@ -9,7 +9,9 @@
 namespace warpdiff {
 
 // A request for a user's kernel-only .cu file, with stand-ins for the usual host headers, and with the file's folder
-// and the toolkit's headers on the include path. The caller sets the mode. InputError if the file cannot be read.
-CompileRequest read_kernel_file(const std::filesystem::path& file, const Toolkit& toolkit);
+// and the toolkit's headers on the include path, before and after what the user's `flags` add. The caller sets the
+// mode. InputError if the file cannot be read.
+CompileRequest read_kernel_file(const std::filesystem::path& file, const Toolkit& toolkit,
+                                const std::vector<std::string>& flags = {});
 
 }  // namespace warpdiff

@@ -1,5 +1,4 @@
-// NVIDIA's own opinion on whether generated programs are defined. The executor keeps all buffers in one allocation,
-// which would hide overruns, so this program starts itself under the sanitizer and allocates each buffer apart.
+// NVIDIA's own opinion on whether generated programs are defined. This program starts itself under the sanitizer.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -8,7 +7,7 @@
 #include "corpus/store/files.h"
 #include "generator/gen/generate.h"
 #include "generator/launch/contents.h"
-#include "runner/device/driver.h"
+#include "runner/device/launch_apart.h"
 #include "runner/testing/machine.h"
 
 namespace warpdiff {
@@ -49,48 +48,19 @@ void write_module(const fs::path& folder, size_t module) {
   write_cubin(folder / std::to_string(module), emit_module(pointers));
 }
 
-void run_apart(const Driver& driver, cuda::Module module, Launch launch) {
-  const auto check = [&](cuda::Result result) { driver.check(result, launch.kernel); };
-  for (const SymbolContents& table : launch.symbols) {
-    cuda::Address address = 0;
-    check(driver.find_symbol(&address, nullptr, module, table.symbol.c_str()));
-    check(driver.upload(address, table.contents.data(), table.contents.size(), nullptr));
-  }
-  std::vector<cuda::Address> buffers(launch.arguments.size());
-  std::vector<void*> parameters;
-  for (Argument& argument : launch.arguments) {
-    argument.contents.resize(argument.size);
-    cuda::Address& buffer = buffers[parameters.size()];
-    parameters.push_back(argument.contents.data());
-    if (argument.kind == Argument::Kind::kValue) continue;
-    check(driver.allocate(&buffer, argument.size));
-    check(driver.upload(buffer, argument.contents.data(), argument.size, nullptr));
-    parameters.back() = &buffer;
-  }
-  cuda::Function function = nullptr;
-  check(driver.find_function(&function, module, launch.kernel.c_str()));
-  check(driver.launch(function, launch.grid[0], 1, 1, launch.block[0], launch.block[1], launch.block[2],
-                      launch.dynamic_shared_bytes, nullptr, parameters.data(), nullptr));
-  check(driver.synchronize(nullptr));
-}
-
 TEST(SanitizerGpu, DISABLED_RunsTheModulesOfAFolder) {
   const Driver driver;
-  cuda::Context context = nullptr;
-  driver.check(driver.init(0), "starting");
-  driver.check(driver.retain_context(&context, 0), "starting");
-  driver.check(driver.set_context(context), "starting");
-  driver.check(driver.set_limit(cuda::kLimitStackSize, kStackBytes), "starting");
+  start_first_gpu(driver);
   for (const fs::path& file : entries_of(std::getenv(kFolderVariable))) {
     cuda::Module module = nullptr;
     ASSERT_EQ(driver.load_module(&module, read_file(file).data()), cuda::kSuccess);
     if (file.filename() == "faulty") {
-      run_apart(driver, module, {.kernel = "k", .block = {64, 1, 1}, .arguments = {{Argument::Kind::kOutput, 4}}});
+      launch_apart(driver, module, {.kernel = "k", .block = {64, 1, 1}, .arguments = {{Argument::Kind::kOutput, 4}}});
       continue;
     }
     size_t position = 0;
     for (const Program& program : programs_of(std::stoul(file.filename()))) {
-      run_apart(driver, module, launch_of(program, {position++, kProgramsInAModule}));
+      launch_apart(driver, module, launch_of(program, {position++, kProgramsInAModule}));
     }
   }
 }

@@ -33,22 +33,35 @@ std::string stage_of_failed_compile(const Failure& failure, const Explanation& e
 
 }  // namespace
 
-Explanation explain(const Failure& failure, Compiler& compiler, CompileRequest source,
-                    const std::function<Verdict(const BuildMode&)>& verdict_in) {
+std::vector<const BuildMode*> modes_to_try(const Failure& failure, const Toolkit& toolkit) {
   const Verdict verdict = failure.outcome.verdict;
   const bool stalls = verdict == Verdict::kHang || verdict == Verdict::kFault || verdict == Verdict::kCompilerTimeout;
-  Explanation explanation;
+  std::vector<const BuildMode*> modes;
   for (const BuildMode& mode : all_modes()) {
-    const bool is_known = mode.name == failure.build;
     const bool tells_stage =
         mode.name == kUnoptimised || mode.name == kOptimised || mode.name == kWithoutPtxasOptimiser;
-    if (!can_build(compiler.toolkit(), mode) || (stalls && !is_known && !tells_stage)) continue;
-    explanation.builds.push_back(
-        {std::string(mode.name), std::string(mode.flags), is_known ? verdict : verdict_in(mode)});
+    if (can_build(toolkit, mode) && (!stalls || tells_stage || mode.name == failure.build)) modes.push_back(&mode);
   }
-  explanation.stage = fails_to_compile(verdict)
-                          ? stage_of_failed_compile(failure, explanation, compiler, std::move(source))
-                          : stage_of_wrong_code(failure, explanation);
+  return modes;
+}
+
+Explanation try_other_modes(const Failure& failure, const Toolkit& toolkit,
+                            const std::function<Verdict(const BuildMode&)>& verdict_in) {
+  Explanation explanation;
+  for (const BuildMode* mode : modes_to_try(failure, toolkit)) {
+    const Verdict verdict = mode->name == failure.build ? failure.outcome.verdict : verdict_in(*mode);
+    explanation.builds.push_back({std::string(mode->name), std::string(mode->flags), verdict});
+  }
+  if (!fails_to_compile(failure.outcome.verdict)) explanation.stage = stage_of_wrong_code(failure, explanation);
+  return explanation;
+}
+
+Explanation explain(const Failure& failure, Compiler& compiler, CompileRequest source,
+                    const std::function<Verdict(const BuildMode&)>& verdict_in) {
+  Explanation explanation = try_other_modes(failure, compiler.toolkit(), verdict_in);
+  if (fails_to_compile(failure.outcome.verdict)) {
+    explanation.stage = stage_of_failed_compile(failure, explanation, compiler, std::move(source));
+  }
   return explanation;
 }
 

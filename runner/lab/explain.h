@@ -7,6 +7,13 @@
 
 namespace warpdiff {
 
+// The modes that tell most about a failure. One that stalls is tried in few.
+std::vector<const BuildMode*> modes_to_try(const Failure& failure, const Toolkit& toolkit);
+
+// Judges those modes. Names the stage only for a failure of code that compiles.
+Explanation try_other_modes(const Failure& failure, const Toolkit& toolkit,
+                            const std::function<Verdict(const BuildMode&)>& verdict_in);
+
 // Tries the source in other build modes, and names the stage at fault from which of them fail.
 Explanation explain(const Failure& failure, Compiler& compiler, CompileRequest source,
                     const std::function<Verdict(const BuildMode&)>& verdict_in);

@@ -25,6 +25,24 @@ void check_spawn(int error, std::string_view what = "posix_spawn") {
   system_call_failed(what);
 }
 
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
+}
+
+std::vector<std::string> environment_with(const std::vector<std::string>& settings) {
+  std::vector<std::string> variables = settings;
+  for (char** own = environ; *own != nullptr; ++own) {
+    const std::string_view variable = *own;
+    const auto replaces = [&](const std::string& setting) {
+      return setting.starts_with(variable.substr(0, variable.find('=') + 1));
+    };
+    if (std::ranges::none_of(settings, replaces)) variables.emplace_back(variable);
+  }
+  return variables;
+}
+
 class SpawnSettings {
  public:
   SpawnSettings() {
@@ -63,11 +81,10 @@ class SpawnSettings {
     posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
   }
 
-  pid_t spawn(const std::string& program, std::vector<std::string> argv) {
-    std::vector<char*> pointers(argv.size() + 1);
-    std::ranges::transform(argv, pointers.begin(), [](std::string& word) { return word.data(); });
+  pid_t spawn(const std::string& program, std::vector<std::string> argv, std::vector<std::string> variables) {
     pid_t pid = -1;
-    check_spawn(posix_spawnp(&pid, program.c_str(), &actions_, &attributes_, pointers.data(), environ),
+    check_spawn(posix_spawnp(&pid, program.c_str(), &actions_, &attributes_, pointers_to(argv).data(),
+                             pointers_to(variables).data()),
                 "cannot start " + argv.front());
     return pid;
   }
@@ -106,7 +123,8 @@ Child::Child(const std::vector<std::string>& argv, const ChildOptions& options) 
   settings.inherit_only(descriptors);
   if (!options.folder.empty()) settings.start_in(options.folder);
   settings.isolate_signals(options.blocked_signals);
-  pid_ = settings.spawn(options.program.empty() ? argv.front() : options.program.string(), argv);
+  pid_ = settings.spawn(options.program.empty() ? argv.front() : options.program.string(), argv,
+                        environment_with(options.environment));
   kill_group_on_hangup(read_end, pid_);
   forbid_core_dumps(pid_);
 }
@@ -115,12 +133,12 @@ Child::~Child() {
   if (pid_ > 0) kill_and_reap();
 }
 
-ProgramResult Child::finish(std::chrono::milliseconds timeout) {
+ProgramResult Child::finish(std::chrono::milliseconds timeout, const std::function<bool()>& must_stop) {
   const auto deadline = std::chrono::steady_clock::now() + timeout;
   ProgramResult result;
   for (auto pause = 100us; !has_ended(); pause = std::min(2 * pause, 10'000us)) {
     throw_if_abandoned();
-    result.timed_out = std::chrono::steady_clock::now() >= deadline;
+    result.timed_out = std::chrono::steady_clock::now() >= deadline || (must_stop && must_stop());
     if (result.timed_out) break;
     std::this_thread::sleep_for(pause);
   }

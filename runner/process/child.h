@@ -4,6 +4,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,7 @@ struct ChildOptions {
   std::filesystem::path folder = {};
   std::vector<int> descriptors = {};  // Become its descriptors 1, 2, 3 and so on. It inherits no others.
   std::vector<int> blocked_signals = {};
+  std::vector<std::string> environment = {};  // NAME=VALUE, over this process's own.
 };
 
 // A process in a group of its own, out of the terminal's reach, that dumps no core. The whole group is killed when this
@@ -30,8 +32,8 @@ class Child {
 
   [[nodiscard]] pid_t pid() const { return pid_; }
 
-  // Waits for it to end, and kills it at the timeout. Call once. Fills in no output.
-  ProgramResult finish(std::chrono::milliseconds timeout);
+  // Waits for it to end, and kills it at the timeout or once `must_stop` holds. Call once. Fills in no output.
+  ProgramResult finish(std::chrono::milliseconds timeout, const std::function<bool()>& must_stop = {});
 
  private:
   [[nodiscard]] bool has_ended() const;

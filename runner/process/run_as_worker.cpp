@@ -9,12 +9,14 @@
 
 #include "runner/compile/compile_worker.h"
 #include "runner/device/device_worker.h"
+#include "runner/device/launch_apart.h"
 #include "runner/process/worker.h"
 
 namespace warpdiff {
 namespace {
 
 void serve(std::string_view role, const std::string& argument) {
+  if (role == kLaunchApartRole) return launch_from_file(argument);
   Channel channel(Descriptor(dup(kWorkerSocket), "a worker's socket"));
   if (role == kCompileRole) serve_compiles(channel, argument);
   if (role == kExecuteRole) serve_launches(channel, argument);

@@ -9,7 +9,7 @@
 #include "generator/ir/usage.h"
 #include "reports/differences.h"
 #include "runner/lab/lab_bench.h"
-#include "runner/replay/replay_kernel_file.h"
+#include "runner/replay/cuda_file.h"
 
 namespace warpdiff {
 namespace {
@@ -96,10 +96,13 @@ Comparison compare_builds(const ProgramTarget& target, Lab& lab) {
   return comparison;
 }
 
-Replay replay(const ReplayTarget& target, const LaunchFlags& flags, Lab& lab) {
+Replay replay(const ReplayTarget& target, const LaunchFlags& launch, Lab& lab, const FileFlags& flags) {
   return std::visit(Overloaded{
                         [&](const ProgramTarget& program) { return replay_program(program, lab); },
-                        [&](const KernelFileTarget& kernel) { return replay_kernel_file(kernel.file, flags, lab); },
+                        [&](const KernelFileTarget& kernel) {
+                          const CudaFile opened = open_cuda_file(kernel.file, launch, flags, lab);
+                          return inquire(*opened.subject, opened.inquiry);
+                        },
                     },
                     target);
 }

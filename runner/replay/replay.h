@@ -15,6 +15,24 @@ struct LaunchFlags {
   std::string block;
   std::optional<uint32_t> dynamic_shared_bytes;
   std::vector<std::string> arguments;
+
+  bool operator==(const LaunchFlags&) const = default;
+};
+
+// What a .cu file is taken for: a whole program, a kernel for NVRTC, or a kernel among host code that needs nvcc.
+enum class Reading : uint8_t { kProgram, kKernel, kNvccKernel };
+inline constexpr auto kReadingNames = std::to_array<std::string_view>({"program", "kernel", "nvcc-kernel"});
+
+// How to build, run and compare a .cu file.
+struct FileFlags {
+  std::vector<std::string> compiler_flags;
+  std::optional<Reading> reading;
+  std::optional<std::chrono::milliseconds> time_limit;
+  std::vector<std::string> program_arguments;
+  std::vector<std::string> ignored_lines;
+  bool is_quick =
+      false;  // Only the verdict is wanted, as in a reducer's test: no other builds, no sanitizer on a pass.
+  int jobs = 1;
 };
 
 struct Replay {
@@ -25,7 +43,7 @@ struct Replay {
 };
 
 // Runs the target in each build. A failure is confirmed in fresh processes, and explained.
-Replay replay(const ReplayTarget& target, const LaunchFlags& flags, Lab& lab);
+Replay replay(const ReplayTarget& target, const LaunchFlags& launch, Lab& lab, const FileFlags& flags = {});
 
 // One run of a program in each build, beside the interpreter's.
 struct Comparison {

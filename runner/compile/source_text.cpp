@@ -1,0 +1,66 @@
+#include "runner/compile/source_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "corpus/store/files.h"
+#include "generator/input_error.h"
+#include "generator/ir/names.h"
+
+namespace warpdiff {
+namespace {
+
+size_t end_of(std::string_view text, std::string_view closer, size_t from) {
+  const size_t found = text.find(closer, from);
+  return found == std::string_view::npos ? text.size() : found + closer.size();
+}
+
+// Up to the closing letter or the line's end, whichever comes first without a backslash before it.
+size_t end_of_escaped(std::string_view text, char closer) {
+  size_t end = 1;
+  while (end < text.size() && text[end] != closer && text[end] != '\n') end += text[end] == '\\' ? 2 : 1;
+  return std::min(end + 1, text.size());
+}
+
+// Of the comment, literal, word or single letter that `text` starts with.
+size_t piece_length(std::string_view text) {
+  if (text.starts_with("//")) return end_of_escaped(text, '\n');
+  if (text.starts_with("/*")) return end_of(text, "*/", 2);
+  if (text.front() == '"' || text.front() == '\'') return end_of_escaped(text, text.front());
+  const auto continues = [&](char letter) { return is_name_part(letter) || (letter == '\'' && is_digit(text[0])); };
+  const size_t word = std::ranges::find_if_not(text, continues) - text.begin();
+  if (word == 0) return 1;
+  if (!text.substr(word - 1).starts_with("R\"")) return word;
+  const size_t open = end_of(text, "(", word);
+  return end_of(text, fmt::format("){}\"", text.substr(word + 1, open - word - 2)), open);
+}
+
+}  // namespace
+
+std::string read_source(const std::filesystem::path& file) {
+  const std::string bytes = read_file(file);
+  if (bytes.find('\0') != std::string::npos) {
+    throw InputError(fmt::format("{} is not UTF-8 text; if it is UTF-16, save it as UTF-8", file.string()));
+  }
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  std::string text;
+  for (size_t index = bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0; index < bytes.size(); ++index) {
+    if (bytes.compare(index, 2, "\r\n") != 0) text += bytes[index] == '\r' ? '\n' : bytes[index];
+  }
+  return text;
+}
+
+bool mentions_main(std::string_view source) {
+  std::string_view last;
+  while (!source.empty()) {
+    const std::string_view piece = source.substr(0, piece_length(source));
+    source.remove_prefix(piece.size());
+    if (last == "main" && piece == "(") return true;
+    const bool is_gap = piece.starts_with("//") || piece.starts_with("/*") || std::isspace(uint8_t(piece[0])) != 0;
+    if (!is_gap) last = piece;
+  }
+  return false;
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,102 @@
+#include "runner/replay/cuda_file.h"
+
+#include <algorithm>
+
+#include "runner/compile/source_text.h"
+#include "runner/machine_error.h"
+#include "runner/replay/launch_comment.h"
+#include "runner/replay/lone_kernel.h"
+#include "runner/replay/whole_program.h"
+
+namespace warpdiff {
+namespace fs = std::filesystem;
+namespace {
+
+LaunchFlags over(LaunchFlags given, const LaunchFlags& written) {
+  if (given.kernel.empty()) given.kernel = written.kernel;
+  if (given.grid.empty()) given.grid = written.grid;
+  if (given.block.empty()) given.block = written.block;
+  if (!given.dynamic_shared_bytes) given.dynamic_shared_bytes = written.dynamic_shared_bytes;
+  if (given.arguments.empty()) given.arguments = written.arguments;
+  return given;
+}
+
+class Reader {
+ public:
+  Reader(const fs::path& file, const CudaFile& settled, const FileFlags& flags, Lab& lab)
+      : file_(file), launch_(settled.launch), builds_(settled.inquiry.builds), flags_(flags), lab_(lab) {}
+
+  [[nodiscard]] std::unique_ptr<Subject> read_as(Reading reading) const {
+    if (reading == Reading::kProgram) return std::make_unique<WholeProgram>(file_, flags_, lab_.rig());
+    return std::make_unique<LoneKernel>(file_, launch_, flags_, reading, lab_);
+  }
+
+  // Text cannot tell what macros and headers make of a file, so it only chooses which compiler is asked first.
+  [[nodiscard]] std::unique_ptr<Subject> read(std::string_view source) const {
+    const bool may_be_program = launch_ == LaunchFlags{};
+    const bool seems_program = may_be_program && mentions_main(source);
+    const bool has_nvcc = lab_.rig().toolkit.tool("nvcc").has_value();
+    std::unique_ptr<Subject> kernel = read_as(Reading::kKernel);
+    // A file that is written for both compilers may be about a crash that only NVRTC has.
+    const bool suits_nvrtc = source.find("__CUDACC_RTC__") != std::string_view::npos;
+    if (seems_program && has_nvcc && !(suits_nvrtc && breaks_compiler(*kernel))) {
+      if (auto program = read_as_program()) return program;
+    }
+    if (!is_refused(*kernel)) return kernel;
+    if (!has_nvcc) return seems_program ? read_as(Reading::kProgram) : std::move(kernel);
+    try {
+      // NVRTC takes no host code and few headers; nvcc takes both, and main may come from a macro or a header.
+      std::unique_ptr<Subject> program = may_be_program && !seems_program ? read_as_program() : nullptr;
+      return program ? std::move(program) : read_as(Reading::kNvccKernel);
+    } catch (const MachineError&) {
+      return kernel;  // With no host compiler, NVRTC's message is all there is.
+    }
+  }
+
+ private:
+  // Null if the file turns out to have no main.
+  [[nodiscard]] std::unique_ptr<Subject> read_as_program() const {
+    auto program = std::make_unique<WholeProgram>(file_, flags_, lab_.rig());
+    if (flags_.jobs > 1) program->compile(builds_);
+    if (program->lacks_main(builds_.front())) return nullptr;
+    return program;
+  }
+
+  [[nodiscard]] bool is_refused(Subject& subject) const {
+    return std::ranges::all_of(subject.compile(builds_), &FileRun::is_rejected);
+  }
+
+  [[nodiscard]] bool breaks_compiler(Subject& subject) const {
+    return std::ranges::any_of(subject.compile(builds_),
+                               [](const FileRun& run) { return fails_to_compile(run.verdict()) && !run.is_rejected; });
+  }
+
+  const fs::path& file_;
+  const LaunchFlags& launch_;
+  const std::vector<Build>& builds_;
+  const FileFlags& flags_;
+  Lab& lab_;
+};
+
+}  // namespace
+
+CudaFile open_cuda_file(const fs::path& file, const LaunchFlags& launch, const FileFlags& flags, Lab& lab) {
+  const std::string source = read_source(file);
+  const UserFlags user_flags = parse_user_flags(flags.compiler_flags);
+  const std::optional<LaunchFlags> written = read_launch_comment(source);
+  const bool is_of_finding = is_finding_folder(fs::absolute(file).parent_path());
+  CudaFile result = {.inquiry = {.is_trusted = is_of_finding,
+                                 .is_quick = flags.is_quick,
+                                 .has_fast_math = has_flag(user_flags, "-use_fast_math")},
+                     .launch = over(launch, written.value_or(LaunchFlags{}))};
+  // The files that warpdiff writes have their one right answer only without contraction.
+  const bool fuses = allows_fusing(user_flags) && !is_of_finding && !written;
+  std::vector<const BuildMode*> modes = lab.rig().builds;
+  if (modes.size() == 1 && modes.front()->name != "G") modes.insert(modes.begin(), &mode_named("G"));
+  for (const BuildMode* mode : modes) result.inquiry.builds.push_back({mode, fuses});
+  const Reader reader(file, result, flags, lab);
+  result.subject = flags.reading ? reader.read_as(*flags.reading) : reader.read(source);
+  return result;
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,146 @@
+#include "runner/replay/reduce_cuda_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "corpus/store/files.h"
+#include "corpus/store/json_forms.h"
+#include "reports/shell.h"
+#include "runner/campaign/interrupt.h"
+#include "runner/compile/source_text.h"
+#include "runner/machine_error.h"
+#include "runner/replay/cuda_file.h"
+#include "runner/replay/printed_output.h"
+
+namespace warpdiff {
+namespace fs = std::filesystem;
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr const char* kCandidate = "reduced.cu";
+constexpr const char* kScript = "test.sh";
+constexpr std::chrono::hours kForever(24 * 365);
+
+// A candidate may lose its launch comment and lies in another folder, so all that was settled is spelled out.
+Words replay_words(const fs::path& file, const CudaFile& opened, const FileFlags& flags, const Failure& failure,
+                   const Rig& rig) {
+  Words words = {fs::read_symlink("/proc/self/exe"), "replay", kCandidate, "--json", "--quick", "--jobs=1"};
+  const auto add = [&](const char* flag, const std::string& value) {
+    if (!value.empty()) words.insert(words.end(), {flag, value});
+  };
+  add("--as", std::string(kReadingNames[static_cast<size_t>(opened.subject->reading())]));
+  add("--toolkit", rig.toolkit.nvrtc);
+  add("--arch", fmt::format("sm_{}", rig.arch));
+  const std::string_view reference = opened.inquiry.builds.front().mode->name;
+  add("--builds", failure.build == reference ? failure.build : fmt::format("{},{}", reference, failure.build));
+  const bool runs = !fails_to_compile(failure.outcome.verdict);
+  if (runs) {
+    add("--gpus", std::to_string(rig.gpu->index));
+    add("--time-limit", fmt::format("{}", std::chrono::duration<double>(opened.subject->time_limit()).count()));
+    for (const std::string& text : flags.ignored_lines) add("--ignore-lines", text);
+    for (const std::string& argument : flags.program_arguments) add("--run-arg", argument);
+  } else {
+    words.emplace_back("--compile-only");
+  }
+  add("--kernel", opened.launch.kernel);
+  add("--grid", opened.launch.grid);
+  add("--block", opened.launch.block);
+  if (opened.launch.dynamic_shared_bytes) add("--shared", std::to_string(*opened.launch.dynamic_shared_bytes));
+  for (const std::string& argument : opened.launch.arguments) add("--arg", argument);
+  words.insert(words.end(), {"--", "-I" + fs::absolute(file).parent_path().string()});
+  for (const UserFlag& flag : parse_user_flags(flags.compiler_flags)) words.push_back(flag.word());
+  if (runs || !opened.inquiry.builds.front().fuses) words.emplace_back("--fmad=false");
+  return words;
+}
+
+std::string test_script(Words words, const Failure& failure) {
+  std::ranges::transform(words, words.begin(), shell_word);
+  std::string script = fmt::format(
+      "#!/bin/sh\n# Succeeds while {} in the current folder fails in the same way.\nresult=$({} 2>/dev/null)\n",
+      kCandidate, fmt::join(words, " "));
+  const nlohmann::json wanted = failure;
+  for (const auto& [key, value] : wanted.items()) {
+    const std::string line = json_line({{key, value}});
+    const std::string member = line.substr(1, line.rfind('}') - 1);
+    script += fmt::format("case $result in *{}*) ;; *) exit 1 ;; esac\n", shell_word(member));
+  }
+  return script;
+}
+
+void write_script(const fs::path& folder, const std::string& script) {
+  write_file(folder / kScript, script);
+  fs::permissions(folder / kScript, fs::perms::owner_exec, fs::perm_options::add);
+}
+
+// C-Vise hands its test's path to a shell, so it works in a scratch folder.
+class Reduction {
+ public:
+  Reduction(const std::string& source, const std::string& script) {
+    write_file(candidate(), source);
+    write_script(scratch_.path(), script);
+  }
+
+  [[nodiscard]] fs::path candidate() const { return scratch_.path() / kCandidate; }
+  [[nodiscard]] bool still_fails() const { return run({std::string("./") + kScript}, kForever, {}).succeeded(); }
+
+  [[nodiscard]] ConfinedResult run(const Words& argv, std::chrono::milliseconds timeout,
+                                   const std::function<bool()>& must_stop) const {
+    const Command command = {argv, {"TMPDIR=" + fs::absolute(scratch_.path()).string()}};
+    return run_confined(command, scratch_.path(), timeout, Streams::kTogether, must_stop);
+  }
+
+ private:
+  TemporaryFolder scratch_;
+};
+
+std::string describe_reduction(const std::string& original, const std::string& reduced, bool was_stopped,
+                               Verdict verdict) {
+  std::string text = fmt::format("C-Vise took it from {} to {} bytes{}.\n", original.size(), reduced.size(),
+                                 was_stopped ? " before it was stopped; reduce reduced.cu to go on" : "");
+  if (fails_to_compile(verdict)) return text;
+  return text +
+         "The result needs a look: C-Vise readily brings in undefined behaviour, such as an uninitialised variable,\n"
+         "that compute-sanitizer does not see.\n";
+}
+
+}  // namespace
+
+Replay reduce_cuda_file(const fs::path& file, const LaunchFlags& launch, const FileFlags& flags, Lab& lab,
+                        const fs::path& output, std::optional<double> seconds) {
+  const CudaFile opened = open_cuda_file(file, launch, flags, lab);
+  Replay result = inquire(*opened.subject, opened.inquiry);
+  const Verdict verdict = result.failure.outcome.verdict;
+  if (!is_bug(verdict)) return result;
+  const std::optional<fs::path> cvise = find_on_path("cvise");
+  if (!cvise) {
+    throw MachineError(
+        "reducing a .cu file needs C-Vise, and there is no cvise on PATH. Install it with `apt install cvise` or "
+        "`dnf install cvise`, or from https://github.com/marxin/cvise");
+  }
+  const std::string original = read_source(file);
+  const std::string script = test_script(replay_words(file, opened, flags, result.failure, lab.rig()), result.failure);
+  const Reduction reduction(original, script);
+  if (!reduction.still_fails()) {
+    return without_bug(Verdict::kFlaky, "a copy of the file does not fail in the same way under this test\n" + script);
+  }
+  write_file(output / "original.cu", read_file(file));
+  write_script(output, script);
+
+  const auto limit = seconds ? std::chrono::milliseconds(static_cast<int64_t>(*seconds * 1000)) : kForever;
+  const ConfinedResult ending = reduction.run({*cvise, "--tidy", "--shaddap", "--skip-key-off", "-s", "--timeout=1800",
+                                               fmt::format("--n={}", flags.jobs), kScript, kCandidate},
+                                              limit, is_interrupted);
+  // It may have been killed halfway through writing the file.
+  const std::string reduced = reduction.still_fails() ? read_file(reduction.candidate()) : original;
+  write_file(output / kCandidate, reduced);
+  if (!ending.succeeded() && !ending.timed_out) {
+    throw MachineError(fmt::format("C-Vise ended with {}; {} is as far as it got\n{}", how_it_ended(ending),
+                                   (output / kCandidate).string(), last_lines(ending)));
+  }
+  result.details += describe_reduction(original, reduced, ending.timed_out, verdict);
+  return result;
+}
+
+}  // namespace warpdiff
