@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "corpus/store/files.h"
+#include "corpus/store/held_hits.h"
 #include "corpus/store/json_forms.h"
 #include "corpus/triage/naming.h"
 #include "generator/text/text.h"
@@ -16,8 +17,14 @@ constexpr const char* kMarkerFile = "campaign.json";
 constexpr const char* kTallyFile = "tally.json";
 constexpr size_t kMostSetAside = 20;
 
-fs::path pending_file(const Hit& hit) {
-  return fs::path("pending") / (short_hash(hit.origin + hit.failure.build) + ".json");
+fs::path run_file(const std::string& name) { return fs::path("runs") / (name + ".json"); }
+
+// Apart from the mark that another run is writing this moment, or was killed while writing.
+bool is_unused(const fs::path& root) {
+  if (!fs::exists(root)) return true;
+  return fs::is_directory(root) && std::all_of(fs::directory_iterator(root), {}, [](const fs::directory_entry& entry) {
+           return is_temporary(entry.path()) && entry.path().stem() == std::string(".") + kMarkerFile;
+         });
 }
 
 }  // namespace
@@ -34,102 +41,79 @@ CampaignFolder CampaignFolder::open(const fs::path& root, Warn warn) {
 }
 
 CampaignFolder CampaignFolder::open_or_create(const fs::path& root, Warn warn) {
-  if (!fs::exists(root) || (fs::is_directory(root) && fs::is_empty(root))) {
-    write_file(root / kMarkerFile, stored_text({{"warpdiff", "campaign"}}));
-  }
+  if (is_unused(root)) write_file_durably(root / kMarkerFile, stored_text({{"warpdiff", "campaign"}}));
   return open(root, std::move(warn));
 }
 
 fs::path CampaignFolder::folder_of(const std::string& finding_id) { return fs::path("findings") / finding_id; }
 
-void CampaignFolder::for_each_entry(std::string_view folder, const std::function<void(const fs::path&)>& read) const {
-  for (const fs::path& entry : entries_of(root_ / folder)) {
-    try {
-      read(entry);
-    } catch (const InputError& error) {
-      warn_(fmt::format("skipped {}", error.what()));
-    }
-  }
-}
-
 Tally CampaignFolder::tally(std::span<const RunRecord> runs) const {
   std::vector<Tally> parts;
-  try {
-    if (fs::exists(root_ / kTallyFile)) {
-      read_record(root_ / kTallyFile, [&](const json& record) { parts.push_back(record.get<Tally>()); });
-    }
-  } catch (const InputError& error) {
-    warn_(fmt::format("skipped {}", error.what()));
-  }
+  // Versions that allowed only one run at a time kept their totals here.
+  read_unless_damaged(root_ / kTallyFile, [&](const json& record) { parts.push_back(record.get<Tally>()); });
   for (const RunRecord& run : runs) parts.push_back(run.tally);
   return merged(parts);
 }
 
 std::vector<RunRecord> CampaignFolder::runs() const {
   std::vector<RunRecord> runs;
-  for_each_entry("runs", [&](const fs::path& file) {
-    read_record(file, [&](const json& record) { runs.push_back(record.get<RunRecord>()); });
-  });
+  for (const fs::path& file : entries_of(root_ / "runs")) {
+    read_unless_damaged(file, [&](const json& record) { runs.push_back(record.get<RunRecord>()); });
+  }
   std::ranges::sort(runs, {}, [](const RunRecord& run) { return std::pair(run.last_heard, run.tally.seconds); });
   return runs;
 }
 
 std::vector<FindingRecord> CampaignFolder::findings() const {
   std::vector<FindingRecord> records;
-  for_each_entry("findings", [&](const fs::path& folder) { records.push_back(read_finding_record(folder)); });
+  for (const fs::path& folder : entries_of(root_ / "findings")) {
+    try {
+      records.push_back(read_finding_record(folder));
+    } catch (const InputError& error) {
+      warn_(fmt::format("skipped {}", error.what()));
+    }
+  }
   std::ranges::stable_sort(records, {}, &FindingRecord::first_seen_seconds);
   return records;
 }
 
-std::vector<KnownBug> CampaignFolder::forms() const {
+std::vector<KnownBug> CampaignFolder::forms(const std::function<bool(const std::string&)>& wanted) const {
   std::vector<KnownBug> forms;
-  for_each_entry("patterns", [&](const fs::path& file) {
-    read_record(file, [&](const json& record) { forms.push_back(record.get<KnownBug>()); });
-  });
+  for (const fs::path& file : entries_of(root_ / "patterns")) {
+    if (wanted && !wanted(file.filename())) continue;
+    read_unless_damaged(file, [&](const json& record) { forms.push_back(record.get<KnownBug>()); });
+  }
   return forms;
 }
 
-void CampaignFolder::save(const Tally& tally) const { write_file(root_ / kTallyFile, stored_text(tally)); }
+std::string CampaignFolder::file_name_of(const KnownBug& form) {
+  return fmt::format("{}.{}.json", form.id, short_hash(stored_text(form)));
+}
+
+bool CampaignFolder::is_running(const std::string& run_name) const {
+  bool is_alive = false;
+  read_unless_damaged(root_ / run_file(run_name),
+                      [&](const json& record) { is_alive = warpdiff::is_running(record.get<RunRecord>()); });
+  return is_alive;
+}
+
+void CampaignFolder::read_unless_damaged(const fs::path& file, const std::function<void(const json&)>& read) const {
+  try {
+    read_record(file, read);
+  } catch (const InputError& error) {
+    if (fs::exists(file)) warn_(fmt::format("skipped {}", error.what()));
+  }
+}
 
 void CampaignFolder::save(const RunRecord& run) const {
-  write_file(root_ / "runs" / (run.name + ".json"), stored_text(run));
+  write_file_durably(root_ / run_file(run.name), stored_text(run));
 }
 
 void CampaignFolder::save(const KnownBug& form) const {
-  const std::string text = stored_text(form);
-  write_file(root_ / "patterns" / fmt::format("{}.{}.json", form.id, short_hash(text)), text);
+  write_file_durably(root_ / "patterns" / file_name_of(form), stored_text(form));
 }
 
-void CampaignFolder::save_pending(const Hit& hit) const {
-  json record = hit.failure;
-  record.update({{"program", print(hit.specimen.program)},
-                 {"origin", hit.origin},
-                 {"seconds", hit.seconds},
-                 {"position", hit.neighbours.position},
-                 {"neighbours", json::array()}});
-  for (const Program& neighbour : hit.neighbours.programs) record["neighbours"].push_back(print(neighbour));
-  write_file(root_ / pending_file(hit), stored_text(record));
-}
-
-std::vector<Hit> CampaignFolder::pending() const {
-  std::vector<Hit> hits;
-  const auto program_in = [](const json& text) { return parse(text.get<std::string>(), "its program"); };
-  for_each_entry("pending", [&](const fs::path& file) {
-    read_record(file, [&](const json& record) {
-      std::optional<Specimen> specimen = specimen_of(program_in(record.at("program")));
-      if (!specimen) throw InputError("its program has no one right answer");
-      Hit hit = {std::move(*specimen), record.get<Failure>(), record.at("origin"), record.at("seconds")};
-      for (const json& text : record.at("neighbours")) hit.neighbours.programs.push_back(program_in(text));
-      hit.neighbours.position = std::min(record.at("position").get<size_t>(), hit.neighbours.programs.size());
-      hits.push_back(std::move(hit));
-    });
-  });
-  return hits;
-}
-
-size_t CampaignFolder::count_pending() const { return entries_of(root_ / "pending").size(); }
-
-void CampaignFolder::settle(const Hit& hit) const { fs::remove(root_ / pending_file(hit)); }
+size_t CampaignFolder::count_pending() const { return count_unexamined_hits(root_); }
 
 void CampaignFolder::set_aside(std::string_view kind, const std::string& origin, const Program& program) const {
   if (entries_of(root_ / kind).size() >= kMostSetAside) return;

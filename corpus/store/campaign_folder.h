@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,8 @@
 
 namespace warpdiff {
 
-// A campaign's plain files. A damaged one is named through `warn` and skipped.
+// A campaign's plain files, which any number of processes and machines may use at once. A damaged one is named through
+// `warn` and skipped.
 class CampaignFolder {
  public:
   using Warn = std::function<void(const std::string&)>;
@@ -34,25 +36,26 @@ class CampaignFolder {
   // The one last heard of comes last. With the findings, sightings_of() says where each bug is present or fixed.
   [[nodiscard]] std::vector<RunRecord> runs() const;
   [[nodiscard]] std::vector<FindingRecord> findings() const;  // In the order found.
-  [[nodiscard]] std::vector<KnownBug> forms() const;          // One example each.
+  // One example each. `wanted` is asked once about the name of each file.
+  [[nodiscard]] std::vector<KnownBug> forms(const std::function<bool(const std::string&)>& wanted = {}) const;
+  static std::string file_name_of(const KnownBug& form);
+  [[nodiscard]] bool is_running(const std::string& run_name) const;
 
-  void save(const Tally& tally) const;
+  // Calls `read` on the file's record. A file that is not there, as when another run has taken it, gets no warning.
+  void read_unless_damaged(const std::filesystem::path& file,
+                           const std::function<void(const nlohmann::json&)>& read) const;
+
   void save(const RunRecord& run) const;
   void save(const KnownBug& form) const;
 
-  // Hits that a run had no time for. Each stays on disk until it is settled.
-  void save_pending(const Hit& hit) const;
-  [[nodiscard]] std::vector<Hit> pending() const;
+  // Hits that have not been examined yet; see HeldHits.
   [[nodiscard]] size_t count_pending() const;
-  void settle(const Hit& hit) const;
 
   // Keeps the first few programs that accuse nobody, such as "flaky" ones, for a person to look at.
   void set_aside(std::string_view kind, const std::string& origin, const Program& program) const;
 
  private:
   CampaignFolder(std::filesystem::path root, Warn warn) : root_(std::move(root)), warn_(std::move(warn)) {}
-
-  void for_each_entry(std::string_view folder, const std::function<void(const std::filesystem::path&)>& read) const;
 
   std::filesystem::path root_;
   Warn warn_;

@@ -53,13 +53,11 @@ FileSet stored_files(const Finding& finding, const std::string& shown_by) {
 }
 
 void write_finding_folder(const fs::path& folder, const FileSet& files) {
-  const bool exists = fs::exists(folder);
-  const fs::path place = exists ? folder : temporary_beside(folder);
+  if (!fs::exists(folder) && create_folder(folder, files)) return;
   for (const auto& [name, text] : files) {
-    if (name != kRecordFile) write_file(place / name, text);
+    if (name != kRecordFile) write_file_durably(folder / name, text);
   }
-  write_file(place / kRecordFile, files.at(kRecordFile));
-  if (!exists) fs::rename(place, folder);
+  write_file_durably(folder / kRecordFile, files.at(kRecordFile));
 }
 
 bool is_finding_folder(const fs::path& folder) { return fs::exists(folder / kRecordFile); }

@@ -1,16 +1,13 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <string>
 #include <vector>
 
 #include "corpus/finding.h"
+#include "corpus/store/files.h"
 
 namespace warpdiff {
-
-// Text by file name.
-using FileSet = std::map<std::string, std::string>;
 
 // What finding.json says.
 struct FindingRecord {
@@ -31,7 +28,7 @@ struct FindingRecord {
 // finding.json and the programs.
 FileSet stored_files(const Finding& finding, const std::string& shown_by);
 
-// A new folder appears whole or not at all. One that exists gets finding.json last.
+// A new folder appears whole or not at all. One that exists gets finding.json last. Either is on the disk on return.
 void write_finding_folder(const std::filesystem::path& folder, const FileSet& files);
 
 bool is_finding_folder(const std::filesystem::path& folder);

@@ -23,6 +23,21 @@ Enum enum_named(const json& name, const std::array<std::string_view, kCount>& na
   return static_cast<Enum>(found - names.begin());
 }
 
+Program program_in(const json& text) { return parse(text.get<std::string>(), "its program"); }
+
+json neighbours_to_json(const Neighbours& neighbours) {
+  json record = {{"position", neighbours.position}, {"neighbours", json::array()}};
+  for (const Program& neighbour : neighbours.programs) record["neighbours"].push_back(print(neighbour));
+  return record;
+}
+
+Neighbours neighbours_from_json(const json& record) {
+  Neighbours neighbours;
+  for (const json& text : record.at("neighbours")) neighbours.programs.push_back(program_in(text));
+  neighbours.position = std::min(record.at("position").get<size_t>(), neighbours.programs.size());
+  return neighbours;
+}
+
 json example_to_json(const Example& example) {
   json record = {{"program", print(example.program)}, {"construct", example.cause.construct},
                  {"shunned", example.cause.shunned},  {"instructions", example.fingerprint.instructions},
@@ -37,7 +52,7 @@ json example_to_json(const Example& example) {
 }
 
 Example example_from_json(const json& record) {
-  Example example = {.program = parse(record.at("program").get<std::string>(), "its program"),
+  Example example = {.program = program_in(record.at("program")),
                      .cause = {.construct = record.at("construct"), .shunned = record.at("shunned").get<Labels>()},
                      .fingerprint = {record.at("instructions").get<Labels>(), record.at("code")},
                      .culprit_instructions = record.at("culprit_instructions").get<Labels>(),
@@ -127,6 +142,48 @@ void from_json(const json& json, KnownBug& bug) {
   json.at("id").get_to(bug.id);
   json.at("stage").get_to(bug.stage);
   for (const auto& example : json.at("examples")) bug.examples.push_back(example_from_json(example));
+}
+
+void to_json(json& json, const Hit& hit) {
+  json = hit.failure;
+  json.update(neighbours_to_json(hit.neighbours));
+  json.update({{"program", print(hit.specimen.program)}, {"origin", hit.origin}, {"seconds", hit.seconds}});
+  if (hit.whole) json["whole"] = print(*hit.whole);
+}
+
+void from_json(const json& json, Hit& hit) {
+  std::optional<Specimen> specimen = specimen_of(program_in(json.at("program")));
+  if (!specimen) throw InputError("its program has no one right answer");
+  hit = {std::move(*specimen), json.get<Failure>(), json.at("origin"), json.at("seconds"), neighbours_from_json(json)};
+  if (json.contains("whole")) hit.whole = program_in(json.at("whole"));
+}
+
+void to_json(json& json, const Finding& finding) {
+  json = KnownBug{finding.id, finding.failure, finding.explanation.stage, finding.examples};
+  json.update(neighbours_to_json(finding.neighbours));
+  json.update({{"title", finding.title},
+               {"builds", finding.explanation.builds},
+               {"origin", finding.origin},
+               {"first_seen_seconds", finding.first_seen_seconds},
+               {"reduction_seconds", finding.reduction_seconds},
+               {"original", print(finding.original)},
+               {"reduced", print(finding.reduced)}});
+}
+
+void from_json(const json& json, Finding& finding) {
+  auto bug = json.get<KnownBug>();
+  if (bug.examples.empty()) throw InputError("it has no example");
+  finding = {.id = bug.id,
+             .title = json.at("title"),
+             .failure = bug.failure,
+             .explanation = {bug.stage, json.at("builds").get<std::vector<BuildVerdict>>()},
+             .origin = json.at("origin"),
+             .first_seen_seconds = json.at("first_seen_seconds"),
+             .reduction_seconds = json.at("reduction_seconds"),
+             .original = program_in(json.at("original")),
+             .reduced = program_in(json.at("reduced")),
+             .neighbours = neighbours_from_json(json),
+             .examples = std::move(bug.examples)};
 }
 
 void to_json(json& json, const Tally& tally) {

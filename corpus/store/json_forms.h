@@ -6,6 +6,7 @@
 #include "corpus/store/run_record.h"
 #include "corpus/tally.h"
 #include "corpus/triage/catalog.h"
+#include "corpus/triage/hit.h"
 #include "generator/input_error.h"
 
 // The stored form of each record. Keys may be added, but never renamed or removed.
@@ -19,6 +20,11 @@ void to_json(nlohmann::json& json, const Failure& failure);
 void from_json(const nlohmann::json& json, Failure& failure);
 void to_json(nlohmann::json& json, const KnownBug& bug);
 void from_json(const nlohmann::json& json, KnownBug& bug);
+void to_json(nlohmann::json& json, const Hit& hit);
+void from_json(const nlohmann::json& json, Hit& hit);
+// Whole, unlike finding.json, but without its setting.
+void to_json(nlohmann::json& json, const Finding& finding);
+void from_json(const nlohmann::json& json, Finding& finding);
 void to_json(nlohmann::json& json, const Tally& tally);
 void from_json(const nlohmann::json& json, Tally& tally);
 void to_json(nlohmann::json& json, const RunRecord& run);

@@ -112,9 +112,10 @@ class Examiner {
     if (!kin) kin = find_kin_by_reducing(finding, *catalog_.knowledge(), bench_);
     if (!kin && must_give_up(finding.failure)) return End::kInterrupted;
     auto lock = catalog_.lock_for_grouping();
-    const auto knowledge = catalog_.knowledge();
-    if (!kin) kin = find_kin(finding, *knowledge, bench_);
+    if (!kin) kin = find_kin(finding, *catalog_.knowledge(), bench_);
     if (!kin && !confirm(finding)) return End::kFlaky;
+    while (!kin && !discoveries_.claim(finding)) kin = find_kin(finding, *catalog_.knowledge(), bench_);
+    const auto knowledge = catalog_.knowledge();
 
     KnownBug form = {finding.id, finding.failure, finding.explanation.stage, finding.examples};
     bool teaches = true;

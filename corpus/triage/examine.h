@@ -12,6 +12,9 @@ namespace warpdiff {
 struct Discoveries {
   std::function<void(Finding)> new_bug;           // Confirmed in fresh processes. Its setting is left empty.
   std::function<void(const KnownBug&)> new_form;  // Holds one example; follows new_bug for a bug's first.
+  // Asked, under the lock for grouping, before a confirmed bug is taken for new. False if the catalog has meanwhile
+  // learnt from other processes, so that its kin must be looked for again.
+  std::function<bool(const Finding&)> claim = [](const Finding&) { return true; };
 };
 
 struct Examination {

@@ -26,7 +26,11 @@ bool cures(const Example& fresh, const KnownBug& bug, const Bench& bench) {
 
 std::optional<Kin> find_kin(const Finding& finding, const Knowledge& knowledge, const Bench& bench) {
   if (knowledge.with_id(finding.id) != nullptr) return Kin{finding.id, "same id"};
-  if (is_grouped_by_signature(finding.failure.outcome.verdict)) return std::nullopt;
+  if (is_grouped_by_signature(finding.failure.outcome.verdict)) {
+    // A bug keeps its id when another toolkit moves its crash site.
+    const Knowledge::Entry* same = knowledge.with_signature(finding.failure.outcome);
+    return same != nullptr ? std::optional(Kin{same->bug.id, "same signature"}) : std::nullopt;
+  }
   std::vector<const KnownBug*> candidates;
   for (const auto& entry : knowledge.entries) {
     const KnownBug& bug = entry->bug;

@@ -13,16 +13,19 @@ struct CampaignOptions {
   std::vector<Rig> rigs;  // One for each GPU, or one that only compiles.
   int jobs = 1;
   GenerationOptions generation;
+  std::function<GenerationOptions(const Target&)> generation_for;  // If set, makes it for each architecture.
   std::vector<const SourceInfo*> sources;
   std::optional<double> seconds;  // With neither limit, it runs until interrupted.
   std::optional<uint64_t> programs;
-  std::optional<uint64_t> seed;  // Otherwise it goes on from the folder's last run, or starts anywhere.
+  std::optional<uint64_t> seed;  // Otherwise it goes on from the folder's other runs, or starts anywhere.
   std::vector<CampaignFolder> known;
   bool avoid = true;
   Labels not_avoided;
+  std::string on_finding;  // A shell command.
 };
 
-// Fuzzes and examines hits until a limit or an interrupt. Everything ends up in the folder.
+// Fuzzes and examines hits until a limit or an interrupt. Everything ends up in the folder, which other processes may
+// be using too. A stop that cannot wait abandons this process's children for good.
 void run_campaign(const CampaignFolder& folder, const CampaignOptions& options);
 
 }  // namespace warpdiff

@@ -5,13 +5,22 @@
 #include <cmath>
 #include <thread>
 
+#include "corpus/store/files.h"
+#include "corpus/triage/naming.h"
 #include "corpus/triage/recognise.h"
-#include "generator/ir/usage.h"
+#include "generator/input_error.h"
+#include "runner/campaign/interrupt.h"
+#include "runner/campaign/recall.h"
 #include "runner/lab/filing.h"
 #include "runner/lab/lab_bench.h"
+#include "runner/machine_error.h"
 
 namespace warpdiff {
+namespace fs = std::filesystem;
 namespace {
+
+// More are still learnt, for as long as the run lasts.
+constexpr size_t kMostStoredForms = 48;
 
 bool never() { return false; }
 
@@ -20,104 +29,207 @@ void count_explained(const std::vector<std::string>& bugs, Tally& tally) {
   for (const std::string& id : bugs) ++tally.hits_by_bug[id];
 }
 
-bool can_check(const KnownBug& form, const Rig& rig) {
-  return rig.can_show(form.failure) && rig.target().meets(needs_of(form.examples.front().program));
+fs::path place_of(const std::string& id, const CampaignFolder& folder) {
+  return folder.root() / CampaignFolder::folder_of(id);
 }
 
-// Forms that fail in one way, so that they can share a compile.
-struct Alike {
-  std::vector<KnownBug> forms;
-  std::vector<Specimen> specimens;
-};
-
-std::map<std::pair<std::string, Verdict>, Alike> checkable_forms(const CampaignFolder& from, const Rig& rig) {
-  std::map<std::pair<std::string, Verdict>, Alike> groups;
-  for (KnownBug& form : from.forms()) {
-    // A run that was killed may have left the pattern of a finding that it never wrote.
-    if (!is_finding_folder(from.root() / CampaignFolder::folder_of(form.id)) || !can_check(form, rig)) continue;
-    if (std::optional<Specimen> specimen = specimen_of(form.examples.front().program)) {
-      Alike& group = groups[{form.failure.build, form.failure.outcome.verdict}];
-      group.specimens.push_back(std::move(*specimen));
-      group.forms.push_back(std::move(form));
-    }
+Neighbours stored_neighbours(const fs::path& finding) {
+  try {
+    return read_neighbours(finding, read_finding_record(finding).position);
+  } catch (const InputError&) {
+    return {};  // It is named when the findings are listed.
   }
-  return groups;
+}
+
+bool is_from_gpu(const Hit& hit, const Rig& rig) { return rig.cards && !fails_to_compile(hit.failure.outcome.verdict); }
+
+KnownBug first_form(const Finding& finding) {
+  return {finding.id, finding.failure, finding.explanation.stage, finding.examples};
 }
 
 }  // namespace
 
-void TriageDesk::recall(const CampaignFolder& from, Lab& lab) {
-  Labels present;
-  Labels gone;
-  const Neighbours none;
-  const Bench bench = bench_on(lab, none, never);
-  for (const auto& [way, group] : checkable_forms(from, lab.rig())) {
-    const auto& [build, verdict] = way;
-    const std::vector<Outcome> outcomes = bench.test(group.specimens, build, !fails_to_compile(verdict));
-    for (size_t index = 0; index < outcomes.size(); ++index) {
-      // A crash site moves from one toolkit to the next, so only the kind of failure is compared.
-      const bool still_fails = outcomes[index].verdict == verdict;
-      (still_fails ? present : gone).insert(group.forms[index].id);
-      if (still_fails) catalog_.learn(group.forms[index]);
+TriageDesk::TriageDesk(const CampaignFolder& folder, const RunRecord& run, Labels not_avoided, Listener listener)
+    : folder_(folder),
+      run_name_(run.name),
+      listener_(std::move(listener)),
+      held_(folder, run),
+      catalog_(std::move(not_avoided)),
+      register_(folder) {}
+
+void TriageDesk::learn_those_present(std::vector<KnownBug> forms, const CampaignFolder& from, Lab& lab) {
+  const auto neighbours_of = [&](const std::string& id) {
+    return unfiled_.contains(id) ? unfiled_.at(id).finding.neighbours : stored_neighbours(place_of(id, from));
+  };
+  const size_t known_before = knowledge()->entries.size();
+  Labels failing_no_more;
+  for (const auto& [form, still_fails] : check_forms(std::move(forms), lab, neighbours_of)) {
+    if (!still_fails) {
+      failing_no_more.insert(form.id);
+      continue;
     }
+    catalog_.learn(form);
+    if (listener_.on_form) listener_.on_form(form);
   }
-  for (const std::string& id : gone) {
-    if (!present.contains(id)) say_(fmt::format("{} does not fail here; its patterns are dropped", id));
+  const auto known = knowledge();
+  const std::scoped_lock lock(mutex_);
+  for (const std::string& id : failing_no_more) {
+    if (known->with_id(id) != nullptr || !gone_.insert(id).second) continue;
+    listener_.say(fmt::format("{} does not fail here: it is fixed in {}, and its patterns are dropped", id,
+                              describe(lab.rig().setting())));
   }
-  if (!present.empty()) say_(fmt::format("known from {}: {} still present", from.root().string(), present.size()));
+  const size_t present = known->entries.size() - known_before;
+  if (present > 0) listener_.say(fmt::format("known from {}: {} still present", from.root().string(), present));
 }
 
-Examination TriageDesk::examine(const Hit& hit, Lab& lab, std::function<bool()> should_stop, Tally& tally,
-                                const std::function<void(const KnownBug&)>& on_form,
-                                const std::function<void(const Finding&)>& on_bug) {
-  const auto new_bug = [&](Finding finding) {
-    const std::filesystem::path folder = folder_.root() / CampaignFolder::folder_of(finding.id);
-    if (is_finding_folder(folder)) return;
-    if (on_bug) on_bug(finding);
-    const std::string news = fmt::format("found {}\n  {}", finding.title, folder.string());
-    try {
-      file_finding(std::move(finding), lab, folder);
-    } catch (...) {
-      filing_failed_ = true;
-      throw;
-    }
-    say_(news);
+void TriageDesk::recall(const CampaignFolder& other, Lab& lab) {
+  std::vector<KnownBug> forms = other.forms();
+  std::erase_if(forms, [&](const KnownBug& form) { return !is_finding_folder(place_of(form.id, other)); });
+  const auto lock = catalog_.lock_for_grouping();
+  learn_those_present(std::move(forms), other, lab);
+}
+
+bool TriageDesk::read_news(Lab& lab) {
+  const auto is_unseen = [this](const std::string& name) {
+    const std::scoped_lock lock(mutex_);
+    return forms_seen_.insert(name).second;
   };
+  // A bug is registered before any form of it is saved, so the register is read second.
+  std::vector<KnownBug> forms = folder_.forms(is_unseen);
+  for (Confirmation& confirmation : register_.catch_up()) {
+    KnownBug form = first_form(confirmation.finding);
+    if (!is_finding_folder(place_of(form.id, folder_))) unfiled_[form.id] = std::move(confirmation);
+    if (is_unseen(CampaignFolder::file_name_of(form))) forms.push_back(std::move(form));
+  }
+  // Knowing a bug that nobody can file would hide it.
+  std::erase_if(forms, [&](const KnownBug& form) {
+    return !unfiled_.contains(form.id) && !is_finding_folder(place_of(form.id, folder_)) &&
+           knowledge()->with_id(form.id) == nullptr;
+  });
+  const auto before = knowledge();
+  if (!forms.empty()) learn_those_present(std::move(forms), folder_, lab);
+  return knowledge() != before;
+}
+
+void TriageDesk::catch_up(Lab& lab) {
+  std::vector<Finding> orphans;
+  auto lock = catalog_.lock_for_grouping();
+  read_news(lab);
+  const auto known = knowledge();
+  std::erase_if(unfiled_, [&](const auto& entry) {
+    const auto& [id, confirmation] = entry;
+    const KnownBug* bug = known->with_id(id);
+    if (bug == nullptr || is_finding_folder(place_of(id, folder_))) return true;
+    if (folder_.is_running(confirmation.run)) return false;
+    folder_.save(first_form(confirmation.finding));
+    Finding& orphan = orphans.emplace_back(confirmation.finding);
+    orphan.failure.outcome = bug->failure.outcome;
+    orphan.title = title_of(orphan);
+    return true;
+  });
+  lock.unlock();
+  for (const Finding& orphan : orphans) file(orphan, lab);
+}
+
+bool TriageDesk::claim(const Finding& finding, Lab& lab) {
+  if (read_news(lab)) return false;
+  if (!is_finding_folder(place_of(finding.id, folder_)) && !register_.add({run_name_, finding})) return false;
+  store(first_form(finding));
+  return true;
+}
+
+void TriageDesk::store(const KnownBug& form) {
+  std::unique_lock lock(mutex_);
+  if (!forms_seen_.insert(CampaignFolder::file_name_of(form)).second) return;
+  lock.unlock();
+  folder_.save(form);
+}
+
+void TriageDesk::file(const Finding& finding, Lab& lab) {
+  const fs::path place = place_of(finding.id, folder_);
+  if (is_finding_folder(place)) return;
+  // What is left of a folder that lost its record is written over.
+  const fs::path draft = fs::exists(place) && !is_finding_folder(place) ? place : temporary_beside(place);
+  try {
+    file_finding(finding, lab, draft);
+    if (draft != place && !publish_folder(draft, place)) return;
+  } catch (...) {
+    filing_failed_ = true;
+    throw;
+  }
+  listener_.say(fmt::format("found {}\n  {}", finding.title, place.string()));
+  if (listener_.on_bug) listener_.on_bug(finding);
+}
+
+Examination TriageDesk::examine(const Hit& hit, Lab& lab, std::function<bool()> should_stop, Tally& tally) {
   const auto new_form = [&](const KnownBug& form) {
-    folder_.save(form);
-    if (on_form) on_form(form);
+    if (knowledge()->with_id(form.id)->examples.size() <= kMostStoredForms) store(form);
+    if (listener_.on_form) listener_.on_form(form);
   };
+  const Discoveries discoveries = {.new_bug = [&](const Finding& finding) { file(finding, lab); },
+                                   .new_form = new_form,
+                                   .claim = [&](const Finding& finding) { return claim(finding, lab); }};
   const Bench bench = bench_on(lab, hit.neighbours, std::move(should_stop));
-  Examination examination = warpdiff::examine(hit, catalog_, bench, {new_bug, new_form});
+  Examination examination = warpdiff::examine(hit, catalog_, bench, discoveries);
   for (const double seconds : examination.reduction_seconds) {
     ++tally.reduction_seconds[fmt::format("{:.0f}", std::ceil(seconds))];
   }
   switch (examination.end) {
     case Examination::End::kExplained: count_explained(examination.bugs, tally); break;
     case Examination::End::kFlaky:
-      ++tally.examinations["flaky"];
-      folder_.set_aside("flaky", hit.origin, hit.specimen.program);
+      set_aside_as_flaky(hit, tally);
+      // Among several GPUs it has already failed on two, so neither is to blame.
+      if (const Rig& rig = lab.rig(); is_from_gpu(hit, rig) && rig.cards->size() == 1) {
+        rig.cards->note_flaky(rig.gpu.value());
+      }
       break;
     case Examination::End::kDisputed:
       ++tally.examinations["disputed"];
       folder_.set_aside("disputed", hit.origin, examination.disputed.value_or(hit.specimen.program));
       break;
-    case Examination::End::kInterrupted: folder_.save_pending(hit); return examination;
+    case Examination::End::kInterrupted: held_.hold(hit); return examination;
   }
-  folder_.settle(hit);
+  held_.settle(hit);
   return examination;
 }
 
-std::filesystem::path TriageDesk::await_filing(const std::string& id) {
-  std::filesystem::path folder = folder_.root() / CampaignFolder::folder_of(id);
-  while (!is_finding_folder(folder) && !filing_failed_) std::this_thread::sleep_for(std::chrono::milliseconds(100));
-  return folder;
+void TriageDesk::set_aside_as_flaky(const Hit& hit, Tally& tally) const {
+  ++tally.examinations["flaky"];
+  folder_.set_aside("flaky", hit.origin, hit.specimen.program);
+}
+
+bool TriageDesk::disprove(const Hit& hit, const Gpu& seen_on, Lab& lab, Tally& tally) const {
+  const std::shared_ptr<Cards> cards = lab.rig().cards;
+  if (!is_from_gpu(hit, lab.rig()) || cards->size() == 1) return false;
+  if (!is_pass(bench_on(lab, hit.neighbours, never).retest(hit.specimen, hit.failure).verdict)) return false;
+  cards->note_flaky(seen_on);
+  set_aside_as_flaky(hit, tally);
+  return true;
+}
+
+fs::path TriageDesk::await_filing(const std::string& id, Lab& lab) {
+  fs::path place = place_of(id, folder_);
+  while (!is_finding_folder(place) && !filing_failed_) {
+    if (is_interrupted()) throw MachineError(fmt::format("interrupted before {} was filed", id));
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    catch_up(lab);
+  }
+  return place;
 }
 
 bool TriageDesk::recognise(const Hit& hit, Lab& lab, Tally& tally) const {
   const auto bugs = warpdiff::recognise(hit, *knowledge(), bench_on(lab, hit.neighbours, never));
   if (bugs) count_explained(*bugs, tally);
   return bugs.has_value();
+}
+
+std::map<std::string, bool> TriageDesk::presence() const {
+  std::map<std::string, bool> presence;
+  const auto known = knowledge();
+  for (const auto& entry : known->entries) presence[entry->bug.id] = true;
+  const std::scoped_lock lock(mutex_);
+  for (const std::string& id : gone_) presence.emplace(id, false);
+  return presence;
 }
 
 }  // namespace warpdiff

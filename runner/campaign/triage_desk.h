@@ -3,41 +3,70 @@
 #include <atomic>
 #include <functional>
 
-#include "corpus/store/campaign_folder.h"
+#include "corpus/store/bug_register.h"
+#include "corpus/store/held_hits.h"
 #include "corpus/triage/examine.h"
 #include "runner/lab/lab.h"
 
 namespace warpdiff {
 
-// Examines hits and keeps what they teach, in memory and in a campaign's folder. Thread-safe.
+// Examines one run's hits, and shares what they teach with the other runs of a campaign's folder. Thread-safe.
 class TriageDesk {
  public:
-  using Say = std::function<void(const std::string&)>;
+  struct Listener {
+    std::function<void(const std::string&)> say;
+    std::function<void(const KnownBug&)> on_form = {};  // Each new form of a bug, whichever run found it.
+    std::function<void(const Finding&)> on_bug = {};    // Each bug that this run files, once it is safe on disk.
+  };
 
-  TriageDesk(const CampaignFolder& folder, Labels not_avoided, Say say)
-      : folder_(folder), catalog_(std::move(not_avoided)), say_(std::move(say)) {}
+  TriageDesk(const CampaignFolder& folder, const RunRecord& run, Labels not_avoided, Listener listener);
 
-  // Learns another campaign's bugs, or this one's from an earlier run: those that this rig still shows.
-  void recall(const CampaignFolder& from, Lab& lab);
+  // Learns what the campaign's other runs, earlier or running, have found since the last call: the bugs that this rig
+  // still shows. Files those that a run confirmed but did not live to file.
+  void catch_up(Lab& lab);
+  // Learns another campaign's bugs likewise.
+  void recall(const CampaignFolder& other, Lab& lab);
 
-  // Counts in `tally` how it ended. `on_form` hears of each new form of a bug, `on_bug` of each new bug.
-  Examination examine(const Hit& hit, Lab& lab, std::function<bool()> should_stop, Tally& tally,
-                      const std::function<void(const KnownBug&)>& on_form = {},
-                      const std::function<void(const Finding&)>& on_bug = {});
+  // Counts in `tally` how it ended. The hit is left in `held()` if it was interrupted, and settled otherwise.
+  Examination examine(const Hit& hit, Lab& lab, std::function<bool()> should_stop, Tally& tally);
 
   // Whether known bugs account for the hit, in which case it is counted.
   bool recognise(const Hit& hit, Lab& lab, Tally& tally) const;
 
-  // The folder of a bug that an examination named, once whoever found it has written it.
-  std::filesystem::path await_filing(const std::string& id);
+  // Whether a hit proves to be none when a like GPU is asked too, in which case it is counted against its card.
+  bool disprove(const Hit& hit, const Gpu& seen_on, Lab& lab, Tally& tally) const;
 
+  // The folder of a bug that an examination named, once whoever found it has written it.
+  std::filesystem::path await_filing(const std::string& id, Lab& lab);
+
+  [[nodiscard]] HeldHits& held() { return held_; }
   [[nodiscard]] std::shared_ptr<const Knowledge> knowledge() const { return catalog_.knowledge(); }
+  // By id, for each bug that has been tried here: whether it shows.
+  [[nodiscard]] std::map<std::string, bool> presence() const;
 
  private:
+  // These need the catalog's lock for grouping.
+  bool read_news(Lab& lab);
+  bool claim(const Finding& finding, Lab& lab);
+  void learn_those_present(std::vector<KnownBug> forms, const CampaignFolder& from, Lab& lab);
+
+  void file(const Finding& finding, Lab& lab);
+  void store(const KnownBug& form);
+  void set_aside_as_flaky(const Hit& hit, Tally& tally) const;
+
   const CampaignFolder& folder_;
+  std::string run_name_;
+  Listener listener_;
+  HeldHits held_;
   Catalog catalog_;
-  Say say_;
   std::atomic<bool> filing_failed_ = false;
+
+  BugRegister register_;  // Under the lock for grouping, as is the next.
+  std::map<std::string, Confirmation> unfiled_;
+
+  mutable std::mutex mutex_;  // For all below.
+  std::set<std::string> forms_seen_;
+  Labels gone_;
 };
 
 }  // namespace warpdiff

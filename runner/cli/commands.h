@@ -37,6 +37,7 @@ struct Flags {
   std::vector<std::string> known;
   bool no_avoid = false;
   std::vector<std::string> not_avoided;
+  std::string on_finding;
 
   LaunchFlags launch;
   FileFlags file;

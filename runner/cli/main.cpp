@@ -190,6 +190,8 @@ void define_fuzz(CLI::App& command, Flags& flags) {
   command.add_option("--known", flags.known, "A campaign whose bugs are avoided and not reported again")
       ->type_name("DIR")
       ->allow_extra_args(false);
+  command.add_option("--on-finding", flags.on_finding, "Run for each new bug, with its folder as one more argument")
+      ->type_name("COMMAND");
   command.add_flag("--no-avoid", flags.no_avoid, "Do not steer round known bugs");
   add_list(command, "--allow", flags.not_avoided, "Do not steer round these findings")->type_name("ID");
   add_rig(command, flags);

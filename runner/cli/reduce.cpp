@@ -98,22 +98,31 @@ ExitStatus reduce_command(const Flags& flags) {
 
   // Many targets are grouped as a campaign's hits are.
   const CampaignFolder folder = CampaignFolder::open_or_create(flags.output, warn);
-  TriageDesk desk(folder, {}, warn);
+  RunRecord run = new_run(rigs.front().setting(), jobs_from(flags));
+  run.tally.executed = rigs.front().gpu.has_value();
+  folder.save(run);
+  TriageDesk desk(folder, run, {}, {warn});
   Lab first_lab(rigs.front());
-  desk.recall(folder, first_lab);
+  desk.catch_up(first_lab);
   std::mutex mutex;
-  Tally tally = folder.tally();
-  tally.executed |= rigs.front().gpu.has_value();
-  return reduce_all([&](const Hit& hit, Lab& lab, Examination& examination) {
+  const auto save = [&](const Tally& done) {
+    const std::scoped_lock lock(mutex);
+    run.tally.add(done);
+    run.presence = desk.presence();
+    note_sign_of_life(run);
+    folder.save(run);
+  };
+  const ExitStatus status = reduce_all([&](const Hit& hit, Lab& lab, Examination& examination) {
     Tally done;
     examination = desk.examine(hit, lab, is_interrupted, done);
     std::vector<fs::path> folders;
-    for (const std::string& id : examination.bugs) folders.push_back(desk.await_filing(id));
-    const std::scoped_lock lock(mutex);
-    tally.add(done);
-    folder.save(tally);
+    for (const std::string& id : examination.bugs) folders.push_back(desk.await_filing(id, lab));
+    save(done);
     return folders;
   });
+  run.has_ended = true;
+  save({});
+  return status;
 }
 
 }  // namespace warpdiff

@@ -30,7 +30,7 @@ class Cards {
   [[nodiscard]] Card card_of(const Gpu& gpu) const { return members_[place_of(gpu)].card; }
   // The next in the ring that is not retired, which may be this one.
   [[nodiscard]] Card after(const Gpu& gpu) const;
-  [[nodiscard]] bool has_another(const Gpu& gpu) const { return after(gpu).gpu.index != gpu.index; }
+  [[nodiscard]] size_t size() const { return members_.size(); }
 
   // It could not run what another could. Retires it.
   void note_loss(const Gpu& gpu, const std::string& why);
