@@ -1,4 +1,5 @@
-// Float intrinsics with a rounding mode. A mode that the plain operator or cast already has is left to that row.
+// Float intrinsics with a rounding mode. A mode that the plain operator or cast already has is left to that row,
+// except for sums and products, which users write as intrinsics so that they are never fused.
 #include <cfenv>
 
 #include "generator/ir/float_bits.h"
@@ -41,9 +42,9 @@ void add_arithmetic_in(Rows& rows, Scalar type, const Mode& mode) {
   };
   const bool single = type == kF32;
   add("rcp", single ? "__frcp" : "__drcp", 1, [](Real a, Real, Real) { return 1 / a; });
-  if (mode.host == FE_TONEAREST) return;
   add("add", single ? "__fadd" : "__dadd", 2, [](Real a, Real b, Real) { return a + b; });
   add("mul", single ? "__fmul" : "__dmul", 2, [](Real a, Real b, Real) { return a * b; });
+  if (mode.host == FE_TONEAREST) return;
   add("div", single ? "__fdiv" : "__ddiv", 2, [](Real a, Real b, Real) { return a / b; });
   add("sqrt", single ? "__fsqrt" : "__dsqrt", 1, [](Real a, Real, Real) { return std::sqrt(a); });
   add("fma", single ? "__fmaf" : "__fma", 3, [](Real a, Real b, Real c) { return std::fma(a, b, c); });

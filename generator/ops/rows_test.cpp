@@ -99,6 +99,8 @@ TEST(Rows, Floats) {
 
 TEST(Rows, RoundingModes) {
   expect({
+      {"add_rn.f32", {kOne, 1}, kOne},
+      {"mul_rn.f32", {kOne + 1, kOne + 1}, kOne + 2},
       {"add_ru.f32", {kOne, 1}, kOne + 1},
       {"add_rd.f32", {kOne, kSign | kOne}, kSign},
       {"add_rz.f64", {0x3ff0000000000000, kSign64 | 1}, 0x3fefffffffffffff},
