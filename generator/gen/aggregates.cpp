@@ -161,16 +161,10 @@ void define_array(Context& context) {
   }
   const uint32_t extent = rng.pick({3, 4, 4, 6, 8});
   const Expr array = context.declare_local('x', array_of(scalar, extent));
-  const Expr counter = context.declare_local('i', {kI32});
-  Block body = nested(context, {}, [&] {
-    context.introduce({.place = counter, .bound = extent, .addressable = false});
-    context.assign(element(array, counter), mixed(context, expression(context, scalar.scalar, 1), counter));
-  });
-  context.append({Loop{.label = context.new_name('L'),
-                       .counter = counter.name,
-                       .start = constant(kI32, 0),
-                       .limit = constant(kI32, extent),
-                       .body = std::move(body)}});
+  add_counted_loop(
+      context, {.start = constant(kI32, 0), .limit = constant(kI32, extent)}, extent, [&](const Expr& counter) {
+        context.assign(element(array, counter), mixed(context, expression(context, scalar.scalar, 1), counter));
+      });
   context.introduce({.place = array, .extent = extent, .writable = true, .unread = true});
 }
 

@@ -28,4 +28,11 @@ void add_return(Context& context, Expr condition, const Flow& flow);
 void add_uniform_loop(Context& context, const std::function<void()>& fill);
 bool can_loop(const Context& context);
 
+// Gets the loop's counter.
+using LoopBody = std::function<void(const Expr&)>;
+// Completes `loop`, whose counter stays in [0, bound), with what `fill` adds. Nothing in it jumps out.
+void add_counted_loop(Context& context, Loop loop, uint32_t bound, const LoopBody& fill);
+// for (i = thread; i < extent; i += block size)
+void add_strided_loop(Context& context, uint32_t extent, Loop::Form form, const LoopBody& fill);
+
 }  // namespace warpdiff::gen

@@ -43,31 +43,6 @@ void add_call(Context& context, const Callee& callee, Expr call) {
   context.introduce(std::move(object));
 }
 
-// Passes what the function has computed to its result, or else through a parameter.
-void finish_function(Context& context) {
-  Frame& frame = context.frame;
-  const std::optional<Type>& result = frame.function.result;
-  const bool gives_scalar = result && result->is_scalar();
-  std::optional<Expr> digest;
-  for (Object& object : frame.objects) {
-    if (std::optional<Expr> value = unseen_value(context, object)) {
-      digest = digest ? mixed(context, *digest, *value) : convert(*value, gives_scalar ? result->scalar : Scalar::kU32);
-    }
-  }
-  if (gives_scalar) return context.append({Return{digest ? digest : result_value(context)}});
-  const Want outward = {.writable = true, .lasting = true};
-  if (digest && can_find(context, outward)) {
-    const Expr place = find_place(context, outward).place;
-    context.assign(place, mixed(context, place, *digest));
-  } else if (digest && result && result->is_record()) {
-    Expr record = *result_value(context);
-    const Expr place = place_in(context, {.place = record}, {});
-    context.assign(place, mixed(context, place, *digest));
-    return context.append({Return{std::move(record)}});
-  }
-  if (result) context.append({Return{result_value(context)}});
-}
-
 Frame frame_for(const Context& context, const Callee& callee) {
   const Frame& caller = context.frame;
   Frame frame = {.function = callee.heading,
@@ -90,19 +65,13 @@ Frame frame_for(const Context& context, const Callee& callee) {
   return frame;
 }
 
-// Names the function and writes its body, whose start is what `fill` adds.
+// The body starts with what `fill` adds.
 void define(Context& context, Callee& callee, const std::function<void()>& fill) {
-  const int callers_repeats = context.frame.repeats;
-  callee.heading.name = context.new_name('f');
-  callee.heading.inlining =
-      context.rng.pick({Inlining::kDefault, Inlining::kInline, Inlining::kForced, Inlining::kNever, Inlining::kNever});
-  const Temporarily inside(context.frame, frame_for(context, callee));
-  fill();
-  if (callee.tally) update_tally(context, context.frame.tallies[0]);
-  finish_function(context);
-  callee.repeats = (context.frame.most_repeats + callers_repeats - 1) / callers_repeats;
-  context.frame.function.body = std::move(context.frame.block);
-  context.program.functions.push_back(std::move(context.frame.function));
+  define_function(context, callee, [&] {
+    fill();
+    if (callee.tally) update_tally(context, context.frame.tallies[0]);
+    finish_function(context);
+  });
 }
 
 void define_randomly(Context& context, Callee& callee) {
@@ -186,6 +155,42 @@ constexpr auto kRules = std::to_array<Rule>({
 });
 
 }  // namespace
+
+void define_function(Context& context, Callee& callee, const std::function<void()>& fill) {
+  const int callers_repeats = context.frame.repeats;
+  callee.heading.name = context.new_name('f');
+  callee.heading.inlining =
+      context.rng.pick({Inlining::kDefault, Inlining::kInline, Inlining::kForced, Inlining::kNever, Inlining::kNever});
+  const Temporarily inside(context.frame, frame_for(context, callee));
+  fill();
+  callee.repeats = (context.frame.most_repeats + callers_repeats - 1) / callers_repeats;
+  context.frame.function.body = std::move(context.frame.block);
+  context.program.functions.push_back(std::move(context.frame.function));
+}
+
+void finish_function(Context& context) {
+  Frame& frame = context.frame;
+  const std::optional<Type>& result = frame.function.result;
+  const bool gives_scalar = result && result->is_scalar();
+  std::optional<Expr> digest;
+  for (Object& object : frame.objects) {
+    if (std::optional<Expr> value = unseen_value(context, object)) {
+      digest = digest ? mixed(context, *digest, *value) : convert(*value, gives_scalar ? result->scalar : Scalar::kU32);
+    }
+  }
+  if (gives_scalar) return context.append({Return{digest ? digest : result_value(context)}});
+  const Want outward = {.writable = true, .lasting = true};
+  if (digest && can_find(context, outward)) {
+    const Expr place = find_place(context, outward).place;
+    context.assign(place, mixed(context, place, *digest));
+  } else if (digest && result && result->is_record()) {
+    Expr record = *result_value(context);
+    const Expr place = place_in(context, {.place = record}, {});
+    context.assign(place, mixed(context, place, *digest));
+    return context.append({Return{std::move(record)}});
+  }
+  if (result) context.append({Return{result_value(context)}});
+}
 
 std::optional<Expr> maybe_pure_call(Context& context) {
   if (context.callees.empty() || context.uniform_only || context.index_depth > 0 || !context.rng.percent(12)) {

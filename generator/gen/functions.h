@@ -1,8 +1,15 @@
 #pragma once
 
+#include <functional>
+
 #include "generator/gen/context.h"
 
 namespace warpdiff::gen {
+
+// Names the function and gives it the body that `fill` adds. Rules call it only if it is put among the callees.
+void define_function(Context& context, Callee& callee, const std::function<void()>& fill);
+// Ends a body: passes what the function has computed to its result, or else through a parameter.
+void finish_function(Context& context);
 
 // Now and then, a call of an existing pure function that gives a scalar.
 std::optional<Expr> maybe_pure_call(Context& context);

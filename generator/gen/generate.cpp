@@ -5,6 +5,7 @@
 #include "generator/gen/expressions.h"
 #include "generator/gen/functions.h"
 #include "generator/gen/objects.h"
+#include "generator/gen/profiles.h"
 #include "generator/gen/rules.h"
 #include "generator/gen/shared.h"
 #include "generator/gen/tables.h"
@@ -82,6 +83,19 @@ FeatureSet features_shown(const Context& context, const Program& program) {
   return features;
 }
 
+void follow_recipe(Context& context) {
+  const auto recipe = context.swarm.profile->recipe;
+  if (recipe == nullptr) return;
+  if (context.rng.percent(35)) {
+    // More tables would take the room that the recipe's own need.
+    FeatureSet features = context.swarm.features;
+    features.remove(Feature::kTables);
+    const Temporarily without_tables(context.swarm.features, features);
+    add_statements(context, context.rng.between(1, 3));
+  }
+  recipe(context);
+}
+
 // Tables are declared before anything reads them, so a declaration proves nothing.
 void keep_promises(Context& context) {
   std::vector<Feature> promised;
@@ -111,6 +125,7 @@ Generated generate(uint64_t seed, const GenerationOptions& options) {
   if (context.has(Feature::kRegisters)) limit_registers(context);
 
   add_inputs(context);
+  follow_recipe(context);
   keep_promises(context);
   if (context.has(Feature::kReturnBeforeBarrier)) add_return_before_barrier(context);
   add_function_body(context, context.room());

@@ -156,6 +156,29 @@ void add_uniform_loop(Context& context, const std::function<void()>& fill) {
   add_loop(context, {.form = form, .is_unrolled = context.chance(Feature::kUnroll, 60), .stays_together = true}, fill);
 }
 
+void add_counted_loop(Context& context, Loop loop, uint32_t bound, const LoopBody& fill) {
+  Frame& frame = context.frame;
+  const Expr counter = context.declare_local('i', {kI32});
+  const Temporarily repeats(frame.repeats, frame.repeats * ((static_cast<int>(bound) + loop.step - 1) / loop.step));
+  const Temporarily no_exits(frame.exits, {});
+  loop.body = nested(context, {}, [&] {
+    context.introduce({.place = counter, .bound = bound, .addressable = false});
+    fill(counter);
+  });
+  loop.label = context.new_name('L');
+  loop.counter = counter.name;
+  context.append({std::move(loop)});
+}
+
+void add_strided_loop(Context& context, uint32_t extent, Loop::Form form, const LoopBody& fill) {
+  add_counted_loop(context,
+                   {.form = form,
+                    .start = convert(builtin(Builtin::kThread), kI32),
+                    .limit = constant(kI32, extent),
+                    .step = static_cast<int>(context.block_size())},
+                   extent, fill);
+}
+
 std::span<const Rule> loop_rules() { return kRules; }
 
 }  // namespace warpdiff::gen

@@ -77,6 +77,11 @@ GenerationOptions generation_options(std::string_view profile, std::string_view 
     if (required) options.required.add(row.feature);
     if (!obstacle && (required || row.by_default)) options.allowed.add(row.feature);
   }
+  if (const auto needed = options.profile != nullptr ? options.profile->lacks(options.allowed) : std::nullopt) {
+    throw InputError(
+        fmt::format("the profile '{}' needs the feature '{}', which {}", profile, info(*needed).name,
+                    switches.off.has(*needed) ? "is switched off" : *obstacle_to(info(*needed), switches.off, target)));
+  }
   return options;
 }
 

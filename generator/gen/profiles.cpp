@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "generator/gen/recipes/recipes.h"
+
 namespace warpdiff {
 namespace {
 
@@ -9,46 +11,61 @@ std::vector<Profile> make_profiles() {
   using enum Feature;
   // clang-format off
   return {
-      {"arithmetic", "short fused patterns of common integer operations", 20, 1,
+      {"arithmetic", "short fused patterns of common integer operations", 200, 1,
        {{kNarrow, 55}, {kInt64, 55}, {kProducts, 50}, {kIdioms, 70}, {kDivide, 20}, {kIntrinsics, 20},
         {kBranches, 30}, {kLoops, 20}, {kUnroll, 10}}, 3},
-      {"intrinsics", "integer intrinsics and inline PTX among common operations", 14, 1,
+      {"intrinsics", "integer intrinsics and inline PTX among common operations", 140, 1,
        {{kNarrow, 55}, {kInt64, 45}, {kProducts, 35}, {kIdioms, 40}, {kIntrinsics, 50}, {kPacked, 40}, {kDpx, 30},
         {kPtx, 40}, {kVideo, 15}, {kInt128, 15}, {kBranches, 25}, {kLoops, 15}}, 3},
-      {"floats", "float, double and half, with rounding modes and bit casts", 6, 2,
+      {"floats", "float, double and half, with rounding modes and bit casts", 60, 2,
        {{kFloat, 100}, {kDouble, 40}, {kRounding, 45}, {kHalf, 35}, {kNarrow, 30}, {kIdioms, 50}, {kBranches, 40},
         {kLoops, 20}, {kFunctions, 30}, {kArrays, 20}, {kPointers, 20}}, 3},
-      {"control", "nested divergent branches, loops, switches and returns", 10, 3,
+      {"control", "nested divergent branches, loops, switches and returns", 100, 3,
        {{kBranches, 100}, {kLoops, 85}, {kSwitch, 45}, {kGoto, 50}, {kReturns, 40}, {kUnroll, 30}, {kLambdas, 15},
         {kTables, 30}, {kNarrow, 30}, {kInt64, 20}, {kFunctions, 15}, {kRegisters, 8}}, 2},
-      {"goto", "loops with two entries and forward jumps, around simple statements", 16, 1,
+      {"goto", "loops with two entries and forward jumps, around simple statements", 160, 1,
        {{kGoto, 100}, {kLoops, 100}, {kTables, 70}, {kNarrow, 75}, {kSwitch, 10}, {kReturns, 10}, {kInt64, 10}}, 2},
-      {"shared", "threads that exchange data across barriers", 6, 4,
+      {"shared", "threads that exchange data across barriers", 60, 4,
        {{kShared, 100}, {kBranches, 85}, {kLoops, 55}, {kFunctions, 40}, {kPointers, 40}, {kAtomics, 30},
         {kReturns, 40}, {kTables, 25}, {kDynamicShared, 25}, {kCountingBarriers, 25}, {kBlockShapes, 30},
         {kNarrow, 40}, {kInt64, 25}, {kStructs, 20}, {kVectors, 15}, {kArrays, 20}, {kVolatile, 15}}, 2},
-      {"calls", "device functions with values, references and pointers in and out", 6, 4,
+      {"calls", "device functions with values, references and pointers in and out", 60, 4,
        {{kFunctions, 100}, {kBranches, 75}, {kReturns, 55}, {kPointers, 55}, {kLoops, 35}, {kRecursion, 20},
         {kFunctionPointers, 20}, {kTemplates, 25}, {kLambdas, 20}, {kArrays, 30}, {kStructs, 30}, {kNarrow, 40},
         {kInt64, 25}, {kFloat, 20}, {kConstructors, 10}, {kRegisters, 10}}, 2},
-      {"atomics", "atomics on shared and global memory under divergent conditions", 3, 4,
+      {"atomics", "atomics on shared and global memory under divergent conditions", 30, 4,
        {{kAtomics, 100}, {kShared, 65}, {kBranches, 85}, {kLoops, 40}, {kInt64, 45}, {kFunctions, 30},
         {kPointers, 35}, {kReturns, 20}, {kBlockShapes, 20}}, 2},
-      {"tables", "__constant__ tables under uniform, divergent and table-of-table indices", 4, 4,
+      {"tables", "__constant__ tables under uniform, divergent and table-of-table indices", 40, 4,
        {{kTables, 100}, {kNarrow, 75}, {kInt64, 30}, {kBranches, 60}, {kLoops, 60}, {kUnroll, 45}, {kFunctions, 40},
         {kReturns, 35}, {kShared, 20}, {kArrays, 25}, {kStructs, 15}, {kPointers, 20}}, 2},
-      {"aggregates", "arrays, structs, unions, vectors and pointers into them", 7, 3,
+      {"aggregates", "arrays, structs, unions, vectors and pointers into them", 70, 3,
        {{kStructs, 65}, {kArrays, 55}, {kBitFields, 30}, {kUnions, 20}, {kVectors, 35}, {kByteViews, 30},
         {kConstructors, 15}, {kStructParameters, 25}, {kPointers, 50}, {kAddressSpaces, 20}, {kClusters, 6},
         {kVolatile, 15}, {kRestrict, 25}, {kNarrow, 70}, {kInt64, 40}, {kFloat, 15}, {kBranches, 60}, {kLoops, 40},
         {kFunctions, 35}, {kShared, 20}, {kTables, 20}}, 2},
-      {"warp", "shuffles, votes and reductions under full and partial masks", 4, 4,
+      {"warp", "shuffles, votes and reductions under full and partial masks", 40, 4,
        {{kWarp, 100}, {kBranches, 80}, {kLoops, 45}, {kShared, 30}, {kCountingBarriers, 25}, {kBlockShapes, 35},
         {kMma, 15}, {kFunctions, 20}, {kInt64, 25}, {kNarrow, 25}, {kGoto, 15}}, 2},
-      {"together", "shared memory, functions, atomics, tables and returns in one kernel", 3, 6,
+      {"together", "shared memory, functions, atomics, tables and returns in one kernel", 30, 6,
        {{kShared, 100}, {kFunctions, 100}, {kAtomics, 100}, {kTables, 100}, {kReturns, 100}, {kPointers, 65},
         {kLoops, 60}, {kStructs, 35}, {kNarrow, 45}, {kFloat, 20}, {kUnroll, 20}}, 2},
-      {"mixed", "any features, with equal chances", 5, 20, {{kBranches, 70}, {kLoops, 50}}, 3},
+      {"mixed", "any features, with equal chances", 50, 20, {{kBranches, 70}, {kLoops, 50}}, 3},
+      // The seed classes. The dearer one is to compile, the smaller its share.
+      {"shared-pointer-return", "a global struct's address passes through shared pointers to atomics", 12, 3,
+       {{kShared, 100}, {kPointers, 100}, {kStructs, 100}, {kFunctions, 100}, {kAtomics, 100}, {kFloat, 100},
+        {kRounding, 100}, {kLoops, 100}, {kBranches, 100}, {kUnroll, 60}, {kDouble, 15}, {kInt64, 25}, {kNarrow, 25},
+        {kRestrict, 15}, {kBlockShapes, 15}, {kAddressSpaces, 10}}, 2, gen::add_shared_pointer_return},
+      {"inlined-float-negate", "an inlined function of a small float array folds to minus zero", 15, 3,
+       {{kFloat, 100}, {kFunctions, 100}, {kArrays, 100}, {kPointers, 100}, {kBranches, 100}, {kLoops, 35},
+        {kUnroll, 10}, {kDouble, 25}, {kRounding, 20}, {kIdioms, 30}}, 2, gen::add_inlined_float_negate},
+      {"constant-table-unroll", "144 inlined look-ups in constant byte tables, between barriers", 1, 2,
+       {{kTables, 100}, {kNarrow, 100}, {kFunctions, 100}, {kReturns, 100}, {kBranches, 100}, {kShared, 100},
+        {kLoops, 100}, {kUnroll, 100}, {kByteViews, 60}, {kDivide, 50}, {kGoto, 20}, {kInt64, 20}, {kArrays, 20},
+        {kBlockShapes, 15}, {kRegisters, 10}}, 2, gen::add_constant_table_unroll},
+      {"dead-return-barrier", "a return that is never taken, then divergent shared writes between barriers", 15, 3,
+       {{kShared, 100}, {kBranches, 100}, {kReturns, 100}, {kLoops, 40}, {kNarrow, 30}, {kInt64, 20}, {kFloat, 15},
+        {kBlockShapes, 20}, {kVolatile, 10}, {kArrays, 15}, {kFunctions, 15}}, 2, gen::add_dead_return_barrier},
   };
   // clang-format on
 }
@@ -59,6 +76,13 @@ int Profile::percent_of(Feature feature) const {
   const auto listed = std::ranges::find(chances, feature, &FeatureChance::feature);
   if (listed != chances.end()) return listed->percent;
   return is_costly(feature) ? 0 : other_percent;
+}
+
+std::optional<Feature> Profile::lacks(const FeatureSet& allowed) const {
+  for (const auto& [feature, percent] : chances) {
+    if (recipe != nullptr && percent == 100 && !allowed.has(feature)) return feature;
+  }
+  return std::nullopt;
 }
 
 std::span<const Profile> all_profiles() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -7,6 +8,10 @@
 #include "generator/ir/feature.h"
 
 namespace warpdiff {
+
+namespace gen {
+struct Context;
+}
 
 struct FeatureChance {
   Feature feature;
@@ -24,8 +29,12 @@ struct Profile {
   int other_percent;  // For the features that are not listed.
   std::vector<FeatureChance> chances;
   int deepest_expression;
+  // Only for a seed class: adds its ingredients, which need the features at 100.
+  void (*recipe)(gen::Context&) = nullptr;
 
   [[nodiscard]] int percent_of(Feature feature) const;
+  // A feature that its recipe needs and that is not among these, if there is one.
+  [[nodiscard]] std::optional<Feature> lacks(const FeatureSet& allowed) const;
 };
 
 std::span<const Profile> all_profiles();

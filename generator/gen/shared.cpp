@@ -42,34 +42,6 @@ Expr permuted_thread(Context& context) {
                 compute("sub", {thread, word(shift)}));
 }
 
-// An element of a block-sized array that no other thread gets from the same expression.
-Expr own_element(Context& context, const Object& array) {
-  Expr index = permuted_thread(context);
-  if (array.place.type.extents.size() == 1) return element(array.place, std::move(index));
-  return element(element(array.place, compute("shr", {index, word(std::countr_zero(kRowLength))})),
-                 compute("and", {index, word(kRowLength - 1)}));
-}
-
-Object declare_shared(Context& context, Type type, Storage storage = Storage::kShared, bool is_volatile = false) {
-  const uint32_t extent = type.is_array() ? type.extents[0] : 0;
-  return {
-      .place = context.declare_global('s', {.type = std::move(type), .storage = storage, .is_volatile = is_volatile}),
-      .extent = extent,
-      .spaces = kShared,
-      .addressable = !is_volatile,
-      .uniform = true,
-      .common = !is_volatile,
-      .unread = true};
-}
-
-Object declare_block_array(Context& context, const Type& element) {
-  const uint32_t size = context.block_size();
-  const bool is_square = size % kRowLength == 0 && context.chance(Feature::kArrays, 40);
-  const bool is_volatile = element.is_scalar() && context.chance(Feature::kVolatile, 30);
-  Type type = is_square ? array_of(array_of(element, kRowLength), size / kRowLength) : array_of(element, size);
-  return declare_shared(context, std::move(type), Storage::kShared, is_volatile);
-}
-
 Object& publish(Context& context, Object shared) {
   add_barrier(context);
   return context.introduce(std::move(shared));
@@ -111,9 +83,8 @@ void exchange_records(Context& context) {
 }
 
 void add_in_one_thread(Context& context, const std::function<void()>& fill) {
-  const uint32_t thread = context.rng.percent(70) ? 0 : context.rng.below(context.block_size());
   wait_for_earlier_readers(context);
-  add_under(context, compute("eq", {builtin(Builtin::kThread), word(thread)}), fill);
+  add_under(context, is_one_thread(context), fill);
 }
 
 void broadcast_record(Context& context) {
@@ -143,23 +114,14 @@ void share_pointer(Context& context) {
   }
 }
 
-// for (i = thread; i < extent; i += block size) s[i] = ...
 void fill_in_strides(Context& context) {
   const Scalar type = any_type(context);
   const uint32_t extent = context.rng.pick({8U, 100U, 256U, context.block_size() + 1});
   Object array = declare_shared(context, array_of({type}, extent));
   wait_for_earlier_readers(context);
-  const Expr counter = context.declare_local('i', {kI32});
-  Block body = nested(context, {}, [&] {
-    context.introduce({.place = counter, .bound = extent, .addressable = false});
+  add_strided_loop(context, extent, Loop::Form::kFor, [&](const Expr& counter) {
     context.assign(element(array.place, counter), mixed(context, expression(context, type), counter));
   });
-  context.append({Loop{.label = context.new_name('L'),
-                       .counter = counter.name,
-                       .start = convert(builtin(Builtin::kThread), kI32),
-                       .limit = constant(kI32, extent),
-                       .step = static_cast<int>(context.block_size()),
-                       .body = std::move(body)}});
   publish(context, std::move(array));
 }
 
@@ -253,6 +215,38 @@ constexpr auto kRules = std::to_array<Rule>({
 });
 
 }  // namespace
+
+Expr own_element(Context& context, const Object& array) {
+  Expr index = permuted_thread(context);
+  if (array.place.type.extents.size() == 1) return element(array.place, std::move(index));
+  return element(element(array.place, compute("shr", {index, word(std::countr_zero(kRowLength))})),
+                 compute("and", {index, word(kRowLength - 1)}));
+}
+
+Object declare_shared(Context& context, Type type, Storage storage, bool is_volatile) {
+  const uint32_t extent = type.is_array() ? type.extents[0] : 0;
+  return {
+      .place = context.declare_global('s', {.type = std::move(type), .storage = storage, .is_volatile = is_volatile}),
+      .extent = extent,
+      .spaces = kShared,
+      .addressable = !is_volatile,
+      .uniform = true,
+      .common = !is_volatile,
+      .unread = true};
+}
+
+Object declare_block_array(Context& context, const Type& element) {
+  const uint32_t size = context.block_size();
+  const bool is_square = size % kRowLength == 0 && context.chance(Feature::kArrays, 40);
+  const bool is_volatile = element.is_scalar() && context.chance(Feature::kVolatile, 30);
+  Type type = is_square ? array_of(array_of(element, kRowLength), size / kRowLength) : array_of(element, size);
+  return declare_shared(context, std::move(type), Storage::kShared, is_volatile);
+}
+
+Expr is_one_thread(Context& context) {
+  const uint32_t thread = context.rng.percent(70) ? 0 : context.rng.below(context.block_size());
+  return compute("eq", {builtin(Builtin::kThread), word(thread)});
+}
 
 Object& publish_array(Context& context, Scalar type) {
   Object array = declare_block_array(context, {type});

@@ -8,6 +8,15 @@
 // one thread's own, or it is a tally.
 namespace warpdiff::gen {
 
+// New shared memory, not yet in scope.
+Object declare_shared(Context& context, Type type, Storage storage = Storage::kShared, bool is_volatile = false);
+// Likewise an array with an element for each thread.
+Object declare_block_array(Context& context, const Type& element);
+// An element of such an array that no other thread gets from the same expression.
+Expr own_element(Context& context, const Object& array);
+// True in one thread of the block, mostly the first.
+Expr is_one_thread(Context& context);
+
 // New shared memory that the block has filled and that all its threads may now read.
 Object& publish_array(Context& context, Scalar type);
 // Likewise a scalar or a few of them, written by some of the threads. Needs branches.

@@ -9,16 +9,11 @@ namespace warpdiff::gen {
 namespace {
 
 Object& add_parameter(Context& context, Callee& callee, Variable declared, Object facts) {
-  declared.name = context.new_name(declared.type.is_pointer() ? 'p' : 'a');
-  facts.place = variable(callee.heading.parameters.emplace_back(std::move(declared)));
+  facts.place = add_private_parameter(context, callee, std::move(declared));
   facts.unread = true;
   // CUDA does not say which space a parameter's address lies in.
   if (!facts.lasting && context.has(Feature::kAddressSpaces)) facts.addressable = false;
   return callee.parameters.emplace_back(std::move(facts));
-}
-
-void add_scalar(Context& context, Callee& callee, Scalar type) {
-  add_parameter(context, callee, {.type = {type}}, {.writable = true});
 }
 
 void add_indirect(Context& context, Callee& callee) {
@@ -50,7 +45,7 @@ void add_record(Context& context, Callee& callee) {
 void draw_parameters(Context& context, Callee& callee) {
   Rng& rng = context.rng;
   const Scalar first = rng.percent(60) ? word_type(context) : any_type(context);
-  add_scalar(context, callee, first == Scalar::kBool ? Scalar::kU32 : first);
+  add_scalar_parameter(context, callee, first == Scalar::kBool ? Scalar::kU32 : first);
   for (int count = rng.between(1, 3); count > 0; --count) {
     if (context.chance(Feature::kPointers, 60)) {
       add_indirect(context, callee);
@@ -59,7 +54,7 @@ void draw_parameters(Context& context, Callee& callee) {
     } else if (callee.needs_whole_block && rng.percent(50)) {
       add_parameter(context, callee, {.type = {integer_type(context)}}, {.uniform = true});
     } else {
-      add_scalar(context, callee, any_type(context));
+      add_scalar_parameter(context, callee, any_type(context));
     }
   }
 }
@@ -99,6 +94,15 @@ Expr argument_for(Context& context, const Variable& declared, const Object& para
 }
 
 }  // namespace
+
+Expr add_private_parameter(Context& context, Callee& callee, Variable declared) {
+  declared.name = context.new_name(declared.type.is_pointer() ? 'p' : 'a');
+  return variable(callee.heading.parameters.emplace_back(std::move(declared)));
+}
+
+void add_scalar_parameter(Context& context, Callee& callee, Scalar type) {
+  add_parameter(context, callee, {.type = {type}}, {.writable = true});
+}
 
 Callee draw_signature(Context& context) {
   const Frame& caller = context.frame;

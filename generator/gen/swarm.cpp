@@ -86,10 +86,9 @@ int Swarm::liking_for(std::string_view name) const {
 }
 
 Swarm draw_swarm(const GenerationOptions& options, Rng& rng) {
-  const Profile& profile = options.profile != nullptr
-                               ? *options.profile
-                               : rng.weighted(all_profiles(), [](const Profile& row) { return row.share; });
-  Swarm swarm = {.target = options.target, .taste = rng.next()};
+  const auto share_of = [&](const Profile& row) { return row.lacks(options.allowed) ? 0 : row.share; };
+  const Profile& profile = options.profile != nullptr ? *options.profile : rng.weighted(all_profiles(), share_of);
+  Swarm swarm = {.profile = &profile, .target = options.target, .taste = rng.next()};
   draw_features(options, profile, swarm, rng);
   draw_types(swarm, rng);
   draw_ops(swarm, rng);

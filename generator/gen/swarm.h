@@ -15,6 +15,7 @@ struct WeightedOp {
 
 // What one program is made of. Leaving most things out makes the rest meet far more often than an even mix would.
 struct Swarm {
+  const Profile* profile = nullptr;
   FeatureSet features;
   FeatureSet favoured;  // Their rules weigh more.
   FeatureSet promised;  // The program must show them.
