@@ -28,15 +28,15 @@ Replay replay_on(const Toolkit& toolkit, const Rig& hardware, const ReplayTarget
 }
 
 // A file must be the same thing throughout: a toolkit without nvcc is not good because it skipped the file's main.
-std::optional<Reading> common_reading(const std::filesystem::path& file, const LaunchFlags& launch,
-                                      const FileFlags& flags, const std::vector<Toolkit>& toolkits, Rig rig) {
+std::optional<FileKind> common_kind(const std::filesystem::path& file, const LaunchFlags& launch,
+                                    const FileFlags& flags, const std::vector<Toolkit>& toolkits, Rig rig) {
   const auto has_nvcc = [&](const Toolkit& toolkit) { return toolkit.supports(rig.arch) && toolkit.tool("nvcc"); };
   const auto newest = std::ranges::find_if(toolkits.rbegin(), toolkits.rend(), has_nvcc);
   if (newest == toolkits.rend()) return std::nullopt;
   rig.toolkit = *newest;
   try {
     Lab lab(rig);
-    return open_cuda_file(file, launch, flags, lab).subject->reading();
+    return open_cuda_file(file, launch, flags, lab).subject->kind();
   } catch (const std::runtime_error&) {
     return std::nullopt;  // Each toolkit will give its own reason.
   }
@@ -69,8 +69,8 @@ ExitStatus bisect_command(const Flags& flags) {
       load_target(flags.targets.front(), generation_options(flags.profile, flags.features, made_for));
 
   FileFlags file_flags = file_flags_from(flags);
-  if (const auto* cuda = std::get_if<KernelFileTarget>(&target); cuda != nullptr && !file_flags.reading) {
-    file_flags.reading = common_reading(cuda->file, flags.launch, file_flags, toolkits, hardware);
+  if (const auto* cuda = std::get_if<KernelFileTarget>(&target); cuda != nullptr && !file_flags.kind) {
+    file_flags.kind = common_kind(cuda->file, flags.launch, file_flags, toolkits, hardware);
   }
 
   std::vector<Replay> replays;

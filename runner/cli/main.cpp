@@ -117,12 +117,12 @@ void add_building(CLI::App& command, FileFlags& file) {
   command.add_option("--ignore-lines", file.ignored_lines, "Do not compare printed lines that hold this text")
       ->allow_extra_args(false)
       ->group(group);
-  const Words readings(kReadingNames.begin(), kReadingNames.end());
-  const auto set_reading = [&file](const std::string& name) {
-    file.reading = static_cast<Reading>(std::ranges::find(kReadingNames, name) - kReadingNames.begin());
+  const Words kinds(kFileKindNames.begin(), kFileKindNames.end());
+  const auto set_kind = [&file](const std::string& name) {
+    file.kind = static_cast<FileKind>(std::ranges::find(kFileKindNames, name) - kFileKindNames.begin());
   };
-  command.add_option_function<std::string>("--as", set_reading, "What the file is (default: what it compiles as)")
-      ->check(CLI::IsMember(readings))
+  command.add_option_function<std::string>("--as", set_kind, "What the file is (default: what it compiles as)")
+      ->check(CLI::IsMember(kinds))
       ->group(group);
   command.add_flag("--quick", file.is_quick, "Only the verdict: no stage, and no sanitizer if the builds agree")
       ->group(group);

@@ -26,28 +26,28 @@ class Reader {
   Reader(const fs::path& file, const CudaFile& settled, const FileFlags& flags, Lab& lab)
       : file_(file), launch_(settled.launch), builds_(settled.inquiry.builds), flags_(flags), lab_(lab) {}
 
-  [[nodiscard]] std::unique_ptr<Subject> read_as(Reading reading) const {
-    if (reading == Reading::kProgram) return std::make_unique<WholeProgram>(file_, flags_, lab_.rig());
-    return std::make_unique<LoneKernel>(file_, launch_, flags_, reading, lab_);
+  [[nodiscard]] std::unique_ptr<FileSubject> read_as(FileKind kind) const {
+    if (kind == FileKind::kProgram) return std::make_unique<WholeProgram>(file_, flags_, lab_.rig());
+    return std::make_unique<LoneKernel>(file_, launch_, flags_, kind, lab_);
   }
 
   // Text cannot tell what macros and headers make of a file, so it only chooses which compiler is asked first.
-  [[nodiscard]] std::unique_ptr<Subject> read(std::string_view source) const {
+  [[nodiscard]] std::unique_ptr<FileSubject> read(std::string_view source) const {
     const bool may_be_program = launch_ == LaunchFlags{};
     const bool seems_program = may_be_program && mentions_main(source);
     const bool has_nvcc = lab_.rig().toolkit.tool("nvcc").has_value();
-    std::unique_ptr<Subject> kernel = read_as(Reading::kKernel);
+    std::unique_ptr<FileSubject> kernel = read_as(FileKind::kKernel);
     // A file that is written for both compilers may be about a crash that only NVRTC has.
     const bool suits_nvrtc = source.find("__CUDACC_RTC__") != std::string_view::npos;
     if (seems_program && has_nvcc && !(suits_nvrtc && breaks_compiler(*kernel))) {
       if (auto program = read_as_program()) return program;
     }
     if (!is_refused(*kernel)) return kernel;
-    if (!has_nvcc) return seems_program ? read_as(Reading::kProgram) : std::move(kernel);
+    if (!has_nvcc) return seems_program ? read_as(FileKind::kProgram) : std::move(kernel);
     try {
       // NVRTC takes no host code and few headers; nvcc takes both, and main may come from a macro or a header.
-      std::unique_ptr<Subject> program = may_be_program && !seems_program ? read_as_program() : nullptr;
-      return program ? std::move(program) : read_as(Reading::kNvccKernel);
+      std::unique_ptr<FileSubject> program = may_be_program && !seems_program ? read_as_program() : nullptr;
+      return program ? std::move(program) : read_as(FileKind::kNvccKernel);
     } catch (const MachineError&) {
       return kernel;  // With no host compiler, NVRTC's message is all there is.
     }
@@ -55,18 +55,18 @@ class Reader {
 
  private:
   // Null if the file turns out to have no main.
-  [[nodiscard]] std::unique_ptr<Subject> read_as_program() const {
+  [[nodiscard]] std::unique_ptr<FileSubject> read_as_program() const {
     auto program = std::make_unique<WholeProgram>(file_, flags_, lab_.rig());
     if (flags_.jobs > 1) program->compile(builds_);
     if (program->lacks_main(builds_.front())) return nullptr;
     return program;
   }
 
-  [[nodiscard]] bool is_refused(Subject& subject) const {
+  [[nodiscard]] bool is_refused(FileSubject& subject) const {
     return std::ranges::all_of(subject.compile(builds_), &FileRun::is_rejected);
   }
 
-  [[nodiscard]] bool breaks_compiler(Subject& subject) const {
+  [[nodiscard]] bool breaks_compiler(FileSubject& subject) const {
     return std::ranges::any_of(subject.compile(builds_),
                                [](const FileRun& run) { return fails_to_compile(run.verdict()) && !run.is_rejected; });
   }
@@ -95,7 +95,7 @@ CudaFile open_cuda_file(const fs::path& file, const LaunchFlags& launch, const F
   if (modes.size() == 1 && modes.front()->name != "G") modes.insert(modes.begin(), &mode_named("G"));
   for (const BuildMode* mode : modes) result.inquiry.builds.push_back({mode, fuses});
   const Reader reader(file, result, flags, lab);
-  result.subject = flags.reading ? reader.read_as(*flags.reading) : reader.read(source);
+  result.subject = flags.kind ? reader.read_as(*flags.kind) : reader.read(source);
   return result;
 }
 

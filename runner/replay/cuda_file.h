@@ -9,7 +9,7 @@ namespace warpdiff {
 
 // A user's .cu file, once it is settled how to read, build and launch it.
 struct CudaFile {
-  std::unique_ptr<Subject> subject;
+  std::unique_ptr<FileSubject> subject;
   Inquiry inquiry;
   LaunchFlags launch;  // The command line's, over those of the file's launch comment.
 };

@@ -43,7 +43,7 @@ struct Dispute {
 
 class Inquirer {
  public:
-  Inquirer(Subject& subject, const Inquiry& inquiry) : subject_(subject), inquiry_(inquiry) {}
+  Inquirer(FileSubject& subject, const Inquiry& inquiry) : subject_(subject), inquiry_(inquiry) {}
 
   Replay judge(const std::vector<Build>& builds) {
     FileRuns runs = subject_.compile(builds);
@@ -162,7 +162,7 @@ class Inquirer {
     }
     if (std::ranges::all_of(runs,
                             [](const FileRun& run) { return run.verdict() == Verdict::kFault || has_hung(run); })) {
-      const bool is_program = subject_.reading() == Reading::kProgram;
+      const bool is_program = subject_.kind() == FileKind::kProgram;
       return without_bug(Verdict::kInvalid,
                          fmt::format("every build ends in {}, so check the {}{}\n{}", describe_ending(plainest),
                                      is_program ? "program" : "kernel and its --grid, --block and --arg",
@@ -203,7 +203,7 @@ class Inquirer {
   }
 
   [[nodiscard]] Replay flaky(const std::string& title, const std::string& difference) const {
-    const bool prints = subject_.reading() == Reading::kProgram;
+    const bool prints = subject_.kind() == FileKind::kProgram;
     return without_bug(
         Verdict::kFlaky,
         fmt::format("{}\n{}{}", title, difference,
@@ -238,13 +238,15 @@ class Inquirer {
     return result;
   }
 
-  Subject& subject_;
+  FileSubject& subject_;
   const Inquiry& inquiry_;
   std::string checks_;  // What the sanitizer said, once it has run.
 };
 
 }  // namespace
 
-Replay inquire(Subject& subject, const Inquiry& inquiry) { return Inquirer(subject, inquiry).judge(inquiry.builds); }
+Replay inquire(FileSubject& subject, const Inquiry& inquiry) {
+  return Inquirer(subject, inquiry).judge(inquiry.builds);
+}
 
 }  // namespace warpdiff

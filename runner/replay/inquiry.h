@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runner/replay/subject.h"
+#include "runner/replay/file_subject.h"
 
 namespace warpdiff {
 
@@ -13,6 +13,6 @@ struct Inquiry {
 
 // Whether the compiler or the file is at fault. The compiler is blamed only for a failure that repeats, that
 // compute-sanitizer does not explain, and that --fmad=false does not cure. Throws InputError and MachineError.
-Replay inquire(Subject& subject, const Inquiry& inquiry);
+Replay inquire(FileSubject& subject, const Inquiry& inquiry);
 
 }  // namespace warpdiff

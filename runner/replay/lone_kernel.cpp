@@ -23,7 +23,7 @@ constexpr std::chrono::seconds kLaunchTimeout(5);
 }  // namespace
 
 LoneKernel::LoneKernel(const std::filesystem::path& file, const LaunchFlags& launch, const FileFlags& flags,
-                       Reading reading, Lab& lab)
+                       FileKind kind, Lab& lab)
     : lab_(&lab),
       request_(read_kernel_file(file, lab.rig().toolkit, flags_for_nvrtc(parse_user_flags(flags.compiler_flags)))),
       kernel_(launch.kernel),
@@ -32,7 +32,7 @@ LoneKernel::LoneKernel(const std::filesystem::path& file, const LaunchFlags& lau
   call_.dynamic_shared_bytes = launch.dynamic_shared_bytes.value_or(0);
   // A file without host code seldom instantiates its templates.
   if (kernel_.ends_with('>')) request_.name_expressions = {kernel_};
-  if (reading == Reading::kNvccKernel)
+  if (kind == FileKind::kNvccKernel)
     by_nvcc_ = std::make_unique<NvccBuilds>(file, flags, lab.rig(), &Nvcc::build_cubin);
 }
 

@@ -9,10 +9,10 @@
 namespace warpdiff {
 
 // One kernel of a file, launched by warpdiff and compared by its output buffers. NVRTC builds it, or else nvcc.
-class LoneKernel : public Subject {
+class LoneKernel : public FileSubject {
  public:
   // `launch` has the file's launch comment worked in. Throws InputError.
-  LoneKernel(const std::filesystem::path& file, const LaunchFlags& launch, const FileFlags& flags, Reading reading,
+  LoneKernel(const std::filesystem::path& file, const LaunchFlags& launch, const FileFlags& flags, FileKind kind,
              Lab& lab);
 
   std::vector<FileRun> compile(std::span<const Build> builds) override;
@@ -25,7 +25,7 @@ class LoneKernel : public Subject {
   Explanation explain(const Failure& failure, const Build& build,
                       const std::function<Verdict(const BuildMode&)>& verdict_in) override;
   [[nodiscard]] const Rig& rig() const override { return lab_->rig(); }
-  [[nodiscard]] Reading reading() const override { return by_nvcc_ ? Reading::kNvccKernel : Reading::kKernel; }
+  [[nodiscard]] FileKind kind() const override { return by_nvcc_ ? FileKind::kNvccKernel : FileKind::kKernel; }
   [[nodiscard]] std::chrono::milliseconds time_limit() const override { return time_limit_; }
 
  private:

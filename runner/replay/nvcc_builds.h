@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "runner/replay/subject.h"
+#include "runner/replay/file_subject.h"
 
 namespace warpdiff {
 

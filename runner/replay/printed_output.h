@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runner/replay/subject.h"
+#include "runner/replay/file_subject.h"
 
 // Comparing what a whole program prints. Device threads print in any order, so the order of lines never counts.
 namespace warpdiff {

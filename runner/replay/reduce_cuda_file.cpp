@@ -30,7 +30,7 @@ Words replay_words(const fs::path& file, const CudaFile& opened, const FileFlags
   const auto add = [&](const char* flag, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {flag, value});
   };
-  add("--as", std::string(kReadingNames[static_cast<size_t>(opened.subject->reading())]));
+  add("--as", std::string(kFileKindNames[static_cast<size_t>(opened.subject->kind())]));
   add("--toolkit", rig.toolkit.nvrtc);
   add("--arch", fmt::format("sm_{}", rig.arch));
   const std::string_view reference = opened.inquiry.builds.front().mode->name;

@@ -20,13 +20,13 @@ struct LaunchFlags {
 };
 
 // What a .cu file is taken for: a whole program, a kernel for NVRTC, or a kernel among host code that needs nvcc.
-enum class Reading : uint8_t { kProgram, kKernel, kNvccKernel };
-inline constexpr auto kReadingNames = std::to_array<std::string_view>({"program", "kernel", "nvcc-kernel"});
+enum class FileKind : uint8_t { kProgram, kKernel, kNvccKernel };
+inline constexpr auto kFileKindNames = std::to_array<std::string_view>({"program", "kernel", "nvcc-kernel"});
 
 // How to build, run and compare a .cu file.
 struct FileFlags {
   std::vector<std::string> compiler_flags;
-  std::optional<Reading> reading;
+  std::optional<FileKind> kind;
   std::optional<std::chrono::milliseconds> time_limit;
   std::vector<std::string> program_arguments;
   std::vector<std::string> ignored_lines;

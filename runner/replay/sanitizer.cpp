@@ -69,7 +69,7 @@ std::string remark_in(const std::vector<std::string>& log) {
 
 }  // namespace
 
-SanitizerReport sanitize(Subject& subject, const Build& build, bool is_strict) {
+SanitizerReport sanitize(FileSubject& subject, const Build& build, bool is_strict) {
   std::optional<fs::path> sanitizer = subject.rig().toolkit.tool(kSanitizer);
   if (!sanitizer) sanitizer = find_on_path(kSanitizer);
   if (!sanitizer) {
@@ -78,7 +78,7 @@ SanitizerReport sanitize(Subject& subject, const Build& build, bool is_strict) {
   }
   std::vector<std::string> tools = {"memcheck", "racecheck", "synccheck"};
   // A kernel's buffers are always filled.
-  if (subject.reading() == Reading::kProgram) tools.emplace_back("initcheck");
+  if (subject.kind() == FileKind::kProgram) tools.emplace_back("initcheck");
   const Command watched = subject.command_for(build);
   std::vector<std::string> silent;
   std::string notes;

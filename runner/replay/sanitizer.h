@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "runner/replay/subject.h"
+#include "runner/replay/file_subject.h"
 
 namespace warpdiff {
 
@@ -13,7 +13,7 @@ struct SanitizerReport {
 
 // Runs the build under each tool of compute-sanitizer that fits, until one finds an error. With `is_strict` it also
 // counts copying memory that was never written, which many right programs do.
-SanitizerReport sanitize(Subject& subject, const Build& build, bool is_strict);
+SanitizerReport sanitize(FileSubject& subject, const Build& build, bool is_strict);
 
 // The setting of CUDA_VISIBLE_DEVICES under which a process sees that GPU alone.
 std::string only_gpu(const Gpu& gpu);

@@ -5,7 +5,7 @@
 namespace warpdiff {
 
 // A file with a main: built by nvcc, run in a scratch folder, and compared by what it prints and by its exit status.
-class WholeProgram : public Subject {
+class WholeProgram : public FileSubject {
  public:
   // MachineError if the toolkit has no nvcc.
   WholeProgram(const std::filesystem::path& file, const FileFlags& flags, const Rig& rig);
@@ -24,7 +24,7 @@ class WholeProgram : public Subject {
     return builds_.explain(failure, build, verdict_in);
   }
   [[nodiscard]] const Rig& rig() const override { return rig_; }
-  [[nodiscard]] Reading reading() const override { return Reading::kProgram; }
+  [[nodiscard]] FileKind kind() const override { return FileKind::kProgram; }
   [[nodiscard]] std::chrono::milliseconds time_limit() const override;
 
  private:

@@ -29,12 +29,12 @@ struct Difference {
 };
 
 // A user's .cu file, read as a whole program or as a kernel to launch.
-class Subject {
+class FileSubject {
  public:
-  Subject() = default;
-  Subject(const Subject&) = delete;
-  Subject& operator=(const Subject&) = delete;
-  virtual ~Subject() = default;
+  FileSubject() = default;
+  FileSubject(const FileSubject&) = delete;
+  FileSubject& operator=(const FileSubject&) = delete;
+  virtual ~FileSubject() = default;
 
   // One result for each build. What has compiled is kept for `run`.
   virtual std::vector<FileRun> compile(std::span<const Build> builds) = 0;
@@ -54,7 +54,7 @@ class Subject {
                               const std::function<Verdict(const BuildMode&)>& verdict_in) = 0;
 
   [[nodiscard]] virtual const Rig& rig() const = 0;  // Starting afresh may move it to another GPU.
-  [[nodiscard]] virtual Reading reading() const = 0;
+  [[nodiscard]] virtual FileKind kind() const = 0;
   [[nodiscard]] virtual std::chrono::milliseconds time_limit() const = 0;
 };
 
