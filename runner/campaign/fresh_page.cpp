@@ -10,8 +10,8 @@ namespace {
 
 constexpr const char* kPageFile = "report.html";
 constexpr double kShortestIntervalSeconds = 15;
-// The page of a large campaign is written less often, so that it costs a fiftieth of a core at most.
-constexpr double kIntervalInWritingTimes = 50;
+// The page of a large campaign is written less often, so that it costs under 1% of a core even while it grows.
+constexpr double kIntervalInWritingTimes = 150;
 
 }  // namespace
 
@@ -37,8 +37,10 @@ void FreshPage::refresh_now() {
 double FreshPage::write() {
   const Stopwatch spent;
   try {
-    // `report` names damaged evidence; here it would be named again and again.
-    write_file(folder_.root() / kPageFile, summary_page(summarise(folder_), [](const std::string&) {}));
+    // `report` names damaged files; here they would be named again and again.
+    const auto keep_quiet = [](const std::string&) {};
+    const Summary summary = summarise(CampaignFolder::open(folder_.root(), keep_quiet));
+    write_file(folder_.root() / kPageFile, summary_page(summary, keep_quiet));
   } catch (const std::exception& error) {
     console_.say(fmt::format("{} is not up to date: {}", kPageFile, error.what()));
   }

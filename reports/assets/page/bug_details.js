@@ -14,7 +14,7 @@ function valuesOf({builds, first, differing, compared}) {
                                                 element('mark.value', {title: 'wrong'}, `\u2260\u00a0${value}`))
   ]);
   return [
-    table(['Output', 'Expected', ...builds], rows),
+    box('div.values', table(['Output', 'Expected', ...builds], rows)),
     note(`${number(differing)} of ${counted(compared, 'output')} wrong. Expected values are the interpreter's.`)
   ];
 }
@@ -86,8 +86,9 @@ function detailsOf(bug) {
       box('div',
           evidence ? part('Reduced kernel', excerpt(evidence.kernel, CUDA)) :
                      note('The files of this finding could not be read.'),
-          part('Replay', replayOf(bug)),
-          part('Workaround', box('p', prose(bug.workaround || 'No change to the source was found that cures it.')))),
-      box('div', evidence && part('Expected and actual', outcomeOf(bug)), part('Builds', buildsOf(bug))),
+          part('Replay', replayOf(bug))),
+      box('div', evidence && part('Expected and actual', outcomeOf(bug)),
+          part('Workaround', box('p', prose(bug.workaround || 'No change to the source was found that cures it.'))),
+          part('Builds', buildsOf(bug))),
       evidence && listingsOf(bug));
 }

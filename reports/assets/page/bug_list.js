@@ -105,6 +105,7 @@ class BugList {
     const group = this.rowsOf(this.bugs[index]);
     if (!group.classList.contains('open')) group.rows[0].click();
     group.querySelector('button').focus({preventScroll: true, focusVisible: false});
-    group.scrollIntoView({block: 'nearest'});
+    const {top} = group.getBoundingClientRect();
+    if (top < 0 || top > innerHeight / 2) group.scrollIntoView();
   }
 }

@@ -23,15 +23,18 @@ function overviewOf(data) {
 }
 
 function strategiesOf(data) {
-  const strategies = Object.entries(data.strategies);
+  const strategies = Object.values(data.strategies);
   if (strategies.length === 0) return null;
-  // A dash if no strategy has such a figure.
-  const figure = (row, key, unit = '') => strategies.some(([, any]) => any[key]) ? number(row[key]) + unit : '\u2013';
-  const rows = strategies.map(([name, row]) => [
-    name, number(row.programs), figure(row, 'split', '%'), number(row.hits), figure(row, 'bugs'),
-    figure(row, 'coverage')
-  ]);
-  return card('By strategy', table(['Strategy', 'Programs', 'Cores now', 'Hits', 'Bugs', 'Features'], rows),
+  // Dashes if no strategy has such a figure.
+  const row = (name, key, unit = '') => {
+    const figures = strategies.map(strategy => strategy[key]);
+    return [name, ...figures.map(figure => figures.some(Boolean) || key === 'hits' ? number(figure) + unit : '\u2013')];
+  };
+  const rows = [
+    row('Programs', 'programs'), row('Latest share of cores', 'split', '%'), row('Compiler features', 'coverage'),
+    row('Hits', 'hits'), row('Bugs found first', 'bugs')
+  ];
+  return card('By strategy', table(['', ...Object.keys(data.strategies)], rows),
       data.mutations.tried > 0 &&
           note(`${counted(data.mutations.tried, 'mutant')}, ${percent(data.share_of_invalid_mutants)} of them invalid.`),
       'sweep' in data.strategies && note(`The sweep has walked ${percent(data.share_of_pairs)} of its pairs.`));
