@@ -44,6 +44,14 @@ struct Flags {
   bool list_patterns = false;
   bool list_reach = false;
   std::optional<std::string> html;
+
+  std::vector<std::string> verdicts;
+  std::string covering;
+  std::optional<size_t> most_tests;
+  std::optional<int> effort;
+  std::string junit;
+  bool expect_failures = false;
+  bool record_failures = false;
 };
 
 ExitStatus doctor_command(const Flags& flags);
@@ -52,6 +60,7 @@ ExitStatus fuzz_command(const Flags& flags);
 ExitStatus replay_command(const Flags& flags);
 ExitStatus reduce_command(const Flags& flags);
 ExitStatus bisect_command(const Flags& flags);
+ExitStatus mine_command(const Flags& flags);
 ExitStatus report_command(const Flags& flags);
 
 }  // namespace warpdiff

@@ -197,6 +197,28 @@ void define_fuzz(CLI::App& command, Flags& flags) {
   add_rig(command, flags);
 }
 
+void add_suite(CLI::App& command, Flags& flags) {
+  const std::string group = "For a suite";
+  command.add_option("--junit", flags.junit, "Also write the results as JUnit XML")->type_name("FILE")->group(group);
+  command.add_flag("--expect-failures", flags.expect_failures, "Only new failures are findings")->group(group);
+  command.add_flag("--record", flags.record_failures, "Write this toolkit's expected-failure list")->group(group);
+}
+
+void define_mine(CLI::App& command, Flags& flags) {
+  command.add_option("DIR", flags.targets, "A campaign's folder")->required();
+  command.add_option("-o,--output", flags.output, "The suite: new, or one to add to")
+      ->type_name("SUITE")
+      ->required()
+      ->check(folder_to_write());
+  add_list(command, "--verdict", flags.verdicts, "Only bugs of these verdicts; agree stands for the passing tests");
+  command.add_option("--covering", flags.covering, "Only compiler features with this in their names, such as IMAD");
+  command.add_option("--count", flags.most_tests, "At most so many tests in the suite")->transform(whole_number());
+  command.add_option("--effort", flags.effort, "Compiles spent on reducing each passing test (default: 6)")
+      ->transform(whole_number(0, INT_MAX));
+  add_rig(command, flags);
+  for (const char* unused : {"--builds", "--profile"}) command.remove_option(command.get_option(unused));
+}
+
 ExitStatus run(int argc, char** argv) {
   CLI::App app("Finds, reduces and explains bugs in NVIDIA's CUDA compilers.", "warpdiff");
   app.footer("Exit status: 0 no finding, 1 a finding, 2 bad usage or input, 3 the machine cannot do it.");
@@ -220,6 +242,7 @@ ExitStatus run(int argc, char** argv) {
   add_rig(replay, flags);
   add_building(replay, flags.file);
   add_launch(replay, flags.launch);
+  add_suite(replay, flags);
 
   CLI::App& reduce = add_command("reduce", "Turn a failing program into a finding's folder", reduce_command);
   add_targets(reduce, flags);
@@ -238,6 +261,8 @@ ExitStatus run(int argc, char** argv) {
   add_rig(bisect, flags)->expected(1, -1)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   add_building(bisect, flags.file);
   add_launch(bisect, flags.launch);
+
+  define_mine(add_command("mine", "Turn campaigns into a regression suite", mine_command), flags);
 
   CLI::App& report = add_command("report", "Show a campaign's findings", report_command);
   report.add_option("DIR", flags.targets, "A campaign's folder; several are merged")->required();

@@ -1,9 +1,11 @@
 #include "runner/cli/each_target.h"
+#include "runner/cli/replay_suite.h"
 #include "runner/cli/setup.h"
 
 namespace warpdiff {
 
 ExitStatus replay_command(const Flags& flags) {
+  if (asks_for_suite(flags)) return replay_suite_command(flags);
   const std::vector<std::string> targets = expand_targets(flags.targets);
   const FileFlags file_flags = file_flags_from(flags, targets.size());
   const std::vector<Rig> rigs = rigs_from(flags);

@@ -1,0 +1,137 @@
+#include "corpus/mine/suite_folder.h"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <sstream>
+
+#include "corpus/store/files.h"
+#include "corpus/store/json_forms.h"
+
+namespace warpdiff {
+namespace fs = std::filesystem;
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MinedTest, name, bug, features, lists)
+
+namespace {
+
+constexpr const char* kRecordFile = "suite.json";
+constexpr const char* kTestsFolder = "tests";
+constexpr const char* kListsFolder = "expected-failures";
+constexpr const char* kListHeading = "# The tests that are known to fail with this toolkit, one a line.\n";
+
+using Version = std::pair<unsigned, unsigned>;
+
+// Of a file called like "13.0.txt".
+std::optional<Version> version_of(const fs::path& list) {
+  Version version;
+  std::sscanf(list.filename().c_str(), "%4u.%4u", &version.first, &version.second);
+  if (list.filename() != fmt::format("{}.{}.txt", version.first, version.second)) return std::nullopt;
+  return version;
+}
+
+std::string test_on(const std::string& line) {
+  std::string name;
+  std::istringstream(line.substr(0, line.find('#'))) >> name;
+  return name;
+}
+
+fs::path general_list(const std::string& toolkit) {
+  fs::path list = fs::path(kListsFolder) / (toolkit + ".txt");
+  if (!version_of(list) || list.parent_path() != kListsFolder) {
+    throw InputError(fmt::format("\"{}\" is not a toolkit's version", toolkit));
+  }
+  return list;
+}
+
+fs::path list_for_arch(const std::string& toolkit, int arch) {
+  return general_list(toolkit).replace_filename(fmt::format("{}-sm_{}.txt", toolkit, arch));
+}
+
+}  // namespace
+
+bool SuiteFolder::is_suite(const fs::path& root) { return fs::is_regular_file(root / kRecordFile); }
+
+SuiteFolder SuiteFolder::open(const fs::path& root) {
+  if (!is_suite(root)) {
+    throw InputError(fmt::format("{}: not empty, and not a suite (it has no {})", root.string(), kRecordFile));
+  }
+  SuiteFolder suite(root, 0);
+  read_record(root / kRecordFile, [&](const nlohmann::json& record) {
+    record.at("arch").get_to(suite.arch_);
+    record.at("tests").get_to(suite.mined_);
+  });
+  return suite;
+}
+
+SuiteFolder SuiteFolder::open_or_plan(const fs::path& root, int arch) {
+  return !fs::exists(root) || fs::is_empty(root) ? SuiteFolder(root, arch) : open(root);
+}
+
+fs::path SuiteFolder::file_of(const std::string& test) const { return root_ / kTestsFolder / (test + ".cu"); }
+
+std::vector<fs::path> SuiteFolder::test_files() const {
+  std::vector<fs::path> files = entries_of(root_ / kTestsFolder);
+  std::erase_if(files, [](const fs::path& file) { return file.extension() != ".cu"; });
+  return files;
+}
+
+void SuiteFolder::furnish(const FileSet& files) const {
+  if (!is_suite(root_)) save();
+  for (const auto& [name, text] : files) {
+    if (!fs::exists(root_ / name)) write_file(root_ / name, text);
+  }
+}
+
+void SuiteFolder::add(MinedTest test, const std::string& source) {
+  if (!fs::exists(file_of(test.name))) write_file(file_of(test.name), source);
+  mined_.push_back(std::move(test));
+}
+
+void SuiteFolder::expect_failure(const std::string& bug, const std::string& toolkit, int arch) {
+  const auto test = std::ranges::find(mined_, bug, &MinedTest::bug);
+  if (test == mined_.end() || !fs::exists(file_of(test->name))) return;
+  const fs::path list = own_list(toolkit, arch);
+  if (test->lists.insert(list.filename()).second) change_list(list, {test->name}, {});
+}
+
+void SuiteFolder::save() const {
+  write_file(root_ / kRecordFile, stored_text({{"warpdiff", "suite"}, {"arch", arch_}, {"tests", mined_}}));
+}
+
+fs::path SuiteFolder::own_list(const std::string& toolkit, int arch) const {
+  const fs::path special = list_for_arch(toolkit, arch);
+  return arch != arch_ || fs::exists(root_ / special) ? special : general_list(toolkit);
+}
+
+fs::path SuiteFolder::nearest_list(const std::string& toolkit, int arch) const {
+  if (fs::path special = list_for_arch(toolkit, arch); fs::exists(root_ / special)) return special;
+  std::map<Version, fs::path> lists;
+  for (const fs::path& file : entries_of(root_ / kListsFolder)) {
+    if (const std::optional<Version> version = version_of(file)) lists[*version] = kListsFolder / file.filename();
+  }
+  if (lists.empty()) return {};
+  const auto newer = lists.upper_bound(*version_of(general_list(toolkit)));
+  return (newer == lists.begin() ? newer : std::prev(newer))->second;
+}
+
+Names SuiteFolder::read_list(const fs::path& list) const {
+  Names names;
+  std::istringstream lines(list.empty() ? "" : read_file(root_ / list));
+  for (std::string line; std::getline(lines, line);) names.insert(test_on(line));
+  names.erase("");
+  return names;
+}
+
+void SuiteFolder::change_list(const fs::path& list, Names added, const Names& removed) const {
+  std::istringstream lines(fs::exists(root_ / list) ? read_file(root_ / list) : kListHeading);
+  std::string text;
+  for (std::string line; std::getline(lines, line);) {
+    added.erase(test_on(line));
+    if (!removed.contains(test_on(line))) text += line + "\n";
+  }
+  for (const std::string& name : added) text += name + "\n";
+  write_file(root_ / list, text);
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "corpus/failure.h"
+
+// How the tests of a suite fared, for people and tools.
+namespace warpdiff {
+
+enum class Standing : uint8_t { kPassed, kKnownFailure, kNewFailure, kNowFixed, kSkipped, kInvalid };
+
+inline constexpr auto kStandingNames =
+    std::to_array<std::string_view>({"passed", "known failure", "new failure", "now fixed", "skipped", "invalid"});
+
+constexpr std::string_view name_of(Standing standing) { return kStandingNames[static_cast<size_t>(standing)]; }
+
+struct TestResult {
+  std::string name;
+  std::string file;
+  std::string title = {};
+  Standing standing = Standing::kSkipped;
+  Failure failure = {};  // Without a build if nothing was compiled.
+  bool executed = false;
+  std::string details = {};  // A log, wrong values, or why it was skipped.
+  double seconds = 0;
+
+  [[nodiscard]] std::string_view verdict_name() const;
+};
+
+// Empty for a test that passed or was skipped.
+std::string result_text(const TestResult& result);
+std::string result_json(const TestResult& result);
+// Such as "56 tests: 3 known failure, 53 skipped".
+std::string results_summary(std::span<const TestResult> results);
+
+// With `expect_failures`, a known failure counts as skipped.
+std::string junit_xml(const std::string& suite, std::span<const TestResult> results, bool expect_failures);
+
+}  // namespace warpdiff

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+
+#include "corpus/mine/order.h"
+#include "corpus/mine/suite_folder.h"
+#include "corpus/store/corpus_folder.h"
+#include "runner/lab/rig.h"
+
+namespace warpdiff {
+
+// Adds tests for the corpus's compiler features that the suite has never had, built as the rigs measure features.
+Coverage add_passing_tests(std::vector<Segment> corpus, const MiningOrder& order, std::span<const Rig> rigs, int jobs,
+                           SuiteFolder& suite, const CorpusReader::Warn& warn);
+
+}  // namespace warpdiff

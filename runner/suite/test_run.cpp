@@ -1,0 +1,138 @@
+#include "runner/suite/test_run.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "corpus/stopwatch.h"
+#include "corpus/store/files.h"
+#include "generator/input_error.h"
+#include "generator/launch/elements.h"
+#include "reports/differences.h"
+#include "reports/suite/test_file.h"
+
+namespace warpdiff {
+namespace {
+
+constexpr size_t kMostShown = 8;
+
+// The first build whose own flags are all there, the one with most of them if there are several.
+const BuildMode& nearest_mode(std::vector<std::string> flags, int arch) {
+  std::ranges::copy(nvcc_flags(BuildMode{}, arch), std::back_inserter(flags));  // Those of every build.
+  const BuildMode* nearest = &mode_named("O3");
+  size_t most = 0;
+  for (const BuildMode& mode : all_modes()) {
+    const std::vector<std::string> own = nvcc_flags(mode, arch);
+    const auto is_given = [&](const std::string& flag) { return std::ranges::count(flags, flag) > 0; };
+    if (own.size() <= most || !std::ranges::all_of(own, is_given)) continue;
+    nearest = &mode;
+    most = own.size();
+  }
+  return *nearest;
+}
+
+std::string wrong_values(const TestFile& test, const Outputs& outputs) {
+  std::string text;
+  size_t wrong = 0;
+  for (size_t output = 0; output < outputs.size(); ++output) {
+    const auto& [name, type, contents] = test.expected.at(output);
+    for (size_t index = 0; index < contents.size() / bytes_of(type); ++index) {
+      const Word expected = element_of(contents, type, index);
+      const Word actual = element_of(outputs[output], type, index);
+      if (actual == expected || ++wrong > kMostShown) continue;
+      text += fmt::format("{}[{}]: expected {}, got {}\n", name, index, describe_value(type, expected),
+                          describe_value(type, actual));
+    }
+  }
+  return wrong == 0 ? "" : fmt::format("{}{} wrong\n", text, wrong);
+}
+
+class TestRun {
+ public:
+  TestRun(const std::filesystem::path& file, const Rig& rig)
+      : request_({.source = read_file(file), .timeout = rig.compile_timeout}), test_(read_test(request_.source, file)) {
+    request_.mode = &nearest_mode(test_.settings.flags, rig.arch);
+    const std::vector<std::string> given = nvrtc_flags(*request_.mode, rig.toolkit, rig.arch);
+    std::ranges::copy_if(test_.settings.flags, std::back_inserter(request_.extra_flags),
+                         [&](const std::string& flag) { return std::ranges::count(given, flag) == 0; });
+  }
+
+  [[nodiscard]] const TestFile& test() const { return test_; }
+  [[nodiscard]] const BuildMode& mode() const { return *request_.mode; }
+  [[nodiscard]] bool only_compiles() const { return fails_to_compile(test_.settings.verdict); }
+
+  // Its log holds whatever a person should see.
+  Observation observe(Lab& lab) const {
+    const CompileResult compiled = lab.compiler().compile(request_);
+    if (compiled.status == CompileResult::kRejected && no_build_takes_it(lab)) {
+      throw InputError("every build refuses it\n" + compiled.log);
+    }
+    if (compiled.status != CompileResult::kCompiled || only_compiles() || !lab.rig().executor) {
+      return observation_of(compiled);
+    }
+    Observation seen = observation_of(
+        std::move(lab.rig().executor->run(compiled.cubin, {&test_.launch, 1}, {.want_outputs = true}).front()));
+    if (seen.outcome.verdict == Verdict::kInvalid) throw InputError("the launch is refused: " + seen.outcome.signature);
+    seen.log = wrong_values(test_, seen.outputs);
+    if (!seen.log.empty()) seen.outcome = {Verdict::kMismatch};
+    return seen;
+  }
+
+ private:
+  bool no_build_takes_it(Lab& lab) const {
+    CompileRequest other = request_;
+    other.mode = &mode_named(mode().name == "G" ? "O3" : "G");
+    return lab.compiler().compile(other).status == CompileResult::kRejected;
+  }
+
+  CompileRequest request_;
+  TestFile test_;
+};
+
+std::string obstacle_to(const TestRun& run, const Rig& rig) {
+  const Target& needs = run.test().settings.needs;
+  if (needs.arch > rig.arch) return fmt::format("it needs sm_{} or newer", needs.arch);
+  if (rig.target().meets(needs) && can_build(rig.toolkit, run.mode())) return "";
+  return fmt::format("the toolkit of NVRTC {} cannot build it", rig.toolkit.name());
+}
+
+void run_into(TestResult& result, bool is_listed, Lab& lab) {
+  const TestRun run(result.file, lab.rig());
+  result.title = run.test().title;
+  result.details = obstacle_to(run, lab.rig());
+  if (!result.details.empty()) return;
+
+  const Observation seen = run.observe(lab);
+  const Verdict verdict = seen.outcome.verdict;
+  result.failure = {seen.outcome, std::string(run.mode().name)};
+  result.executed = verdict != Verdict::kCompiled && !fails_to_compile(verdict);
+  if (verdict == Verdict::kCompiled && !run.only_compiles()) {
+    result.details = "it compiles; nothing was executed";
+  } else if (is_pass(verdict)) {
+    result.standing = is_listed ? Standing::kNowFixed : Standing::kPassed;
+  } else if (Lab fresh(lab.rig().fresh()); is_listed || is_bug(run.observe(fresh).outcome.verdict)) {
+    result.standing = is_listed ? Standing::kKnownFailure : Standing::kNewFailure;
+    result.details = seen.outcome.signature.empty() ? seen.log : seen.outcome.signature + "\n" + seen.log;
+  } else {
+    result.failure.outcome = {Verdict::kFlaky};
+    result.details = fmt::format("a {} did not repeat in fresh processes", name_of(verdict));
+  }
+}
+
+}  // namespace
+
+TestResult run_test(const std::filesystem::path& file, const Names& expected_failures, Lab& lab) {
+  const Stopwatch spent;
+  TestResult result = {.name = file.stem(), .file = file};
+  try {
+    run_into(result, expected_failures.contains(result.name), lab);
+  } catch (const InputError& error) {
+    result.standing = Standing::kInvalid;
+    result.failure = {};
+    result.details = error.what();
+  }
+  result.seconds = spent.seconds();
+  return result;
+}
+
+}  // namespace warpdiff

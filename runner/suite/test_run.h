@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+
+#include "corpus/mine/suite_folder.h"
+#include "reports/suite/results.h"
+#include "runner/lab/lab.h"
+
+namespace warpdiff {
+
+// Builds a suite's test through NVRTC as its file now stands, and runs it if it is more than a compile. A failure that
+// is not among the expected ones is confirmed in fresh processes.
+TestResult run_test(const std::filesystem::path& file, const Names& expected_failures, Lab& lab);
+
+}  // namespace warpdiff
