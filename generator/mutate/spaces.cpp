@@ -1,0 +1,127 @@
+// Mutators that change where values are kept.
+#include "generator/ir/layout.h"
+#include "generator/ir/usage.h"
+#include "generator/mutate/mutators.h"
+
+namespace warpdiff::mutation {
+namespace {
+
+using enum Storage;
+
+constexpr size_t kLargestMovedTable = 512;
+
+bool is_mentioned_in(const Function& function, const std::string& name) {
+  return std::ranges::any_of(function.body, [&](const Stmt& stmt) { return mentions(stmt, name); });
+}
+
+bool only_kernel_mentions(const Program& program, const std::string& name) {
+  return std::ranges::none_of(program.functions, [&](const Function& other) { return is_mentioned_in(other, name); });
+}
+
+// Gives how many there were.
+int replace_all(Function& function, const Expr& old, const Expr& replacement) {
+  int count = 0;
+  for_each_stmt(function.body, [&](Stmt& stmt) {
+    for_each_own_node(stmt, [&](Expr& expr) {
+      if (expr != old) return;
+      expr = replacement;
+      ++count;
+    });
+  });
+  return count;
+}
+
+bool is_table(const Variable& global) {
+  return global.storage == kConstant || global.storage == kHostConstant ||
+         (global.storage == kBuffer && global.is_const);
+}
+
+// The one element of its array that the kernel uses, if each thread has its own. Otherwise nothing.
+std::optional<Expr> sole_element(Program& program, const Variable& array) {
+  if (!array.type.is_array() || !array.type.element().is_scalar()) return std::nullopt;
+  const Expr whole = variable(array);
+  const Expr cell = array.storage == kLocal ? element(whole, 0) : element(whole, builtin(Builtin::kThread));
+  bool is_atomic = false;
+  for_each_stmt(program.kernel.body,
+                [&](const Stmt& stmt) { is_atomic |= is<Atomic>(stmt) && mentions(stmt, array.name); });
+  const bool is_sole = replace_all(program.kernel, cell, cell) == replace_all(program.kernel, whole, whole);
+  return is_sole && !is_atomic && only_kernel_mentions(program, array.name) ? std::optional(cell) : std::nullopt;
+}
+
+}  // namespace
+
+// Among the source, the host's constant memory and global memory.
+bool move_table(Workshop& workshop, const Position& position) {
+  Program& program = workshop.program;
+  for (Variable& global : program.globals) {
+    if (!is_table(global) || !mentions(position.stmt(), global.name)) continue;
+    const Storage storage = workshop.rng().pick({kConstant, kHostConstant, kBuffer});
+    if (storage == global.storage || size_of(program, global.type) > kLargestMovedTable) continue;
+    if (storage == kBuffer || global.storage == kBuffer) {
+      // A pointer to it could be asked for its space.
+      const bool can_move = workshop.allows(Feature::kTables) && global.type.extents.size() == 1 &&
+                            only_kernel_mentions(program, global.name) && Uses(program.kernel).is_plain(global.name);
+      if (!can_move) continue;
+    }
+    global.storage = storage;
+    global.is_const = storage == kBuffer;
+    global.is_restrict = false;
+    return true;
+  }
+  return false;
+}
+
+// A variable of the kernel becomes volatile, an element of a local array, or the thread's cell of shared memory.
+bool move_to_memory(Workshop& workshop, const Position& position) {
+  if (!workshop.is_kernel(position) || position.assigned.empty()) return false;
+  Function& kernel = *position.function;
+  Variable& local = kernel.locals[workshop.rng().pick(position.assigned)];
+  const Feature home = workshop.rng().pick({Feature::kVolatile, Feature::kArrays, Feature::kShared, Feature::kShared});
+  if (!workshop.allows(home) || local.is_volatile || !Uses(kernel).is_plain(local.name)) return false;
+  if (home == Feature::kVolatile) return local.is_volatile = true;
+  // A call or a collective needs a place with constant indices.
+  bool needs_fixed_place = false;
+  for_each_stmt(kernel.body, [&](const Stmt& stmt) {
+    const auto* assign = std::get_if<Assign>(&stmt.node);
+    needs_fixed_place |=
+        assign != nullptr && assign->place.name == local.name && (assign->value.is_call() || is_collective(stmt));
+  });
+  if (needs_fixed_place) return false;
+  const Expr old = variable(local);
+  if (home == Feature::kArrays) {
+    replace_all(kernel, old, element(workshop.new_local(kernel, array_of(old.type, 2), 'x'), 0));
+    return true;
+  }
+  Program& program = workshop.program;
+  program.globals.push_back({.name = workshop.context.new_name('s'),
+                             .type = array_of(old.type, program.shape.block_size()),
+                             .storage = kShared});
+  replace_all(kernel, old, element(variable(program.globals.back()), builtin(Builtin::kThread)));
+  return true;
+}
+
+bool move_to_register(Workshop& workshop, const Position& position) {
+  const auto* assign = std::get_if<Assign>(&position.stmt().node);
+  if (assign == nullptr || !workshop.is_kernel(position)) return false;
+  Function& kernel = *position.function;
+  const std::string& name = base_name(assign->place);
+  Variable* local = find_named(kernel.locals, name);
+  if (local != nullptr && std::exchange(local->is_volatile, false)) return true;
+  const Variable* array = find_variable(workshop.program, kernel, name);
+  if (array == nullptr || !(local != nullptr || is_shared(array->storage))) return false;
+  const std::optional<Expr> cell = sole_element(workshop.program, *array);
+  if (!cell || !Uses(kernel).is_plain(name)) return false;
+  replace_all(kernel, *cell, workshop.new_local(kernel, cell->type));
+  return true;
+}
+
+bool change_register_limit(Workshop& workshop, const Position& /*position*/) {
+  Program& program = workshop.program;
+  if (!workshop.allows(Feature::kRegisters) || !workshop.context.swarm.target.meets(kMaxRegistersNeeds)) return false;
+  if (has_children(program)) return false;  // Its limit is a flag of the build.
+  program.max_registers = program.max_registers > 0 ? 0 : workshop.rng().pick({24, 32, 40});
+  program.resident_blocks = 0;
+  return true;
+}
+
+}  // namespace warpdiff::mutation

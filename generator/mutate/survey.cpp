@@ -1,0 +1,105 @@
+#include "generator/mutate/survey.h"
+
+namespace warpdiff::mutation {
+namespace {
+
+void note_assigned(Position& position, const std::string& name) {
+  const std::vector<Variable>& locals = position.function->locals;
+  const Variable* local = find_named(locals, name);
+  if (local != nullptr && local->type.is_scalar() && !position.has_value(name)) {
+    position.assigned.push_back(local - locals.data());
+  }
+}
+
+void add_positions(Position here, Block& block, int& next_number, std::vector<Position>& positions) {
+  here.block = &block;
+  for (here.index = 0; here.index < block.size(); ++here.index) {
+    Stmt& stmt = here.stmt();
+    here.number = next_number++;
+    positions.push_back(here);
+    for_each_body(stmt, [&](Block& body) {
+      Position inside = here;
+      inside.has_whole_block = false;
+      if (const auto* scope = std::get_if<Scope>(&stmt.node)) inside.in_lambda |= scope->is_lambda;
+      if (const auto* loop = std::get_if<Loop>(&stmt.node)) {
+        inside.in_loop = true;
+        note_assigned(inside, loop->counter);
+      }
+      add_positions(std::move(inside), body, next_number, positions);
+    });
+    if (const auto* assign = std::get_if<Assign>(&stmt.node)) {
+      if (assign->place.kind == Expr::Kind::kVariable) note_assigned(here, assign->place.name);
+    }
+    here.has_whole_block = here.has_whole_block && !any_stmt(stmt, is<Return>);
+  }
+}
+
+}  // namespace
+
+bool Position::has_value(const std::string& variable) const {
+  return find_named(function->parameters, variable) != nullptr ||
+         std::ranges::any_of(assigned, [&](uint32_t local) { return function->locals[local].name == variable; });
+}
+
+std::vector<Position> positions_in(Program& program) {
+  std::vector<Position> positions;
+  for_each_function(program, [&](Function& function) {
+    int next_number = 0;
+    add_positions({.function = &function, .has_whole_block = &function == &program.kernel}, function.body, next_number,
+                  positions);
+  });
+  return positions;
+}
+
+Uses::Uses(const Function& function) {
+  int next_number = 0;
+  std::vector<const std::string*> reads;
+  note(function.body, next_number, false, reads);
+}
+
+void Uses::note(const Block& block, int& next_number, bool in_loop, std::vector<const std::string*>& reads) {
+  const auto date_reads = [&](int number) {
+    for (const std::string* name : reads) last_reads_[*name] = number;
+    reads.clear();
+  };
+  for (const Stmt& stmt : block) {
+    const int number = next_number++;
+    const auto* assign = std::get_if<Assign>(&stmt.node);
+    const Expr* written = assign != nullptr ? root_variable(assign->place) : nullptr;
+    for_each_own_node(stmt, [&](const Expr& expr) {
+      if (expr.kind == Expr::Kind::kVariable && &expr != written) reads.push_back(&expr.name);
+      if (expr.kind == Expr::Kind::kAddress || expr.kind == Expr::Kind::kByte) {
+        special_.insert(base_name(expr.operands[0]));
+      }
+      if (!expr.is_call()) return;
+      // Any of these may be bound to a reference.
+      for (const Expr& argument : expr.operands) special_.insert(base_name(argument));
+    });
+    if (const auto* atomic = std::get_if<Atomic>(&stmt.node); atomic != nullptr && atomic->result) {
+      special_.insert(atomic->result->name);
+    }
+    const auto* loop = std::get_if<Loop>(&stmt.node);
+    if (loop != nullptr) special_.insert(loop->counter);
+    if (!in_loop && loop == nullptr) date_reads(number);
+    for_each_body(stmt, [&](const Block& body) { note(body, next_number, in_loop || loop != nullptr, reads); });
+    if (!in_loop && loop != nullptr) date_reads(next_number);
+  }
+}
+
+bool Uses::is_read_from(const std::string& name, int number) const {
+  const auto found = last_reads_.find(name);
+  return found != last_reads_.end() && found->second >= number;
+}
+
+void insert_before(const Position& position, Block statements) {
+  Block& block = *position.block;
+  block.insert(block.begin() + static_cast<ptrdiff_t>(position.index), std::move_iterator(statements.begin()),
+               std::move_iterator(statements.end()));
+}
+
+void replace(const Position& position, Block statements) {
+  position.block->erase(position.block->begin() + static_cast<ptrdiff_t>(position.index));
+  insert_before(position, std::move(statements));
+}
+
+}  // namespace warpdiff::mutation
