@@ -32,7 +32,7 @@ struct MiningOrder {
 };
 
 // What a corpus holds of what was ordered, and how much of that the suite has.
-struct Coverage {
+struct MinedCoverage {
   size_t programs = 0;
   size_t features = 0;
   size_t features_kept = 0;

@@ -25,24 +25,24 @@ std::string escaped(const std::string& raw) {
   return text;
 }
 
-std::string_view element_for(Standing standing, bool expect_failures) {
-  switch (standing) {
-    case Standing::kKnownFailure: return expect_failures ? "skipped" : "failure";
-    case Standing::kNewFailure: return "failure";
-    case Standing::kSkipped: return "skipped";
-    case Standing::kInvalid: return "error";
-    case Standing::kPassed:
-    case Standing::kNowFixed: break;
+std::string_view element_for(TestStatus status, bool expect_failures) {
+  switch (status) {
+    case TestStatus::kKnownFailure: return expect_failures ? "skipped" : "failure";
+    case TestStatus::kNewFailure: return "failure";
+    case TestStatus::kSkipped: return "skipped";
+    case TestStatus::kInvalid: return "error";
+    case TestStatus::kPassed:
+    case TestStatus::kNowFixed: break;
   }
   return "";
 }
 
 std::string contents_of(const TestResult& result, std::string_view element) {
-  if (result.standing == Standing::kNowFixed) return "<system-out>now fixed</system-out>";
+  if (result.status == TestStatus::kNowFixed) return "<system-out>now fixed</system-out>";
   if (element.empty()) return "";
   const bool has_failed = is_bug(result.failure.outcome.verdict);
   const std::string message =
-      fmt::format("{}: {}", name_of(result.standing),
+      fmt::format("{}: {}", name_of(result.status),
                   has_failed ? result.title : result.details.substr(0, result.details.find('\n')));
   const std::string type = element == "skipped" ? "" : fmt::format(" type=\"{}\"", result.verdict_name());
   return fmt::format("<{0} message=\"{1}\"{2}>{3}</{0}>", element, escaped(message), type, escaped(result.details));
@@ -55,7 +55,7 @@ std::string junit_xml(const std::string& suite, std::span<const TestResult> resu
   double seconds = 0;
   std::string cases;
   for (const TestResult& result : results) {
-    const std::string_view element = element_for(result.standing, expect_failures);
+    const std::string_view element = element_for(result.status, expect_failures);
     ++counts[element];
     seconds += result.seconds;
     cases += fmt::format("    <testcase name=\"{}\" classname=\"{}\" time=\"{:.3f}\">{}</testcase>\n",

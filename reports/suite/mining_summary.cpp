@@ -14,7 +14,8 @@ double share_of_corpus(const MiningSummary& summary) {
 
 }  // namespace
 
-MiningSummary summarise_mining(const SuiteFolder& suite, size_t earlier, const Coverage& coverage, double seconds) {
+MiningSummary summarise_mining(const SuiteFolder& suite, size_t earlier, const MinedCoverage& coverage,
+                               double seconds) {
   MiningSummary summary = {.suite = suite.root(), .coverage = coverage, .seconds = seconds};
   for (size_t index = 0; index < suite.mined().size(); ++index) {
     const MinedTest& test = suite.mined()[index];
@@ -26,7 +27,7 @@ MiningSummary summarise_mining(const SuiteFolder& suite, size_t earlier, const C
 }
 
 std::string mining_text(const MiningSummary& summary) {
-  const Coverage& coverage = summary.coverage;
+  const MinedCoverage& coverage = summary.coverage;
   std::string text =
       fmt::format("Suite          {}\nBug tests      {} ({} new)\nPassing tests  {} ({} new)", summary.suite,
                   summary.bug_tests, summary.new_bug_tests, summary.passing_tests, summary.new_passing_tests);
@@ -41,7 +42,7 @@ std::string mining_text(const MiningSummary& summary) {
 }
 
 std::string mining_json(const MiningSummary& summary) {
-  const Coverage& coverage = summary.coverage;
+  const MinedCoverage& coverage = summary.coverage;
   return json_line({{"suite", summary.suite},
                     {"tests", summary.bug_tests + summary.passing_tests},
                     {"bug_tests", summary.bug_tests},

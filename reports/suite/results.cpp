@@ -9,14 +9,14 @@
 namespace warpdiff {
 
 std::string_view TestResult::verdict_name() const {
-  return failure.build.empty() ? name_of(standing) : name_of(failure.outcome.verdict);
+  return failure.build.empty() ? name_of(status) : name_of(failure.outcome.verdict);
 }
 
 std::string result_text(const TestResult& result) {
-  if (result.standing == Standing::kNowFixed) return fmt::format("{}: now fixed\n", result.name);
-  if (result.standing != Standing::kKnownFailure && result.standing != Standing::kNewFailure) return "";
-  const std::string line = fmt::format("{}: {}: {}\n", result.name, name_of(result.standing), result.verdict_name());
-  return result.standing == Standing::kNewFailure ? line + result.details : line;
+  if (result.status == TestStatus::kNowFixed) return fmt::format("{}: now fixed\n", result.name);
+  if (result.status != TestStatus::kKnownFailure && result.status != TestStatus::kNewFailure) return "";
+  const std::string line = fmt::format("{}: {}: {}\n", result.name, name_of(result.status), result.verdict_name());
+  return result.status == TestStatus::kNewFailure ? line + result.details : line;
 }
 
 std::string result_json(const TestResult& result) {
@@ -24,7 +24,7 @@ std::string result_json(const TestResult& result) {
                     {"test", result.name},
                     {"title", result.title},
                     {"verdict", result.verdict_name()},
-                    {"result", name_of(result.standing)},
+                    {"result", name_of(result.status)},
                     {"executed", result.executed},
                     {"build", result.failure.build},
                     {"signature", result.failure.outcome.signature},
@@ -34,10 +34,10 @@ std::string result_json(const TestResult& result) {
 
 std::string results_summary(std::span<const TestResult> results) {
   std::vector<std::string> parts;
-  for (size_t standing = 0; standing < kStandingNames.size(); ++standing) {
-    const auto count = std::ranges::count(results, static_cast<Standing>(standing), &TestResult::standing);
-    const bool is_plural = count > 1 && kStandingNames[standing].ends_with("failure");
-    if (count > 0) parts.push_back(fmt::format("{} {}{}", count, kStandingNames[standing], is_plural ? "s" : ""));
+  for (size_t status = 0; status < kTestStatusNames.size(); ++status) {
+    const auto count = std::ranges::count(results, static_cast<TestStatus>(status), &TestResult::status);
+    const bool is_plural = count > 1 && kTestStatusNames[status].ends_with("failure");
+    if (count > 0) parts.push_back(fmt::format("{} {}{}", count, kTestStatusNames[status], is_plural ? "s" : ""));
   }
   return fmt::format("{} test{}{}{}", results.size(), results.size() == 1 ? "" : "s", parts.empty() ? "" : ": ",
                      fmt::join(parts, ", "));

@@ -8,18 +8,18 @@
 // How the tests of a suite fared, for people and tools.
 namespace warpdiff {
 
-enum class Standing : uint8_t { kPassed, kKnownFailure, kNewFailure, kNowFixed, kSkipped, kInvalid };
+enum class TestStatus : uint8_t { kPassed, kKnownFailure, kNewFailure, kNowFixed, kSkipped, kInvalid };
 
-inline constexpr auto kStandingNames =
+inline constexpr auto kTestStatusNames =
     std::to_array<std::string_view>({"passed", "known failure", "new failure", "now fixed", "skipped", "invalid"});
 
-constexpr std::string_view name_of(Standing standing) { return kStandingNames[static_cast<size_t>(standing)]; }
+constexpr std::string_view name_of(TestStatus status) { return kTestStatusNames[static_cast<size_t>(status)]; }
 
 struct TestResult {
   std::string name;
   std::string file;
   std::string title = {};
-  Standing standing = Standing::kSkipped;
+  TestStatus status = TestStatus::kSkipped;
   Failure failure = {};  // Without a build if nothing was compiled.
   bool executed = false;
   std::string details = {};  // A log, wrong values, or why it was skipped.

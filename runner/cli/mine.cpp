@@ -81,7 +81,7 @@ ExitStatus mine_command(const Flags& flags) {
     add_bug_tests(campaigns[index], findings[index], order, suite, warn);
   }
   suite.save();
-  Coverage coverage;
+  MinedCoverage coverage;
   if (!corpus.empty()) {
     coverage = add_passing_tests(std::move(corpus), order, rigs, jobs_from(flags), suite, warn);
     suite.save();

@@ -48,8 +48,8 @@ std::vector<fs::path> tests_among(const std::vector<std::string>& targets) {
 void record_failures(const SuiteFolder& suite, const Rig& rig, Names failing, std::span<const TestResult> results) {
   Names fixed;
   for (const TestResult& result : results) {
-    if (result.standing == Standing::kNewFailure) failing.insert(result.name);
-    if (result.standing != Standing::kNowFixed) continue;
+    if (result.status == TestStatus::kNewFailure) failing.insert(result.name);
+    if (result.status != TestStatus::kNowFixed) continue;
     failing.erase(result.name);
     fixed.insert(result.name);
   }
@@ -62,12 +62,12 @@ ExitStatus print_results(std::span<const TestResult> results, const Flags& flags
   ExitStatus status = kNoFinding;
   for (const TestResult& result : results) {
     std::cout << (flags.json ? result_json(result) : result_text(result));
-    if (result.standing == Standing::kInvalid) {
+    if (result.status == TestStatus::kInvalid) {
       warn(result.details.starts_with(result.file) ? result.details : result.file + ": " + result.details);
       status = kBadInput;
     }
-    if (result.standing == Standing::kNewFailure ||
-        (result.standing == Standing::kKnownFailure && !flags.expect_failures)) {
+    if (result.status == TestStatus::kNewFailure ||
+        (result.status == TestStatus::kKnownFailure && !flags.expect_failures)) {
       status = std::max(status, kFinding);
     }
   }

@@ -61,7 +61,7 @@ class CorpusMining {
     std::ranges::stable_sort(entries_, {}, [](const CorpusEntry& entry) { return entry.text.size(); });
   }
 
-  Coverage add_to(SuiteFolder& suite) const {
+  MinedCoverage add_to(SuiteFolder& suite) const {
     const auto any = [](const auto&) { return true; };
     const CompilerFeatures all = union_of(features_where(any));
     const CompilerFeatures mined = features_of_tests(suite, any);
@@ -172,8 +172,8 @@ class CorpusMining {
 
 }  // namespace
 
-Coverage add_passing_tests(std::vector<Segment> corpus, const MiningOrder& order, std::span<const Rig> rigs, int jobs,
-                           SuiteFolder& suite, const CorpusReader::Warn& warn) {
+MinedCoverage add_passing_tests(std::vector<Segment> corpus, const MiningOrder& order, std::span<const Rig> rigs,
+                                int jobs, SuiteFolder& suite, const CorpusReader::Warn& warn) {
   CorpusMining mining(order, rigs, jobs, warn);
   mining.take(std::move(corpus));
   return mining.add_to(suite);

@@ -10,7 +10,7 @@
 namespace warpdiff {
 
 // Adds tests for the corpus's compiler features that the suite has never had, built as the rigs measure features.
-Coverage add_passing_tests(std::vector<Segment> corpus, const MiningOrder& order, std::span<const Rig> rigs, int jobs,
-                           SuiteFolder& suite, const CorpusReader::Warn& warn);
+MinedCoverage add_passing_tests(std::vector<Segment> corpus, const MiningOrder& order, std::span<const Rig> rigs,
+                                int jobs, SuiteFolder& suite, const CorpusReader::Warn& warn);
 
 }  // namespace warpdiff

@@ -109,9 +109,9 @@ void run_into(TestResult& result, bool is_listed, Lab& lab) {
   if (verdict == Verdict::kCompiled && !run.only_compiles()) {
     result.details = "it compiles; nothing was executed";
   } else if (is_pass(verdict)) {
-    result.standing = is_listed ? Standing::kNowFixed : Standing::kPassed;
+    result.status = is_listed ? TestStatus::kNowFixed : TestStatus::kPassed;
   } else if (Lab fresh(lab.rig().fresh()); is_listed || is_bug(run.observe(fresh).outcome.verdict)) {
-    result.standing = is_listed ? Standing::kKnownFailure : Standing::kNewFailure;
+    result.status = is_listed ? TestStatus::kKnownFailure : TestStatus::kNewFailure;
     result.details = seen.outcome.signature.empty() ? seen.log : seen.outcome.signature + "\n" + seen.log;
   } else {
     result.failure.outcome = {Verdict::kFlaky};
@@ -127,7 +127,7 @@ TestResult run_test(const std::filesystem::path& file, const Names& expected_fai
   try {
     run_into(result, expected_failures.contains(result.name), lab);
   } catch (const InputError& error) {
-    result.standing = Standing::kInvalid;
+    result.status = TestStatus::kInvalid;
     result.failure = {};
     result.details = error.what();
   }

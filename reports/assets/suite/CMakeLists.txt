@@ -49,7 +49,8 @@ if(list_name)
   set(list_name expected-failures/${list_name})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${list_name})
   file(STRINGS ${list_name} listed REGEX "^[^#]")
-  list(TRANSFORM listed REPLACE "^[ \t]*([^ \t#]*).*" "\\1")
+  list(TRANSFORM listed REPLACE "#.*" "")
+  list(TRANSFORM listed STRIP)
 endif()
 message(STATUS "Testing CUDA ${toolkit} for sm_${arch}; expected failures: ${list_name}")
 
@@ -77,7 +78,8 @@ foreach(source IN LISTS sources)
   get_filename_component(name "${source}" NAME_WLE)
   add_custom_command(OUTPUT "tests/${name}.built"
     COMMAND "${CMAKE_COMMAND}" "-Dname=${name}" -Dstep=build -P "${script}"
-    DEPENDS "tests/${source}" check.h test.cmake "${PROJECT_BINARY_DIR}/settings.cmake" ${tools}
+    DEPENDS "tests/${source}" check.h test.cmake "${PROJECT_BINARY_DIR}/settings.cmake"
+      "${CUDAToolkit_NVCC_EXECUTABLE}" ${tools}
     COMMENT "Building ${name}" VERBATIM)
   list(APPEND records "tests/${name}.built")
 
