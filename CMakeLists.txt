@@ -90,6 +90,7 @@ endfunction()
 if(WARPDIFF_TESTS)
   warpdiff_fake(driver libcuda.so.1 runner/compile/cubin.cpp)
   warpdiff_fake(nvrtc libnvrtc.so)
+  warpdiff_fake(nvjitlink libnvJitLink.so.13)
   add_dependencies(runner_test warpdiff)
 endif()
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "generator/emit/emit.h"
+#include "generator/emit/linkage.h"
 #include "generator/ir/usage.h"
 #include "generator/launch/contents.h"
 #include "generator/launch/elements.h"
@@ -57,10 +58,35 @@ constexpr std::string_view kCompileWithNvrtc = R"(  std::ifstream file("kernel.c
   CHECK(compiled);
 )";
 
-constexpr std::string_view kLoadCubin = R"(  CHECK(nvrtcGetCUBINSize(program, &size));
+constexpr std::string_view kGetCubin = R"(  CHECK(nvrtcGetCUBINSize(program, &size));
   std::string cubin(size, 0);
   CHECK(nvrtcGetCUBIN(program, &cubin[0]));
+)";
 
+// The first flag is the architecture.
+constexpr std::string_view kLinkCubin = R"(
+  nvJitLinkHandle link;
+  CHECK(nvJitLinkCreate(&link, 1, flags));
+  CHECK(nvJitLinkAddData(link, NVJITLINK_INPUT_CUBIN, cubin.data(), cubin.size(), "kernel"));
+{}  const nvJitLinkResult linked = nvJitLinkComplete(link);
+  CHECK(nvJitLinkGetErrorLogSize(link, &size));
+  log.assign(size + 1, 0);
+  CHECK(nvJitLinkGetErrorLog(link, &log[0]));
+  fputs(log.c_str(), stdout);
+  CHECK(linked);
+  CHECK(nvJitLinkGetLinkedCubinSize(link, &size));
+  cubin.resize(size);
+  CHECK(nvJitLinkGetLinkedCubin(link, &cubin[0]));
+)";
+
+constexpr std::string_view kAddDeviceRuntime = R"(  Dl_info nvrtc;  // The device runtime lies beside it.
+  CHECK(!dladdr(dlsym(RTLD_NEXT, "nvrtcVersion"), &nvrtc));
+  std::string runtime = nvrtc.dli_fname;
+  runtime.replace(runtime.rfind('/'), std::string::npos, "/libcudadevrt.a");
+  CHECK(nvJitLinkAddFile(link, NVJITLINK_INPUT_LIBRARY, runtime.c_str()));
+)";
+
+constexpr std::string_view kLoadCubin = R"(
   CUcontext context;
   CUmodule module;
   CUfunction kernel;
@@ -118,6 +144,7 @@ HostCode host_code(const Finding& finding, const Outputs& expected) {
     code.data += array_definition(global.name + "_expected", global.type, right.size(), right);
     counts.push_back(fmt::format(R"(count_wrong("{0}", {0}_on_gpu, {0}_expected))", global.name));
   }
+  if (has_children(program)) code.launch.symbols.pop_back();  // kLaunchErrorSymbol, which starts as zero.
   if (addresses.empty()) addresses.emplace_back("nullptr");
   if (counts.empty()) counts.emplace_back("0");
   code.data += fmt::format("{}  void* arguments[] = {{{}}};\n", copies, fmt::join(addresses, ", "));
@@ -133,7 +160,7 @@ std::string title_comment(const Finding& finding) { return fmt::format("// {}.\n
 
 bool needs_stack(const Program& program) {
   const FeatureSet features = features_of(program);
-  return features.has(Feature::kRecursion) || features.has(Feature::kFunctionPointers);
+  return features.has(Feature::kRecursion) || features.has(Feature::kFunctionPointers) || has_children(program);
 }
 
 std::string nvcc_reproducer(const Finding& finding, const Outputs& expected) {
@@ -152,12 +179,20 @@ std::string nvcc_reproducer(const Finding& finding, const Outputs& expected) {
   }
   text += fmt::format("  CHECK(cudaLaunchKernel((void*){}, dim3({}), dim3({}), arguments, {}, 0));\n", launch.kernel,
                       launch.grid[0], fmt::join(launch.block, ", "), launch.dynamic_shared_bytes);
-  return text + "  CHECK(cudaDeviceSynchronize());\n" + code.checks;
+  text += "  CHECK(cudaDeviceSynchronize());\n";
+  if (has_children(finding.reduced)) {
+    text +=
+        fmt::format("  int child_error;\n  CHECK(cudaMemcpyFromSymbol(&child_error, {}, 4));\n  CHECK(child_error);\n",
+                    kLaunchErrorSymbol);
+  }
+  return text + code.checks;
 }
 
 std::string nvrtc_reproducer(const Finding& finding, const Outputs& expected, const std::vector<std::string>& flags) {
   const bool runs = !fails_to_compile(finding.failure.outcome.verdict);
   std::string text = title_comment(finding) + (runs ? "#include <cuda.h>\n" : "");
+  const bool links = std::ranges::count(flags, kRelocatableFlag) > 0;
+  if (links) text += "#include <dlfcn.h>\n#include <nvJitLink.h>\n";
   text += "#include <nvrtc.h>\n\n#include <cstdio>\n#include <cstdlib>\n#include <fstream>\n#include <string>\n\n";
   text += kCheckMacro;
   if (runs) {
@@ -166,6 +201,9 @@ std::string nvrtc_reproducer(const Finding& finding, const Outputs& expected, co
                         "cuMemcpyDtoH(actual, (CUdeviceptr)on_gpu, sizeof actual)");
   }
   text += "\nint main() {\n" + fmt::format(kCompileWithNvrtc, fmt::join(flags, "\", \""), flags.size());
+  if (runs || links) text += kGetCubin;
+  const bool needs_runtime = linkage_of(finding.neighbours.around(finding.reduced)).has_children;
+  if (links) text += fmt::format(kLinkCubin, needs_runtime ? kAddDeviceRuntime : "");
   if (!runs) return text + "  puts(\"compiled\");\n}\n";
 
   const HostCode code = host_code(finding, expected);
@@ -179,7 +217,13 @@ std::string nvrtc_reproducer(const Finding& finding, const Outputs& expected, co
   }
   text += fmt::format("  CHECK(cuLaunchKernel(kernel, {}, {}, {}, nullptr, arguments, nullptr));\n",
                       fmt::join(launch.grid, ", "), fmt::join(launch.block, ", "), launch.dynamic_shared_bytes);
-  return text + "  CHECK(cuCtxSynchronize());\n" + code.checks;
+  text += "  CHECK(cuCtxSynchronize());\n";
+  if (has_children(finding.reduced)) {
+    text += fmt::format("  CUdeviceptr error;\n  CHECK(cuModuleGetGlobal(&error, nullptr, module, \"{}\"));\n",
+                        kLaunchErrorSymbol);
+    text += "  int child_error;\n  CHECK(cuMemcpyDtoH(&child_error, error, 4));\n  CHECK(child_error);\n";
+  }
+  return text + code.checks;
 }
 
 }  // namespace warpdiff

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "generator/emit/expression.h"
+#include "generator/emit/linkage.h"
 #include "generator/emit/records.h"
 #include "generator/emit/spelling.h"
 #include "generator/emit/statement.h"
@@ -190,7 +191,9 @@ std::string emit_program(const Program& program, ModuleSlot slot) {
 std::string emit_module(std::span<const Program* const> programs) {
   emitter::Helpers helpers;
   for (const Program* program : programs) helpers.add(*program);
-  std::string text = std::move(helpers).text();
+  const std::vector<std::string> flags = linkage_of(programs).flags();
+  std::string text = flags.empty() ? "" : fmt::format("// Needs {} -lcudadevrt\n", fmt::join(flags, " "));
+  text += std::move(helpers).text();
   for (size_t position = 0; position < programs.size(); ++position) {
     text += emitter::emit_program(*programs[position], {position, programs.size()});
   }

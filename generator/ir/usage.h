@@ -17,8 +17,8 @@ inline constexpr Target kMaxRegistersNeeds = {.toolkit = 1204};
 bool has_children(const Program& program);
 inline constexpr Target kChildLaunchNeeds = {.toolkit = 1200, .has_device_runtime = true};
 
-// The --maxrregcount that a program with children is built with, or 0. It takes the place of __maxnreg__ and
-// __launch_bounds__, which bind neither the children nor the functions that relocatable code compiles apart.
+// The --maxrregcount that a program with children is built with, or 0. It takes the place of __maxnreg__, which
+// would not bind the children.
 int register_cap_of(const Program& program);
 
 // The oldest architecture and toolkit that can build the program.

@@ -4,6 +4,7 @@
 
 #include "corpus/store/json_forms.h"
 #include "runner/cli/setup.h"
+#include "runner/lab/device_runtime.h"
 #include "runner/process/cores.h"
 #include "runner/process/run_program.h"
 
@@ -35,6 +36,9 @@ void note_what_is_missing(Checkup& checkup) {
   }
   if (!toolkit.tool("nvcc")) {
     checkup.missing.emplace_back("nvcc: reproducers are written but not run. The full CUDA toolkit has it.");
+  }
+  if (const auto why = why_no_child_launches(toolkit)) {
+    checkup.missing.push_back(fmt::format("the device runtime: no program with children is generated, as {}.", *why));
   }
   if (!toolkit.tool("nvdisasm") && !find_on_path("nvdisasm")) {
     checkup.missing.emplace_back(

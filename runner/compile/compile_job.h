@@ -24,9 +24,12 @@ struct CompileRequest {
   std::vector<std::string> extra_flags = {};
   std::vector<Header> headers = {};
   std::vector<std::string> name_expressions = {};
-  bool ptx_only = false;  // Stops before ptxas, and gives no cubin.
-  bool minimal = true;    // False drops kMinimalFlag, for sources that may need what it leaves out.
+  bool ptx_only = false;                    // Stops before ptxas, and gives no cubin.
+  bool minimal = true;                      // False drops kMinimalFlag, for sources that may need what it leaves out.
   uint64_t memory_cap = uint64_t{4} << 30;  // For its worker, in resident bytes.
+  Linkage linkage = {};
+
+  [[nodiscard]] bool links() const { return mode->links || linkage.has_children; }
 };
 
 struct CompileResult {

@@ -9,6 +9,7 @@
 #include "generator/input_error.h"
 #include "runner/compile/compile_worker.h"
 #include "runner/compile/diagnosis.h"
+#include "runner/compile/nvjitlink.h"
 #include "runner/machine_error.h"
 #include "runner/process/crash_site.h"
 #include "runner/process/worker.h"
@@ -33,7 +34,7 @@ std::optional<WireReader> await_reply(Worker& worker, const CompileRequest& requ
 }
 
 NvrtcInput input_for(const CompileRequest& request, const Toolkit& toolkit, int arch) {
-  std::vector<std::string> flags = nvrtc_flags(*request.mode, toolkit, arch);
+  std::vector<std::string> flags = nvrtc_flags(*request.mode, toolkit, arch, request.linkage);
   if (!request.minimal) std::erase(flags, kMinimalFlag);
   if (std::ranges::count(request.extra_flags, "--fmad=true") > 0) std::erase(flags, "--fmad=false");
   if (request.ptx_only)
@@ -45,7 +46,7 @@ NvrtcInput input_for(const CompileRequest& request, const Toolkit& toolkit, int 
           .headers = request.headers,
           .name_expressions = request.name_expressions,
           .want_ptx = request.want_ptx || request.ptx_only,
-          .linker = request.mode->links ? toolkit.linker() : "",
+          .linker = request.links() ? toolkit.linker() : "",
           .arch = arch};
 }
 
@@ -75,7 +76,7 @@ CompileResult result_of(NvrtcOutput output, bool ptx_only, const Worker& worker)
 }
 
 CompileResult result_of(const ProgramResult& ending) {
-  if (ending.timed_out) return {.status = CompileResult::kTimedOut, .signature = "timeout"};
+  if (ending.timed_out) return {.status = CompileResult::kTimedOut, .log = ending.errors, .signature = "timeout"};
   if (crashed(ending)) {
     return {.status = CompileResult::kCrashed,
             .log = ending.errors,
@@ -130,6 +131,10 @@ CompileResult Compiler::compile_in(Slot& slot, const CompileRequest& request) {
   auto reply = await_reply(*slot.worker, request);
   CompileResult result =
       reply ? result_of(reply->next<NvrtcOutput>(), request.ptx_only, *slot.worker) : result_of(slot.worker->finish());
+  if (const size_t note = result.log.find(kLinkingNote); note != std::string::npos) {
+    result.log.erase(note, kLinkingNote.size());
+    result.stage = "linker";
+  }
   // After an internal error, the compiler's state is anyone's guess.
   const bool has_failed = !reply || result.status == CompileResult::kInternalError;
   if (has_failed || ++slot.compiles == kCompilesPerWorker || slot.worker->resident_bytes() > kLargestIdleWorker) {

@@ -54,18 +54,26 @@ bool can_build(const Toolkit& toolkit, const BuildMode& mode) {
   return toolkit.version >= mode.oldest_toolkit && (!mode.links || exists(toolkit.linker()));
 }
 
-std::vector<std::string> nvcc_flags(const BuildMode& mode, int arch) {
+std::vector<std::string> nvcc_flags(const BuildMode& mode, int arch, Linkage linkage) {
   // Only optimised builds fuse a product with a sum, which would round differently.
   std::vector<std::string> flags = {fmt::format("-arch=sm_{}", arch), "--fmad=false"};
   std::istringstream words{std::string(mode.flags)};
-  for (std::string word; words >> word;) flags.push_back(word);
+  for (std::string word; words >> word;) {
+    if (word.starts_with(kRegisterCapFlag)) {
+      const int cap = std::stoi(word.substr(kRegisterCapFlag.size()));
+      linkage.register_cap = linkage.register_cap > 0 ? std::min(linkage.register_cap, cap) : cap;
+    } else if (word != kRelocatableFlag || !linkage.has_children) {
+      flags.push_back(word);
+    }
+  }
+  for (std::string& flag : linkage.flags()) flags.push_back(std::move(flag));
   return flags;
 }
 
-std::vector<std::string> nvrtc_flags(const BuildMode& mode, const Toolkit& toolkit, int arch) {
-  std::vector<std::string> flags = nvcc_flags(mode, arch);
+std::vector<std::string> nvrtc_flags(const BuildMode& mode, const Toolkit& toolkit, int arch, Linkage linkage) {
+  std::vector<std::string> flags = nvcc_flags(mode, arch, linkage);
   flags.insert(flags.end(), {"--device-int128", "-w"});
-  if (toolkit.version >= 1204 && !mode.links) flags.emplace_back(kMinimalFlag);
+  if (toolkit.version >= 1204 && !mode.links && !linkage.has_children) flags.emplace_back(kMinimalFlag);
   // Otherwise NVRTC starts the driver, and may answer from the driver's cache.
   if (toolkit.version >= 1209) flags.emplace_back("--no-cache");
   return flags;

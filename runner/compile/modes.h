@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "generator/emit/linkage.h"
 #include "runner/compile/toolkit.h"
 
 namespace warpdiff {
@@ -31,9 +32,9 @@ const BuildMode& mode_named(std::string_view name);
 bool can_build(const Toolkit& toolkit, const BuildMode& mode);
 
 // Everything that NVRTC is given for this mode.
-std::vector<std::string> nvrtc_flags(const BuildMode& mode, const Toolkit& toolkit, int arch);
+std::vector<std::string> nvrtc_flags(const BuildMode& mode, const Toolkit& toolkit, int arch, Linkage linkage = {});
 
-// The nearest equivalent for nvcc, without input and output files.
-std::vector<std::string> nvcc_flags(const BuildMode& mode, int arch);
+// The nearest equivalent for nvcc, without input and output files. Of two register caps, the lower holds.
+std::vector<std::string> nvcc_flags(const BuildMode& mode, int arch, Linkage linkage = {});
 
 }  // namespace warpdiff

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "runner/compile/toolkit.h"
 #include "runner/machine_error.h"
 #include "runner/process/shared_library.h"
 
@@ -63,10 +64,11 @@ void link(const std::filesystem::path& library, int toolkit_version, int arch, N
   check(api.create(&handle, 1, &option), "start");
   const std::unique_ptr<Handle, decltype(api.destroy)> owner(&handle, api.destroy);
 
+  fmt::print(stderr, "{}", kLinkingNote);
   const Bytes relocatable = std::exchange(output.cubin, {});
   check(api.add_data(handle, kCubinInput, relocatable.data(), relocatable.size(), "kernel"), "read NVRTC's cubin");
   if (launches_kernels(relocatable)) {
-    const std::filesystem::path runtime = library.parent_path() / "libcudadevrt.a";
+    const std::filesystem::path runtime = library.parent_path() / kDeviceRuntimeFile;
     check(api.add_file(handle, kLibraryInput, runtime.c_str()), "read " + runtime.string());
   }
   if (api.complete(handle) != 0) {

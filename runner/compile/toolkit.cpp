@@ -119,6 +119,14 @@ std::optional<fs::path> Toolkit::tool(std::string_view program) const {
 
 fs::path Toolkit::linker() const { return nvrtc.parent_path() / fmt::format("libnvJitLink.so.{}", version / 100); }
 
+bool Toolkit::has_device_runtime() const {
+  if (!exists(linker()) || !exists(linker().replace_filename(kDeviceRuntimeFile))) return false;
+  // The file behind the link is named like libnvJitLink.so.13.0.88.
+  const std::string name = canonical(linker()).filename();
+  const std::string series = linker().filename().string() + '.';
+  return !name.starts_with(series) || std::strtol(name.c_str() + series.size(), nullptr, 10) >= version % 100;
+}
+
 std::vector<fs::path> Toolkit::include_folders() const {
   for (const fs::path& folder : {root / "include", nvrtc.parent_path().parent_path() / "include"}) {
     if (!exists(folder / "cuda_runtime.h")) continue;

@@ -8,6 +8,8 @@
 
 namespace warpdiff {
 
+inline constexpr std::string_view kDeviceRuntimeFile = "libcudadevrt.a";  // Beside nvJitLink.
+
 struct Toolkit {
   std::filesystem::path nvrtc;  // The library, with links resolved.
   std::filesystem::path root;
@@ -20,6 +22,8 @@ struct Toolkit {
   [[nodiscard]] std::optional<std::filesystem::path> tool(std::string_view program) const;
   // Where its nvJitLink is, if that is installed.
   [[nodiscard]] std::filesystem::path linker() const;
+  // Whether it has libcudadevrt.a, and an nvJitLink that is new enough for its NVRTC.
+  [[nodiscard]] bool has_device_runtime() const;
   // Empty where only NVRTC is installed.
   [[nodiscard]] std::vector<std::filesystem::path> include_folders() const;
 };

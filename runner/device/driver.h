@@ -36,6 +36,8 @@ enum Result : int {
   kInvalidPc = 718,
   kLaunchFailed = 719,
   kTensorMemoryLeak = 721,
+  kNotPermitted = 800,
+  kNotSupported = 801,
   kInvalidClusterSize = 912,
   kUnknown = 999,
 };

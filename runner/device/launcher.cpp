@@ -17,6 +17,8 @@ constexpr std::array kBadModule = {cuda::kInvalidImage,           cuda::kInvalid
                                    cuda::kInvalidSource,          cuda::kSharedObjectSymbolNotFound,
                                    cuda::kSharedObjectInitFailed, cuda::kNotFound};
 constexpr std::array kBadLaunch = {cuda::kInvalidValue, cuda::kLaunchOutOfResources, cuda::kInvalidClusterSize};
+// Such as the device runtime, where GPUs are shared or virtual.
+constexpr std::array kUnavailable = {cuda::kNotPermitted, cuda::kNotSupported};
 constexpr std::array kFaults = {cuda::kIllegalAddress,     cuda::kAssert,
                                 cuda::kHardwareStackError, cuda::kIllegalInstruction,
                                 cuda::kMisalignedAddress,  cuda::kInvalidAddressSpace,
@@ -52,6 +54,7 @@ void Launcher::unload() {
 
 RunResult Launcher::load_failure(cuda::Result result) const {
   if (result == cuda::kNoBinaryForGpu) throw MachineError("it cannot run code built for this --arch");
+  if (is_among(result, kUnavailable)) return refusal(driver_.name_of(result));
   if (!is_among(result, kBadModule)) driver_.check(result, "loading a module");
   return {.status = RunResult::kLoadFailed, .error = driver_.name_of(result)};
 }
@@ -83,6 +86,7 @@ std::optional<std::string> Launcher::parameter_mismatch(cuda::Function function,
 }
 
 std::optional<RunResult> Launcher::fill_symbols(const LaunchView& launch) {
+  launch_error_.reset();
   for (size_t index = 0; index < launch.symbols.size(); ++index) {
     const std::string& name = launch.symbols[index].symbol;
     const ByteView contents = arena_.symbol(index);
@@ -93,6 +97,7 @@ std::optional<RunResult> Launcher::fill_symbols(const LaunchView& launch) {
     if (result != cuda::kSuccess) return load_failure(result);
     if (contents.size() > size) return refusal(fmt::format("{} has {} bytes, not {}", name, size, contents.size()));
     driver_.check(driver_.upload(address, contents.data(), contents.size(), nullptr), "filling a variable");
+    if (name == kLaunchErrorSymbol) launch_error_ = address;
   }
   return std::nullopt;
 }
@@ -140,10 +145,21 @@ cuda::Result Launcher::wait() const {
   return result == cuda::kSuccess || result == cuda::kNotReady ? driver_.synchronize(nullptr) : result;
 }
 
+int32_t Launcher::device_launch_error() const {
+  int32_t error = 0;
+  if (!launch_error_) return error;
+  driver_.check(driver_.download(&error, *launch_error_, sizeof error, nullptr), "reading a variable");
+  driver_.check(wait(), "reading a variable");
+  return error;
+}
+
 RunResult Launcher::finish(const LaunchView& launch, bool want_outputs) {
   cuda::Result status = arena_.download();
   if (status == cuda::kSuccess) status = wait();
   if (status != cuda::kSuccess) return run_failure(status);
+  if (const int32_t error = device_launch_error()) {
+    return refusal(fmt::format("a launch from the device failed with error {}", error));
+  }
   if (const auto place = arena_.broken_guard(launch))
     return {.status = RunResult::kFaulted, .error = "write " + *place};
 

@@ -31,10 +31,12 @@ class Launcher {
   std::optional<RunResult> fill_symbols(const LaunchView& launch);
   cuda::Result enqueue(cuda::Function function, const LaunchView& launch);
   [[nodiscard]] cuda::Result wait() const;
+  [[nodiscard]] int32_t device_launch_error() const;
 
   Driver driver_;
   Arena arena_{driver_};
   cuda::Module module_ = nullptr;
+  std::optional<cuda::Address> launch_error_;  // kLaunchErrorSymbol, if the running kernel has children.
   cuda::Result load_result_ = cuda::kSuccess;
 };
 

@@ -6,6 +6,7 @@
 //   overrun, underrun             write into the guard after the last buffer, or before it
 //   fault, hang, lost, killed     end in an illegal address, never, in an unknown error, or in SIGKILL
 //   load-failure, load-crash      refuse the module or one of its kernels, or crash on the module
+//   launch-error                  report that a launch from the device has failed
 //   no-device, out-of-memory      fail from the start
 //   absent                        leave this GPU out when numbering them
 //   old-driver                    be one for CUDA 11.8, not 13.0
@@ -127,6 +128,7 @@ void run(const CubinKernel& kernel, void** parameters) {
   if (says("overrun", running)) memory[uploaded.size() - 1] ^= 1;
   if (says("underrun", running)) data.back()[-1] ^= 1;
   if (says("fault", running)) sticky = kIllegalAddress;
+  if (says("launch-error", running)) loaded.symbols.at(std::string(kLaunchErrorSymbol))[0] = 1;
   if (says("lost", running)) sticky = kUnknown;
 }
 

@@ -26,7 +26,7 @@ std::string stage_of_failed_compile(const Failure& failure, const Explanation& e
   source.ptx_only = true;
   if (compiler.compile(source).status == CompileResult::kCompiled) {
     source.ptx_only = false;
-    return source.mode->links && compiler.compile(source).stage == "linker" ? "linker" : "ptxas";
+    return source.links() && compiler.compile(source).stage == "linker" ? "linker" : "ptxas";
   }
   return passes(explanation, kUnoptimised) ? "optimiser" : "front end";
 }

@@ -6,7 +6,6 @@
 
 #include "corpus/store/files.h"
 #include "corpus/store/finding_folder.h"
-#include "generator/emit/emit.h"
 #include "generator/interp/interpret.h"
 #include "reports/bug_report.h"
 #include "reports/differences.h"
@@ -54,9 +53,11 @@ Evidence gather_evidence(const Finding& finding, const Outputs& expected, Lab& l
   const Rig& rig = lab.rig();
   const BuildMode& mode = mode_named(finding.failure.build);
   const Verdict verdict = finding.failure.outcome.verdict;
-  Evidence evidence = {.kernel = emit_module(finding.neighbours.around(finding.reduced)),
-                       .nvrtc_flags = nvrtc_flags(mode, rig.toolkit, rig.arch)};
-  CompileRequest request = {.source = evidence.kernel, .mode = &mode, .want_ptx = true};
+  CompileRequest request = request_for(finding.neighbours.around(finding.reduced));
+  request.mode = &mode;
+  request.want_ptx = true;
+  Evidence evidence = {.kernel = request.source,
+                       .nvrtc_flags = nvrtc_flags(mode, rig.toolkit, rig.arch, request.linkage)};
   const CompileResult compiled =
       verdict == Verdict::kCompilerTimeout ? CompileResult() : lab.compiler().compile(request);
   evidence.failing = listing_of(compiled, request, finding, lab);

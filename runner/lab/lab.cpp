@@ -8,6 +8,7 @@
 #include "generator/launch/contents.h"
 #include "runner/compile/opcodes.h"
 #include "runner/features/module_features.h"
+#include "runner/lab/device_runtime.h"
 #include "runner/lab/run_on_cards.h"
 
 namespace warpdiff {
@@ -20,6 +21,16 @@ bool fit_one_module(std::span<const Program* const> programs) {
 
 bool spoils_module(const Observation& observation) {
   return fails_to_compile(observation.outcome.verdict) || observation.outcome.verdict == Verdict::kLoadFailure;
+}
+
+// The compiler has accepted the source, and a valid program needs nothing but the device runtime.
+bool is_linkers_error(const CompileResult& result) {
+  return result.stage == "linker" && result.status != CompileResult::kCrashed &&
+         result.log.find("too much") == std::string::npos;
+}
+
+std::vector<Observation> all_invalid(size_t count, const std::string& why) {
+  return {count, {.outcome = {Verdict::kInvalid, why}}};
 }
 
 Verdict verdict_of(CompileResult::Status status) {
@@ -58,16 +69,39 @@ Observation observation_of(RunResult result) {
           .outputs = std::move(result.outputs)};
 }
 
+CompileRequest request_for(std::span<const Program* const> programs) {
+  return {.source = emit_module(programs), .linkage = linkage_of(programs)};
+}
+
 CompileResult Lab::compile(std::span<const Program* const> programs, const BuildMode& mode, bool want_ptx) {
-  return compiler_.compile({.source = emit_module(programs),
-                            .mode = &mode,
-                            .want_ptx = want_ptx,
-                            .timeout = rig_.compile_timeout + std::chrono::seconds(programs.size())});
+  CompileRequest request = request_for(programs);
+  request.mode = &mode;
+  request.want_ptx = want_ptx;
+  request.timeout = rig_.compile_timeout + std::chrono::seconds(programs.size());
+  CompileResult result = compiler_.compile(request);
+  if (result.status == CompileResult::kRejected && is_linkers_error(result))
+    result.status = CompileResult::kInternalError;
+  return result;
+}
+
+const std::string& Lab::child_launch_trouble(const BuildMode& mode, bool execute) {
+  // Empty while the test itself runs.
+  const auto [known, is_new] = child_launch_troubles_.try_emplace({&mode, execute});
+  if (!is_new) return known->second;
+  const Outcome outcome = observe(simplest_child_launch(), {}, mode, {.execute = execute}).outcome;
+  if (!is_pass(outcome.verdict)) known->second = "even the simplest child launch fails here: " + outcome.signature;
+  return known->second;
 }
 
 std::vector<Observation> Lab::observe_whole(std::span<const Program* const> programs, size_t first, size_t count,
                                             const BuildMode& mode, Watch watch) {
+  const bool has_children = linkage_of(programs).has_children;
+  if (const auto why = has_children ? why_no_child_launches(rig_.toolkit) : std::nullopt)
+    return all_invalid(count, *why);
   const CompileResult compiled = compile(programs, mode, watch.tally != nullptr || watch.features);
+  if (has_children && is_linkers_error(compiled) && !child_launch_trouble(mode, false).empty()) {
+    return all_invalid(count, child_launch_trouble(mode, false));
+  }
   if (compiled.status == CompileResult::kCompiled && watch.tally != nullptr) {
     watch.tally->ptx_opcodes.merge(ptx_opcodes(compiled.ptx));
     watch.tally->sass_opcodes.merge(sass_opcodes(compiled.cubin));
@@ -89,15 +123,32 @@ std::vector<Observation> Lab::observe_whole(std::span<const Program* const> prog
   std::vector<Observation> observations =
       run_on_cards(rig_, compiled.cubin, programs.subspan(first, count), launches, watch);
   if (watch.tally != nullptr) watch.tally->core_milliseconds["waiting for the GPU"] += waiting.milliseconds();
+  const bool any_fails = std::ranges::any_of(observations, [](const auto& one) { return is_bug(one.outcome.verdict); });
+  if (has_children && any_fails && !child_launch_trouble(mode, true).empty()) {
+    return all_invalid(count, child_launch_trouble(mode, true));
+  }
   return with_features(std::move(observations));
 }
 
 std::vector<Observation> Lab::observe(std::span<const Program* const> programs, const BuildMode& mode, Watch watch) {
-  if (programs.empty()) return {};
+  std::map<Linkage, std::vector<size_t>> modules;
+  for (size_t index = 0; index < programs.size(); ++index) modules[linkage_of(*programs[index])].push_back(index);
+  std::vector<Observation> observations(programs.size());
+  for (const auto& [linkage, indices] : modules) {
+    std::vector<const Program*> members;
+    for (const size_t index : indices) members.push_back(programs[index]);
+    auto index = indices.begin();
+    for (Observation& seen : observe_module(members, mode, watch)) observations[*index++] = std::move(seen);
+  }
+  return observations;
+}
+
+std::vector<Observation> Lab::observe_module(std::span<const Program* const> programs, const BuildMode& mode,
+                                             Watch watch) {
   const size_t half = programs.size() / 2;
   const auto observe_halves = [&] {
-    std::vector<Observation> parts = observe(programs.first(half), mode, watch);
-    std::ranges::move(observe(programs.subspan(half), mode, watch), std::back_inserter(parts));
+    std::vector<Observation> parts = observe_module(programs.first(half), mode, watch);
+    std::ranges::move(observe_module(programs.subspan(half), mode, watch), std::back_inserter(parts));
     return parts;
   };
   if (!fit_one_module(programs)) return observe_halves();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -46,12 +47,16 @@ struct Watch {
   FeatureNames* feature_names = nullptr;  // Gets their names.
 };
 
+// The programs' module, for any mode.
+CompileRequest request_for(std::span<const Program* const> programs);
+
 // One thread's compiler processes, and its way to the GPU.
 class Lab {
  public:
   explicit Lab(Rig rig) : rig_(std::move(rig)), compiler_(rig_.toolkit, rig_.arch) {}
 
-  // Builds the programs as one module. If that fails, splits it until the failure is traced to its programs.
+  // Builds the programs as one module for each Linkage. If one fails, splits it until the failure is traced to its
+  // programs.
   std::vector<Observation> observe(std::span<const Program* const> programs, const BuildMode& mode, Watch watch = {});
 
   // Builds the program among its neighbours, if it has any, and runs it alone.
@@ -67,12 +72,17 @@ class Lab {
   [[nodiscard]] Compiler& compiler() { return compiler_; }
 
  private:
+  std::vector<Observation> observe_module(std::span<const Program* const> programs, const BuildMode& mode, Watch watch);
+  // Why not even the simplest program with children works in this mode; empty if it does.
+  const std::string& child_launch_trouble(const BuildMode& mode, bool execute);
+
   // Runs `count` programs from `first` on.
   std::vector<Observation> observe_whole(std::span<const Program* const> programs, size_t first, size_t count,
                                          const BuildMode& mode, Watch watch);
 
   Rig rig_;
   Compiler compiler_;
+  std::map<std::pair<const BuildMode*, bool>, std::string> child_launch_troubles_;
 };
 
 }  // namespace warpdiff

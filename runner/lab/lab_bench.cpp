@@ -1,6 +1,5 @@
 #include "runner/lab/lab_bench.h"
 
-#include "generator/emit/emit.h"
 #include "runner/lab/explain.h"
 #include "runner/lab/fingerprint.h"
 
@@ -40,7 +39,7 @@ Bench bench_on(Lab& lab, const Neighbours& neighbours, std::function<bool()> sho
   };
   bench.explain = [&](const Specimen& specimen, const Failure& failure) {
     const bool execute = !fails_to_compile(failure.outcome.verdict);
-    return explain(failure, lab.compiler(), {.source = emit_module(neighbours.around(specimen.program))},
+    return explain(failure, lab.compiler(), request_for(neighbours.around(specimen.program)),
                    [&](const BuildMode& mode) { return test_one(lab, specimen, neighbours, mode, execute).verdict; });
   };
   bench.fingerprint = [&](const Program& program, const std::string& build) {

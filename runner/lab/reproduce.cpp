@@ -74,8 +74,12 @@ class Workshop {
 
 std::vector<Command> nvcc_commands(const Finding& finding, int arch) {
   const Verdict verdict = finding.failure.outcome.verdict;
+  const Linkage linkage = linkage_of(finding.neighbours.around(finding.reduced));
   const auto build = [&](const std::string& mode) {
-    return joined(joined({"nvcc"}, nvcc_flags(mode_named(mode), arch)), {kNvccReproducer, "-o", "repro"});
+    Command command =
+        joined(joined({"nvcc"}, nvcc_flags(mode_named(mode), arch, linkage)), {kNvccReproducer, "-o", "repro"});
+    if (linkage.has_children) command.emplace_back("-lcudadevrt");
+    return command;
   };
   if (!fails_to_compile(verdict)) return {build(finding.failure.build), limited(verdict, {"./repro"})};
   // A build that works comes first, to show that the source is not what is wrong.
@@ -88,8 +92,12 @@ std::vector<Command> nvcc_commands(const Finding& finding, int arch) {
   return commands;
 }
 
-std::vector<Command> nvrtc_commands(Verdict verdict) {
+std::vector<Command> nvrtc_commands(const Finding& finding) {
+  const Verdict verdict = finding.failure.outcome.verdict;
   Command build = {"nvcc", kNvrtcReproducer, "-o", "repro", "-lnvrtc"};
+  if (mode_named(finding.failure.build).links || linkage_of(finding.neighbours.around(finding.reduced)).has_children) {
+    build.emplace_back("-lnvJitLink");
+  }
   if (!fails_to_compile(verdict)) build.emplace_back("-lcuda");
   return {build, limited(verdict, {"./repro"})};
 }
@@ -101,7 +109,7 @@ std::vector<Reproduction> reproduce(const Finding& finding, const FileSet& files
   const std::optional<fs::path> nvcc = rig.toolkit.tool("nvcc");
   std::vector<Reproduction> tried;
   for (const auto& [file, commands] : {std::pair(kNvccReproducer, nvcc_commands(finding, rig.arch)),
-                                       std::pair(kNvrtcReproducer, nvrtc_commands(verdict))}) {
+                                       std::pair(kNvrtcReproducer, nvrtc_commands(finding))}) {
     Reproduction& reproduction = tried.emplace_back(Reproduction{file});
     for (const Command& command : commands) reproduction.commands.push_back(fmt::format("{}", fmt::join(command, " ")));
     if (nvcc) Workshop(files, rig, *nvcc).attempt(reproduction, commands, verdict);

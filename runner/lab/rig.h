@@ -28,7 +28,7 @@ struct Rig {
   // Hundreds of times the usual, so that a busy machine is never mistaken for a stuck compiler.
   std::chrono::seconds compile_timeout = std::chrono::seconds(30);
 
-  [[nodiscard]] Target target() const { return {arch, toolkit.version}; }
+  [[nodiscard]] Target target() const { return {arch, toolkit.version, toolkit.has_device_runtime()}; }
   [[nodiscard]] Setting setting() const { return {toolkit.name(), arch, gpu ? gpu->name : "", driver}; }
 
   // " on GPU 1 (...)", or nothing if this failure needs no GPU.
