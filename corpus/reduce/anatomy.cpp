@@ -24,7 +24,7 @@ constexpr size_t kCompound = 10;
 constexpr size_t kDeclaration = 2;
 constexpr size_t kParameter = 7;
 constexpr size_t kFunction = 30;
-constexpr size_t kLaunch = 80;  // More than the loops that stand for its grid.
+constexpr size_t kLaunch = 140;  // More than the loops that stand for its grid.
 
 // Oddness of leaves. An input's first use has none.
 constexpr size_t kRepeatedInput = 1;

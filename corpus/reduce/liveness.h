@@ -8,7 +8,7 @@
 // Follows a function's plain locals: the scalars and pointers that are only ever read and assigned by name.
 namespace warpdiff {
 
-// Whether an Evaluate, Barrier, Atomic or Assign does anything beyond setting a plain local.
+// Whether a statement without a body does anything beyond setting a plain local.
 using HasEffect = std::function<bool(const Stmt&)>;
 
 // Removes what neither has an effect nor feeds one, and says whether there was any. Doing so may expose more.

@@ -16,6 +16,7 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"unwrap_statements", Stage::kCut, unwrap_statements},
     {"assign_inputs", Stage::kCut, assign_inputs},
     {"inline_calls", Stage::kCut, inline_calls},
+    {"call_children", Stage::kCut, call_children},
 
     // A few for each expression.
     {"hoist_subexpressions", Stage::kSimplify, hoist_subexpressions},

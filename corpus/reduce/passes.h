@@ -32,6 +32,7 @@ void delete_statements(Program& program, Sites& sites);
 void unwrap_statements(Program& program, Sites& sites);
 void simplify_statements(Program& program, Sites& sites);
 void inline_calls(Program& program, Sites& sites);
+void call_children(Program& program, Sites& sites);
 void substitute_variables(Program& program, Sites& sites);
 void assign_inputs(Program& program, Sites& sites);
 void replace_by_inputs(Program& program, Sites& sites);

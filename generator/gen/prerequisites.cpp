@@ -34,6 +34,9 @@ constexpr auto kPrerequisites = std::to_array<Prerequisite>({
     {kClusters, kShared},
     {kReturnBeforeBarrier, kReturns},
     {kReturnBeforeBarrier, kShared},
+    {kChildLaunches, kBranches},
+    {kChildLaunches, kPointers},
+    {kPrintf, kBranches},
 });
 
 }  // namespace

@@ -8,8 +8,9 @@
 namespace warpdiff::gen {
 namespace {
 
-constexpr std::array kTopics = {assignment_rules, control_rules, loop_rules,      function_rules, shared_rules,
-                                atomic_rules,     table_rules,   aggregate_rules, pointer_rules,  warp_rules};
+constexpr std::array kTopics = {assignment_rules, control_rules, loop_rules,  function_rules,
+                                shared_rules,     atomic_rules,  table_rules, aggregate_rules,
+                                pointer_rules,    warp_rules,    child_rules};
 
 struct WeightedRule {
   const Rule* rule;

@@ -33,6 +33,7 @@ std::span<const Rule> table_rules();
 std::span<const Rule> aggregate_rules();
 std::span<const Rule> pointer_rules();
 std::span<const Rule> warp_rules();
+std::span<const Rule> child_rules();
 
 // Applies rules until about `count` statements have been added, and at least one rule.
 void add_statements(Context& context, int count);

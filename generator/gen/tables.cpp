@@ -119,7 +119,8 @@ constexpr auto kRules = std::to_array<Rule>({
     {"own row", Feature::kCore, 3, 1, wants_kernel_memory, [](Context& context) { introduce_own_row(context, false); }},
     {"restrict", Feature::kRestrict, 10, 1, in_kernel, introduce_restricted},
     {"device cell", Feature::kCore, 3, 2,
-     [](const Context& context) { return !context.frame.is_pure && wants_memory(context); }, introduce_device_cell},
+     [](const Context& context) { return !context.frame.is_pure && !context.in_child && wants_memory(context); },
+     introduce_device_cell},
 });
 
 }  // namespace

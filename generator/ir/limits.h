@@ -23,6 +23,7 @@ inline constexpr size_t kMaxThreads = size_t{1} << 20;
 inline constexpr size_t kMaxGlobalBytes = size_t{256} << 20;
 inline constexpr size_t kMaxRecordBytes = size_t{64} << 10;
 inline constexpr size_t kMaxAlignment = 128;
+inline constexpr size_t kMaxChildParameterAlignment = 16;
 inline constexpr size_t kMaxLocalBytes = size_t{64} << 10;
 
 // The interpreter holds a run to these, so that no launch fails for want of resources and printing takes no time.

@@ -13,7 +13,6 @@ using enum Storage;
 using Names = std::unordered_set<std::string_view>;
 
 constexpr size_t kPointerBytes = 8;
-constexpr size_t kMaxChildParameterAlignment = 16;
 
 bool is_array_parameter(Storage storage) { return storage == kBuffer || storage == kRow; }
 bool is_constant(Storage storage) { return storage == kConstant || storage == kHostConstant; }
