@@ -19,7 +19,7 @@ namespace {
 constexpr uint64_t kSeeds = 250;
 constexpr uint32_t kBlocks = 16;  // They run one after another, each on inputs of its own.
 constexpr std::string_view kBeyondTheShim =
-    "-ptx,-video,-mma,-half,-packed,-dpx,-rounding,-warp,-address-spaces,-clusters";
+    "-ptx,-video,-mma,-half,-packed,-dpx,-rounding,-warp,-address-spaces,-clusters,-child-launches,-printf";
 
 struct Sample {
   uint64_t seed;
