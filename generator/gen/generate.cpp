@@ -21,6 +21,19 @@ constexpr uint32_t kLeastThreads = 4096;
 // What a multiprocessor of any supported architecture can hold.
 constexpr uint32_t kResidentThreads = 1024;
 
+// A batch pays for a compile and a link if even one of its programs has children, so these come in runs of seeds.
+GenerationOptions options_for(uint64_t seed, GenerationOptions options) {
+  constexpr uint64_t kRunLength = 24;
+  constexpr uint64_t kOneRunIn = 64;
+  constexpr uint64_t kFirstRun = 60;
+  const bool is_in_run = seed / kRunLength % kOneRunIn == kFirstRun;
+  if (!is_in_run || options.profile != nullptr || !options.allowed.has(Feature::kChildLaunches)) return options;
+  options.profile = &Rng(~seed).weighted(all_profiles(), [&](const Profile& row) {
+    return row.has_children() && !row.lacks(options.allowed) ? row.share : 0;
+  });
+  return options;
+}
+
 Shape draw_shape(Context& context) {
   Rng& rng = context.rng;
   Dimensions block = {rng.pick({32U, 64U, 64U, 64U, 96U, 128U, 128U}), 1, 1};
@@ -36,7 +49,9 @@ Shape draw_shape(Context& context) {
 
 void limit_registers(Context& context) {
   Program& program = context.program;
-  if (context.swarm.target.meets(kMaxRegistersNeeds) && context.rng.percent(60)) {
+  if (context.has(Feature::kChildLaunches)) {
+    program.max_registers = context.rng.pick({24, 32, 32});  // Each cap takes a module of its own.
+  } else if (context.swarm.target.meets(kMaxRegistersNeeds) && context.rng.percent(60)) {
     program.max_registers = context.rng.pick({24, 24, 32, 40, 64});
   } else {
     const int most = static_cast<int>(std::min(kResidentThreads / (context.block_size() + kWarpSize - 1), 16U));
@@ -115,7 +130,7 @@ void keep_promises(Context& context) {
 
 Generated generate(uint64_t seed, const GenerationOptions& options) {
   Rng rng(seed);
-  Swarm swarm = draw_swarm(options, rng);
+  Swarm swarm = draw_swarm(options_for(seed, options), rng);
   Context context = {.rng = rng, .swarm = std::move(swarm)};
   context.fill_seed = context.rng.next();
   context.program.shape = draw_shape(context);

@@ -7,6 +7,7 @@
 #include "generator/gen/profiles.h"
 #include "generator/gen/switches.h"
 #include "generator/input_error.h"
+#include "generator/ir/usage.h"
 
 namespace warpdiff {
 namespace {
@@ -42,6 +43,9 @@ std::optional<std::string> obstacle_to(const FeatureInfo& wanted, const FeatureS
   for (const FeatureInfo& row : kFeatures) {
     if (!needed.has(row.feature)) continue;
     if (off.has(row.feature)) return fmt::format("needs '{}', which is switched off", row.name);
+    if (row.feature == Feature::kChildLaunches && !target.meets(kChildLaunchNeeds)) {
+      return "needs a toolkit of CUDA 12 or later with nvJitLink and libcudadevrt.a";
+    }
     if (!target_has(target, row.feature)) {
       return fmt::format("is not available for sm_{} with CUDA {}.{}", target.arch, target.toolkit / 100,
                          target.toolkit % 100);

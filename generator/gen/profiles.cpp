@@ -50,6 +50,10 @@ std::vector<Profile> make_profiles() {
       {"together", "shared memory, functions, atomics, tables and returns in one kernel", 30, 6,
        {{kShared, 100}, {kFunctions, 100}, {kAtomics, 100}, {kTables, 100}, {kReturns, 100}, {kPointers, 65},
         {kLoops, 60}, {kStructs, 35}, {kNarrow, 45}, {kFloat, 20}, {kUnroll, 20}}, 2},
+      {"launches", "child kernels launched from loops and branches, with printf and register caps", 12, 4,
+       {{kChildLaunches, 100}, {kPrintf, 35}, {kRegisters, 40}, {kLoops, 80}, {kFunctions, 40}, {kStructs, 45},
+        {kAtomics, 35}, {kReturns, 35}, {kShared, 25}, {kDivide, 35}, {kFloat, 25}, {kNarrow, 35}, {kInt64, 30},
+        {kTables, 15}, {kVectors, 15}, {kSwitch, 15}, {kGoto, 15}, {kWarp, 10}}, 2},
       {"mixed", "any features, with equal chances", 50, 20, {{kBranches, 70}, {kLoops, 50}}, 3},
       // The seed classes. The dearer one is to compile, the smaller its share.
       {"shared-pointer-return", "a global struct's address passes through shared pointers to atomics", 12, 3,
@@ -80,7 +84,7 @@ int Profile::percent_of(Feature feature) const {
 
 std::optional<Feature> Profile::lacks(const FeatureSet& allowed) const {
   for (const auto& [feature, percent] : chances) {
-    if (recipe != nullptr && percent == 100 && !allowed.has(feature)) return feature;
+    if ((recipe != nullptr || is_costly(feature)) && percent == 100 && !allowed.has(feature)) return feature;
   }
   return std::nullopt;
 }

@@ -33,7 +33,8 @@ struct Profile {
   void (*recipe)(gen::Context&) = nullptr;
 
   [[nodiscard]] int percent_of(Feature feature) const;
-  // A feature that its recipe needs and that is not among these, if there is one.
+  [[nodiscard]] bool has_children() const { return percent_of(Feature::kChildLaunches) > 0; }
+  // A feature that it cannot do without and that is not among these, if there is one.
   [[nodiscard]] std::optional<Feature> lacks(const FeatureSet& allowed) const;
 };
 

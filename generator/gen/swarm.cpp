@@ -27,6 +27,11 @@ void draw_features(const GenerationOptions& options, const Profile& profile, Swa
     if (percent >= kFavouredPercent || rng.percent(25)) swarm.favoured.add(row.feature);
     if (percent == 100 || (percent < kFavouredPercent && rng.percent(50))) swarm.promised.add(row.feature);
   }
+  // CUDA's manuals do not say how clusters and the device runtime go together.
+  if (swarm.has(Feature::kChildLaunches) && !options.required.has(Feature::kClusters)) {
+    swarm.features.remove(Feature::kClusters);
+    swarm.promised.remove(Feature::kClusters);
+  }
 }
 
 void draw_types(Swarm& swarm, Rng& rng) {
@@ -86,7 +91,9 @@ int Swarm::liking_for(std::string_view name) const {
 }
 
 Swarm draw_swarm(const GenerationOptions& options, Rng& rng) {
-  const auto share_of = [&](const Profile& row) { return row.lacks(options.allowed) ? 0 : row.share; };
+  const auto share_of = [&](const Profile& row) {
+    return row.has_children() || row.lacks(options.allowed) ? 0 : row.share;
+  };
   const Profile& profile = options.profile != nullptr ? *options.profile : rng.weighted(all_profiles(), share_of);
   Swarm swarm = {.profile = &profile, .target = options.target, .taste = rng.next()};
   draw_features(options, profile, swarm, rng);

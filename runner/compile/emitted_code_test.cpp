@@ -16,8 +16,10 @@ TEST(EmittedCode, CompilesForEveryConstructTwiceInOneModule) {
   for (const std::string& text : sample_texts()) {
     const Program program = parse(text, "sample");
     const std::string source = emit_module(std::array{&program, &program});
+    const Linkage linkage = linkage_of(program);
+    if (linkage.has_children && !test_toolkit().has_device_runtime()) continue;
     for (const char* mode : {"G", "O3"}) {
-      const CompileResult result = compiler.compile({.source = source, .mode = &mode_named(mode)});
+      const CompileResult result = compiler.compile({.source = source, .mode = &mode_named(mode), .linkage = linkage});
       EXPECT_EQ(result.status, CompileResult::kCompiled) << mode << '\n' << result.log;
     }
   }

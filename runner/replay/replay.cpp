@@ -8,6 +8,7 @@
 #include "generator/input_error.h"
 #include "generator/ir/usage.h"
 #include "reports/differences.h"
+#include "runner/lab/device_runtime.h"
 #include "runner/lab/lab_bench.h"
 #include "runner/replay/cuda_file.h"
 
@@ -72,6 +73,7 @@ Replay without_bug(Verdict verdict, const std::string& why) {
 
 Comparison compare_builds(const ProgramTarget& target, Lab& lab) {
   const Rig& rig = lab.rig();
+  if (const auto why = why_no_child_launches(rig.toolkit); why && has_children(target.program)) throw InputError(*why);
   if (const Target needs = needs_of(target.program); !rig.target().meets(needs)) {
     throw InputError(needs.arch > rig.arch ? fmt::format("the program needs sm_{} or newer", needs.arch)
                                            : "the program needs a newer toolkit than " + rig.toolkit.name());
