@@ -2,6 +2,7 @@
 #include "generator/gen/expressions.h"
 #include "generator/gen/objects.h"
 #include "generator/ir/layout.h"
+#include "generator/ir/usage.h"
 #include "generator/mutate/mutators.h"
 
 namespace warpdiff::mutation {
@@ -54,6 +55,7 @@ class Sweeper {
       if (value.is_call() && (!freedom_.is_pure(value.name) || value.kind == Expr::Kind::kCallEither)) return false;
       return (value.op == nullptr || value.op->group != Group::kBlock) && is_unread(assign->place, rest, number);
     }
+    if (is<Barrier>(stmt)) return std::ranges::none_of(program_.globals, is_common_memory) && !has_children(program_);
     if (const auto* loop = std::get_if<Loop>(&stmt.node)) {
       if (uses_.is_read_from(loop->counter, next_number_ + 1) || number + 1 != next_number_) return false;
     } else if (!is<If>(stmt) && !is<Scope>(stmt) && !is<Switch>(stmt)) {
@@ -88,11 +90,7 @@ class Sweeper {
 
 Names globals_read(const Program& program) {
   Names read;
-  if (std::ranges::none_of(program.globals, [](const Variable& global) {
-        return is_shared(global.storage) || global.storage == Storage::kDevice;
-      })) {
-    return read;
-  }
+  if (std::ranges::none_of(program.globals, is_common_memory)) return read;
   for_each_function(program, [&](const Function& function) {
     const Uses uses(function);
     for (const Variable& global : program.globals) {

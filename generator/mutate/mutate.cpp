@@ -24,6 +24,7 @@ constexpr int kUsualOperations = 45;
 // Below this a program is copied whole, as a reduced finding should be.
 constexpr int kTinyOperations = 10;
 constexpr int kMostCopies = 10;
+constexpr int kFewestOutputs = 4;
 constexpr size_t kMostStatements = 60;
 // Many programs share a module's constant memory.
 constexpr size_t kMostConstantBytes = 2048;
@@ -67,6 +68,7 @@ class Breeder {
   void change() {
     if (!is_copied_) change_statements(rng_.between(0, 2));
     change_sites(is_copied_ ? rng_.pick({100, 100, 200}) : rng_.pick({40, 100, 150, 200, 200, 300}));
+    for (int count = count_outputs(); count < kFewestOutputs; ++count) apply(mutator_named("add_output"));
     if (rng_.percent(85)) apply(mutator_named("remove_unused_code"));
     change_statements(rng_.between(0, 1));
     for (int left = 3; left > 0 && !is_copied_ && std::abs(statements() - wanted_statements_) > 4; --left) {
@@ -95,6 +97,17 @@ class Breeder {
 
  private:
   [[nodiscard]] int statements() const { return static_cast<int>(count_statements(workshop_.program)); }
+
+  [[nodiscard]] int count_outputs() const {
+    int count = 0;
+    for_each_stmt(workshop_.program.kernel.body, [&](const Stmt& stmt) {
+      const auto* assign = std::get_if<Assign>(&stmt.node);
+      const Variable* row =
+          assign != nullptr ? find_named(workshop_.program.globals, base_name(assign->place)) : nullptr;
+      if (row != nullptr && is_output(*row)) ++count;
+    });
+    return count;
+  }
 
   bool apply(const Mutator& mutator) {
     if (!apply_somewhere(workshop_, mutator)) return false;

@@ -26,6 +26,7 @@ constexpr auto kMutators = std::to_array<Mutator>({
     {"splice_tree", kSite, kGrows, 2, kChanges, splice_tree},
 
     {"insert_statements", kStatement, kGrows, 30, kChanges, insert_statements},
+    {"add_output", kStatement, kGrows, 2, kChanges, add_output},
     {"splice_statements", kStatement, kGrows, 2, kChanges, splice_statements},
     {"splice_kernel", kStatement, kGrows, 1, kChanges, splice_kernel},
     {"delete_statement", kStatement, kShrinks, 20, kChanges, delete_statement},

@@ -30,8 +30,8 @@ bool apply_somewhere(Workshop& workshop, const Mutator& mutator);
 Edit change_operation, change_to_relative, change_sign, change_width, retype_tree, change_constant, change_operand,
     swap_operands, insert_operation, delete_operation, regrow_tree, splice_tree;
 // statements.cpp
-Edit insert_statements, delete_statement, cut_tail, retype_variable, wrap_in_branch, wrap_in_loop, wrap_in_lambda,
-    unwrap, split_expression, merge_expression;
+Edit insert_statements, add_output, delete_statement, cut_tail, retype_variable, wrap_in_branch, wrap_in_loop,
+    wrap_in_lambda, unwrap, split_expression, merge_expression;
 // splice.cpp
 Edit splice_statements, splice_kernel;
 // loops.cpp

@@ -1,7 +1,6 @@
 // Mutators that plant statements of the donor's kernel at the top level of this one.
 #include "generator/gen/expressions.h"
 #include "generator/gen/objects.h"
-#include "generator/ir/layout.h"
 #include "generator/mutate/declarations.h"
 #include "generator/mutate/mutators.h"
 
@@ -25,10 +24,7 @@ Program piece_of(const Program& donor, size_t first, size_t count) {
 
 // Whether it counts on the shape of its launch, or on the other threads.
 bool cooperates(const Program& piece) {
-  return has_collectives(piece) || std::ranges::any_of(piece.globals, [](const Variable& global) {
-           return is_shared(global.storage) || global.storage == Storage::kDevice ||
-                  (global.storage == Storage::kBuffer && !global.is_const);
-         });
+  return has_collectives(piece) || std::ranges::any_of(piece.globals, is_common_memory);
 }
 
 bool fits(const Program& piece, const Program& host, const Position& position) {

@@ -58,6 +58,16 @@ bool insert_statements(Workshop& workshop, const Position& position) {
   return true;
 }
 
+// Shows a value that later code may mask or overwrite.
+bool add_output(Workshop& workshop, const Position& position) {
+  const Assign* assign = as_plain_assignment(position.stmt());
+  if (assign == nullptr || !workshop.is_kernel(position) || count_operations(assign->value) == 0) return false;
+  if (!assign->place.type.is_scalar() || find_named(position.function->locals, assign->place.name) == nullptr)
+    return false;
+  replace(position, {position.stmt(), store_to_new_output(workshop.program, assign->place)});
+  return true;
+}
+
 bool delete_statement(Workshop& workshop, const Position& position) {
   if (!is_optional(workshop, position, position.stmt())) return false;
   replace(position, {});

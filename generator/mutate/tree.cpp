@@ -2,6 +2,7 @@
 
 #include "generator/gen/known_range.h"
 #include "generator/ir/build.h"
+#include "generator/ir/layout.h"
 
 namespace warpdiff::mutation {
 
@@ -56,6 +57,11 @@ const std::string& base_name(const Expr& place) {
   static const std::string kNone;
   if (place.kind == Expr::Kind::kVariable) return place.name;
   return place.is_place() ? base_name(place.operands[0]) : kNone;
+}
+
+bool is_common_memory(const Variable& global) {
+  return is_shared(global.storage) || global.storage == Storage::kDevice ||
+         (global.storage == Storage::kBuffer && !global.is_const);
 }
 
 bool is_thread_row(const Expr& expr) { return expr.op != nullptr && expr.op->group == Group::kThread; }

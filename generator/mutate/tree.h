@@ -47,6 +47,9 @@ void for_each_label(Block& block, const std::function<void(std::string&)>& visit
 // The variable from which a place is reached, even through a pointer. Empty if the pointer is computed.
 const std::string& base_name(const Expr& place);
 
+// Whether one thread can see in it what another wrote.
+bool is_common_memory(const Variable& global);
+
 bool is_thread_row(const Expr& expr);
 bool is_cast(const Expr& expr);
 // A barrier, or a warp or block operation.

@@ -16,6 +16,8 @@ namespace {
 using namespace gen;
 
 constexpr int kWholeTablePercent = 75;
+// Tables would otherwise multiply, since each read brings an index that may read another.
+constexpr int kReadsConstantsPercent = 30;
 // Rules that fill shared memory count on this many threads.
 constexpr uint32_t kSmallestCooperatingBlock = 16;
 
@@ -60,6 +62,7 @@ Workshop::Workshop(Program subject, const Program& source, const GenerationOptio
   context.swarm = swarm_for(options, context.rng);
   context.fill_seed = context.rng.next();
   context.program.shape = program.shape;
+  reads_constants_ = context.rng.percent(kReadsConstantsPercent);
   note_names();
 }
 
@@ -120,7 +123,7 @@ void Workshop::enter(const Position& position) {
     if (known != varied_bits.end()) object.varied_bits = known->second;
   }
   for (const Variable& global : program.globals) {
-    if (!global.type.record.empty()) continue;
+    if (!global.type.record.empty() || !reads_constants_) continue;
     const bool is_table = global.storage == Storage::kConstant || global.storage == Storage::kHostConstant;
     if (!is_table && !(global.storage == Storage::kArgument && is_kernel(position))) continue;
     objects.push_back({.place = variable(global),

@@ -46,6 +46,7 @@ class Workshop {
   void adopt_declarations(Function& function);
 
   FeatureSet allowed_;
+  bool reads_constants_ = false;
   std::vector<Position> positions_;
   const Position* entered_ = nullptr;
   std::optional<Freedom> freedom_;
