@@ -67,21 +67,20 @@ class Distillation {
     return assayed.passes ? std::optional(std::move(assayed)) : std::nullopt;
   }
 
-  // The fewest threads that keep the most of the duty. More blocks make the same code, so they come only as a last
-  // resort.
+  // The fewest threads that keep as much of the duty as a whole block does. More blocks make the same code.
   [[nodiscard]] std::optional<Assayed> starting_point(const Program& program) const {
-    std::vector<Shape> shapes = smaller_shapes(program.shape);
-    shapes.push_back(program.shape);
-    std::optional<Assayed> best;
     const auto merit = [&](const Assayed& one) {
       return std::pair(common_to(duty_, one.features).size(), changes_an_output(one.program));
     };
-    for (const Shape& shape : shapes) {
-      if (best && (merit(*best) == std::pair(duty_.size(), true) || best->program.shape.block == shape.block)) break;
-      std::optional<Assayed> one = examine(window_of(program, 0, shape));
-      if (one && (!best || merit(*one) > merit(*best))) best = std::move(one);
+    std::optional<Assayed> whole;
+    for (const Shape& shape : smaller_shapes(program.shape)) {
+      std::optional<Assayed> small = examine(window_of(program, 0, shape));
+      if (!small) continue;
+      if (merit(*small) == std::pair(duty_.size(), true) || shape.block == program.shape.block) return small;
+      if (!whole) whole = examine(window_of(program, 0, {1, program.shape.block}));
+      if (!whole || merit(*small) >= merit(*whole)) return small;
     }
-    return best;
+    return whole ? whole : examine(program);
   }
 
   [[nodiscard]] bool does_its_duty(const Program& program, const CompilerFeatures& features) const {

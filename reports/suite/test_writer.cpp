@@ -5,6 +5,7 @@
 
 #include "generator/emit/emit.h"
 #include "generator/interp/interpret.h"
+#include "generator/ir/usage.h"
 #include "generator/launch/contents.h"
 #include "generator/launch/elements.h"
 #include "reports/reproducer.h"
@@ -80,6 +81,9 @@ std::string main_function(const Program& program, ModuleSlot slot) {
       text +=
           call(method, '"' + global.name + '"', global.type, size, contents, is_output(global) ? &*output++ : nullptr);
     }
+  }
+  if (has_children(program)) {
+    text += fmt::format("  test.variable<uint32_t>(VARIABLE({}), 1, {{}});\n", kLaunchErrorSymbol);
   }
   return text + "  return test.run();\n}\n";
 }

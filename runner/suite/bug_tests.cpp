@@ -25,7 +25,8 @@ void add_bug_test(const std::filesystem::path& folder, const FindingRecord& find
 }  // namespace
 
 TestSettings settings_for(const Program& program, const Neighbours& neighbours, const BuildMode& mode) {
-  TestSettings settings = {.flags = nvcc_flags(mode, 0), .needs = {.toolkit = mode.oldest_toolkit}};
+  TestSettings settings = {.flags = nvcc_flags(mode, 0, linkage_of(neighbours.around(program))),
+                           .needs = {.toolkit = mode.oldest_toolkit}};
   std::erase_if(settings.flags, [](const std::string& flag) { return flag.starts_with("-arch="); });
   for (const Program* part : neighbours.around(program)) {
     const Target needs = needs_of(*part);

@@ -10,6 +10,7 @@
 #include "generator/launch/elements.h"
 #include "reports/differences.h"
 #include "reports/suite/test_file.h"
+#include "runner/lab/device_runtime.h"
 
 namespace warpdiff {
 namespace {
@@ -52,13 +53,16 @@ class TestRun {
   TestRun(const std::filesystem::path& file, const Rig& rig)
       : request_({.source = read_file(file), .timeout = rig.compile_timeout}), test_(read_test(request_.source, file)) {
     request_.mode = &nearest_mode(test_.settings.flags, rig.arch);
-    const std::vector<std::string> given = nvrtc_flags(*request_.mode, rig.toolkit, rig.arch);
+    request_.linkage.has_children = std::ranges::count(test_.settings.flags, kRelocatableFlag) > 0 &&
+                                    (!mode().links || request_.source.find("<<<") != std::string::npos);
+    const std::vector<std::string> given = nvrtc_flags(mode(), rig.toolkit, rig.arch, request_.linkage);
     std::ranges::copy_if(test_.settings.flags, std::back_inserter(request_.extra_flags),
                          [&](const std::string& flag) { return std::ranges::count(given, flag) == 0; });
   }
 
   [[nodiscard]] const TestFile& test() const { return test_; }
   [[nodiscard]] const BuildMode& mode() const { return *request_.mode; }
+  [[nodiscard]] bool has_children() const { return request_.linkage.has_children; }
   [[nodiscard]] bool only_compiles() const { return fails_to_compile(test_.settings.verdict); }
 
   // Its log holds whatever a person should see.
@@ -92,6 +96,7 @@ class TestRun {
 std::string obstacle_to(const TestRun& run, const Rig& rig) {
   const Target& needs = run.test().settings.needs;
   if (needs.arch > rig.arch) return fmt::format("it needs sm_{} or newer", needs.arch);
+  if (const auto why = why_no_child_launches(rig.toolkit); why && run.has_children()) return *why;
   if (rig.target().meets(needs) && can_build(rig.toolkit, run.mode())) return "";
   return fmt::format("the toolkit of NVRTC {} cannot build it", rig.toolkit.name());
 }

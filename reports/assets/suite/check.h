@@ -32,6 +32,8 @@ constexpr unsigned kHangSeconds = 5;
 constexpr size_t kGuardBytes = 512;  // Before and after each buffer, to catch a stray write.
 constexpr unsigned char kGuard = 0xa5;
 constexpr int kNoBinaryForGpu = 209;
+constexpr int kNotPermitted = 800;
+constexpr int kNotSupported = 801;
 
 struct Symbol {
   const char* name;
@@ -46,6 +48,7 @@ struct Symbol {
 inline void require(int error, const char* action) {
   if (error == 0) return;
   if (error == kNoBinaryForGpu) skip("built for another architecture than this GPU's");
+  if (error == kNotPermitted || error == kNotSupported) skip("this GPU does not allow what the test does");
   printf("%s failed with CUDA error %d\n", action, error);
   exit(2);
 }
@@ -99,6 +102,7 @@ class Test {
     void* function = load_kernel();
     lay_out_buffers();
     launch(function);
+    require_child_launches();
     int wrong = 0;
     for (const Item& item : *this) wrong += item.is_buffer() ? count_wrong(item) : 0;
     printf("%d wrong\n", wrong);
@@ -236,6 +240,18 @@ class Test {
     alarm(0);
     driver("cuMemcpyDtoHAsync_v2", memory_, memory_on_gpu_, memory_bytes_, stream);
     driver("cuStreamSynchronize", stream);
+  }
+
+  // A kernel that launches others notes there what the device runtime refused.
+  void require_child_launches() const {
+    for (const Item& item : *this) {
+      if (item.role != kVariable || strcmp(item.symbol.name, "launch_error") != 0) continue;
+      void* const stream = nullptr;
+      int error = 0;
+      driver("cuMemcpyDtoHAsync_v2", &error, item.on_gpu, sizeof error, stream);
+      driver("cuStreamSynchronize", stream);
+      require(error, "a launch from the device");
+    }
   }
 
   static bool is_guard(const unsigned char* first, const unsigned char* last) {
