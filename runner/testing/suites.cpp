@@ -1,0 +1,49 @@
+#include "runner/testing/suites.h"
+
+#include "corpus/store/campaign_folder.h"
+#include "corpus/store/corpus_folder.h"
+#include "generator/text/text.h"
+#include "runner/lab/measure.h"
+#include "runner/testing/machine.h"
+
+namespace warpdiff {
+namespace fs = std::filesystem;
+
+void store_finding(const fs::path& campaign, const std::string& id, Verdict verdict, const Program& program,
+                   const std::string& shown_by) {
+  CampaignFolder::open_or_create(campaign, {});
+  const Finding finding = {.id = id,
+                           .title = "ptxas: wrong result",
+                           .failure = {{verdict}, "O3"},
+                           .setting = {test_toolkit().name(), 90},
+                           .original = program,
+                           .reduced = program,
+                           .examples = {{program}}};
+  write_finding_folder(campaign / CampaignFolder::folder_of(id), stored_files(finding, shown_by));
+}
+
+void store_corpus(const fs::path& campaign, std::span<const Program> programs) {
+  CampaignFolder::open_or_create(campaign, {});
+  Lab lab({.toolkit = test_toolkit(), .arch = 90, .builds = {&mode_named("O3")}});
+  Segment segment;
+  for (const Program& program : programs) {
+    segment.entries.push_back({print(program), measure_features(std::array{&program}, lab).front()});
+  }
+  CorpusWriter(campaign, yardstick_of(lab.rig())).write(std::move(segment));
+}
+
+void build_suite(const fs::path& suite, const fs::path& build, const std::string& option) {
+  const std::string toolkit = "-DCUDAToolkit_ROOT=" + test_toolkit().tool("nvcc")->parent_path().parent_path().string();
+  for (const std::vector<std::string>& command :
+       {std::vector<std::string>{"cmake", "-S", suite, "-B", build, toolkit, option},
+        std::vector<std::string>{"cmake", "--build", build, "-j8"}}) {
+    const ProgramResult result = run_program(command, suite, std::chrono::minutes(5));
+    if (!result.succeeded()) throw std::runtime_error(result.output);
+  }
+}
+
+ProgramResult run_ctest(const fs::path& build) {
+  return run_program({"ctest", "-j4", "--output-on-failure"}, build, std::chrono::minutes(5));
+}
+
+}  // namespace warpdiff
