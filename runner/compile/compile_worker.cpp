@@ -37,6 +37,8 @@ void serve_compiles(Channel& channel, const std::filesystem::path& library) {
   // Every core compiles, and all of them wait whenever the one executor has to wait for a core.
   std::ignore = nice(5);
   const Nvrtc nvrtc(library);
+  // -G puts the current folder into the PTX unescaped, where a quote in its name would fail every compile.
+  std::filesystem::current_path("/");
   const NvrtcDescription description = nvrtc.describe();
   channel.send(description);
   while (auto message = channel.receive()) {

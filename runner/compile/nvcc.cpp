@@ -148,7 +148,10 @@ fs::path nvcc_of(const Toolkit& toolkit) {
 }  // namespace
 
 Nvcc::Nvcc(const Toolkit& toolkit, int arch, const fs::path& file, const UserFlags& flags)
-    : nvcc_(nvcc_of(toolkit)), arch_(arch), has_own_arch_(has_flag(flags, "-arch") || has_flag(flags, "-gencode")) {
+    : nvcc_(nvcc_of(toolkit)),
+      arch_(arch),
+      has_own_arch_(has_flag(flags, "-arch") || has_flag(flags, "-gencode")),
+      linkage_(linkage_from(flags)) {
   write_file(scratch_.path() / kExitCheckFile, fmt::format(kExitCheck, kCudaStateVariable));
   inputs_.push_back(copy_source(fs::absolute(file)));
   for (const UserFlag& flag : flags) {
@@ -157,7 +160,8 @@ Nvcc::Nvcc(const Toolkit& toolkit, int arch, const fs::path& file, const UserFla
       case UserFlag::Kind::kObject: inputs_.push_back(link_to(flag.value)); break;
       case UserFlag::Kind::kPath: flags_.push_back(UserFlag{flag.name, link_to(flag.value)}.word()); break;
       case UserFlag::Kind::kPlain:
-        if (flag.name != "-fmad") flags_.push_back(flag.name == "-D" ? "-D" + escaped_macro(flag.value) : flag.word());
+        if (!is_part_of_build(flag))
+          flags_.push_back(flag.name == "-D" ? "-D" + escaped_macro(flag.value) : flag.word());
     }
   }
 }
@@ -181,7 +185,7 @@ std::string Nvcc::copy_source(const fs::path& file) {
 }
 
 CompileResult Nvcc::run(const Build& build, const std::vector<std::string>& goal) const {
-  std::vector<std::string> mode_flags = nvcc_flags(*build.mode, arch_);
+  std::vector<std::string> mode_flags = nvcc_flags(*build.mode, arch_, linkage_);
   if (build.fuses) std::erase(mode_flags, "--fmad=false");
   if (has_own_arch_) std::erase_if(mode_flags, [](const std::string& flag) { return flag.starts_with("-arch="); });
   // With a fixed date, __TIME__ is the same in every build.
@@ -203,9 +207,7 @@ CompileResult Nvcc::build_program(const Build& build) const {
 CompileResult Nvcc::build_cubin(const Build& build) const {
   const std::string name = build.label() + ".cubin";
   // Relocatable code runs only once it is linked.
-  const bool links = build.mode->links || std::ranges::any_of(flags_, [](const std::string& flag) {
-                       return flag == "-rdc=true" || flag == "--relocatable-device-code=true";
-                     });
+  const bool links = build.mode->links || linkage_.has_children;
   std::vector<std::string> goal = {inputs_.front(), "-cubin", "-o", name};
   if (links) goal.emplace_back("-dlink");
   CompileResult result = run(build, goal);

@@ -43,6 +43,7 @@ class Nvcc {
   std::filesystem::path nvcc_;
   int arch_;
   bool has_own_arch_;
+  Linkage linkage_;
   TemporaryFolder scratch_;
   int links_ = 0;
   std::vector<std::string> flags_;

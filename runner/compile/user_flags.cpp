@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <filesystem>
 
 #include "generator/input_error.h"
@@ -17,7 +18,8 @@ enum Trait : uint8_t {
   kTakesValue = 1,
   kNamesPath = 2,
   kHostOnly = 4,
-  kOurs = 8,  // Chooses the build, or what is made and where.
+  kPartOfBuild = 8,
+  kOurs = 16,  // Chooses the build, or what is made and where.
 };
 
 struct FlagRow {
@@ -35,7 +37,9 @@ constexpr auto kFlagRows = std::to_array<FlagRow>({
     {"-ccbin", "--compiler-bindir", kTakesValue | kNamesPath | kHostOnly},
     {"-D", "--define-macro", kTakesValue},
     {"-U", "--undefine-macro", kTakesValue},
-    {"-fmad", "--fmad", kTakesValue},
+    {"-fmad", "--fmad", kTakesValue | kPartOfBuild},
+    {"-rdc", "--relocatable-device-code", kTakesValue | kPartOfBuild},
+    {"-maxrregcount", "--maxrregcount", kTakesValue | kPartOfBuild},
     {"-use_fast_math", "--use_fast_math", 0},
     {"-arch", "--gpu-architecture", kTakesValue},
     {"-gencode", "--generate-code", kTakesValue | kHostOnly},
@@ -145,10 +149,25 @@ bool allows_fusing(const UserFlags& flags) {
   return allows;
 }
 
+Linkage linkage_from(const UserFlags& flags) {
+  Linkage linkage;
+  for (const UserFlag& flag : flags) {
+    if (flag.name == "-rdc") linkage.has_children = flag.value == "true";
+    if (flag.name != "-maxrregcount") continue;
+    const char* end = flag.value.data() + flag.value.size();
+    if (std::from_chars(flag.value.data(), end, linkage.register_cap).ptr != end) {
+      throw InputError(fmt::format("the compiler flag -maxrregcount needs a number, not \"{}\"", flag.value));
+    }
+  }
+  return linkage;
+}
+
+bool is_part_of_build(const UserFlag& flag) { return has_trait(flag.name, kPartOfBuild); }
+
 std::vector<std::string> flags_for_nvrtc(const UserFlags& flags) {
   std::vector<std::string> words;
   for (const UserFlag& flag : flags) {
-    if (flag.name.empty() || flag.name == "-fmad" || has_trait(flag.name, kHostOnly)) continue;
+    if (flag.name.empty() || is_part_of_build(flag) || has_trait(flag.name, kHostOnly)) continue;
     words.push_back(flag.name == "-isystem" ? "-I" + flag.value : flag.word());
   }
   return words;

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "generator/emit/linkage.h"
+
 // The compiler flags that a user gives for a .cu file, in nvcc's spelling.
 namespace warpdiff {
 
@@ -32,7 +34,13 @@ bool has_flag(const UserFlags& flags, std::string_view name);
 // Whether the flags leave the compiler free to fuse a product with a sum.
 bool allows_fusing(const UserFlags& flags);
 
-// Without those that only concern host code or linking, and without -fmad, which is the caller's to set.
+// What -rdc and -maxrregcount say.
+Linkage linkage_from(const UserFlags& flags);
+
+// Whether it reaches the compiler through `allows_fusing` or `linkage_from`, and so is not to be passed on.
+bool is_part_of_build(const UserFlag& flag);
+
+// Without those, and without the ones that only concern host code.
 std::vector<std::string> flags_for_nvrtc(const UserFlags& flags);
 
 }  // namespace warpdiff

@@ -1,6 +1,7 @@
 #include "runner/replay/cuda_file.h"
 
 #include <algorithm>
+#include <sstream>
 
 #include "runner/compile/source_text.h"
 #include "runner/machine_error.h"
@@ -21,10 +22,22 @@ LaunchFlags over(LaunchFlags given, const LaunchFlags& written) {
   return given;
 }
 
+// The code that warpdiff writes for child launches names its flags in a comment. No others are taken from a file.
+FileFlags with_needs_of(const std::string& source, FileFlags flags) {
+  const size_t start = source.find("// Needs " + std::string(kRelocatableFlag));
+  if (start == std::string::npos) return flags;
+  std::istringstream words(source.substr(start, source.find('\n', start) - start));
+  for (std::string word; words >> word;) {
+    if (word != kRelocatableFlag && !word.starts_with(kRegisterCapFlag)) continue;
+    flags.compiler_flags.insert(flags.compiler_flags.begin(), word);
+  }
+  return flags;
+}
+
 class Reader {
  public:
-  Reader(const fs::path& file, const CudaFile& settled, const FileFlags& flags, Lab& lab)
-      : file_(file), launch_(settled.launch), builds_(settled.inquiry.builds), flags_(flags), lab_(lab) {}
+  Reader(const fs::path& file, const CudaFile& settled, Lab& lab)
+      : file_(file), launch_(settled.launch), builds_(settled.inquiry.builds), flags_(settled.flags), lab_(lab) {}
 
   [[nodiscard]] std::unique_ptr<FileSubject> read_as(FileKind kind) const {
     if (kind == FileKind::kProgram) return std::make_unique<WholeProgram>(file_, flags_, lab_.rig());
@@ -88,13 +101,14 @@ CudaFile open_cuda_file(const fs::path& file, const LaunchFlags& launch, const F
   CudaFile result = {.inquiry = {.is_trusted = is_of_finding,
                                  .is_quick = flags.is_quick,
                                  .has_fast_math = has_flag(user_flags, "-use_fast_math")},
-                     .launch = over(launch, written.value_or(LaunchFlags{}))};
+                     .launch = over(launch, written.value_or(LaunchFlags{})),
+                     .flags = with_needs_of(source, flags)};
   // The files that warpdiff writes have their one right answer only without contraction.
   const bool fuses = allows_fusing(user_flags) && !is_of_finding && !written;
   std::vector<const BuildMode*> modes = lab.rig().builds;
   if (modes.size() == 1 && modes.front()->name != "G") modes.insert(modes.begin(), &mode_named("G"));
   for (const BuildMode* mode : modes) result.inquiry.builds.push_back({mode, fuses});
-  const Reader reader(file, result, flags, lab);
+  const Reader reader(file, result, lab);
   result.subject = flags.kind ? reader.read_as(*flags.kind) : reader.read(source);
   return result;
 }

@@ -12,6 +12,7 @@ struct CudaFile {
   std::unique_ptr<FileSubject> subject;
   Inquiry inquiry;
   LaunchFlags launch;  // The command line's, over those of the file's launch comment.
+  FileFlags flags;     // With the compiler flags that the file says it needs.
 };
 
 // Unless the flags say how to read the file, the compilers are asked. Throws InputError, or MachineError for a whole

@@ -9,6 +9,7 @@
 #include "runner/compile/cubin.h"
 #include "runner/compile/kernel_file.h"
 #include "runner/device/launch_apart.h"
+#include "runner/lab/device_runtime.h"
 #include "runner/lab/explain.h"
 #include "runner/machine_error.h"
 #include "runner/replay/sanitizer.h"
@@ -30,6 +31,7 @@ LoneKernel::LoneKernel(const std::filesystem::path& file, const LaunchFlags& lau
       call_(parse_kernel_call(launch.grid, launch.block, launch.arguments)),
       time_limit_(flags.time_limit.value_or(kLaunchTimeout)) {
   call_.dynamic_shared_bytes = launch.dynamic_shared_bytes.value_or(0);
+  request_.linkage = linkage_from(parse_user_flags(flags.compiler_flags));
   // A file without host code seldom instantiates its templates.
   if (kernel_.ends_with('>')) request_.name_expressions = {kernel_};
   if (kind == FileKind::kNvccKernel)
@@ -46,6 +48,9 @@ CompileRequest LoneKernel::request_for(const Build& build) const {
 const CompileResult& LoneKernel::result(const Build& build) {
   if (by_nvcc_) return by_nvcc_->result(build);
   if (by_nvrtc_.contains(build.label())) return by_nvrtc_.at(build.label());
+  if (const auto why = why_no_child_launches(rig().toolkit); why && request_.linkage.has_children) {
+    return by_nvrtc_[build.label()] = {.status = CompileResult::kRejected, .log = *why};
+  }
   try {
     return by_nvrtc_[build.label()] = lab_->compiler().compile(request_for(build));
   } catch (const MachineError& error) {

@@ -24,8 +24,8 @@ constexpr const char* kScript = "test.sh";
 constexpr std::chrono::hours kForever(24 * 365);
 
 // A candidate may lose its launch comment and lies in another folder, so all that was settled is spelled out.
-Words replay_words(const fs::path& file, const CudaFile& opened, const FileFlags& flags, const Failure& failure,
-                   const Rig& rig) {
+Words replay_words(const fs::path& file, const CudaFile& opened, const Failure& failure, const Rig& rig) {
+  const FileFlags& flags = opened.flags;
   Words words = {fs::read_symlink("/proc/self/exe"), "replay", kCandidate, "--json", "--quick", "--jobs=1"};
   const auto add = [&](const char* flag, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {flag, value});
@@ -95,9 +95,15 @@ class Reduction {
   TemporaryFolder scratch_;
 };
 
+// C-Vise indents as it goes.
+auto size_without_blanks(const std::string& source) {
+  return std::ranges::count_if(source, [](unsigned char letter) { return letter > ' '; });
+}
+
 std::string describe_reduction(const std::string& original, const std::string& reduced, bool was_stopped,
                                Verdict verdict) {
-  std::string text = fmt::format("C-Vise took it from {} to {} bytes{}.\n", original.size(), reduced.size(),
+  std::string text = fmt::format("C-Vise took it from {} to {} characters{}.\n", size_without_blanks(original),
+                                 size_without_blanks(reduced),
                                  was_stopped ? " before it was stopped; reduce reduced.cu to go on" : "");
   if (fails_to_compile(verdict)) return text;
   return text +
@@ -120,7 +126,7 @@ Replay reduce_cuda_file(const fs::path& file, const LaunchFlags& launch, const F
         "`dnf install cvise`, or from https://github.com/marxin/cvise");
   }
   const std::string original = read_source(file);
-  const std::string script = test_script(replay_words(file, opened, flags, result.failure, lab.rig()), result.failure);
+  const std::string script = test_script(replay_words(file, opened, result.failure, lab.rig()), result.failure);
   const Reduction reduction(original, script);
   if (!reduction.still_fails()) {
     return without_bug(Verdict::kFlaky, "a copy of the file does not fail in the same way under this test\n" + script);

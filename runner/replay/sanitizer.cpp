@@ -21,10 +21,11 @@ bool holds_any(std::string_view line, std::initializer_list<std::string_view> ph
 // The tool also complains of itself, of the machine and of API errors that the program expects.
 bool starts_finding(std::string_view line, bool is_strict) {
   if (line.starts_with(' ')) return false;
-  return holds_any(line, {"Invalid __", "Invalid atomic", "Race reported", "hazard detected", "Barrier error",
-                          "Uninitialized __", "Host API memory access error", "Malloc/Free", "Stack overflow",
-                          "Misaligned", "Out-of-range", "Illegal instruction", "Use-after-free", "Use-before-alloc",
-                          "hit cudaErrorLaunchOutOfResources", "hit cudaErrorInvalidConfiguration"}) ||
+  return holds_any(line,
+                   {"Invalid __", "Invalid atomic", "Race reported", "hazard detected", "Barrier error",
+                    "Uninitialized __", "Host API memory access error", "Malloc/Free", "Stack overflow", "Misaligned",
+                    "Out-of-range", "Illegal instruction", "Deadlock detected", "Use-after-free", "Use-before-alloc",
+                    "hit cudaErrorLaunchOutOfResources", "hit cudaErrorInvalidConfiguration"}) ||
          (line.starts_with("Program hit") && holds_any(line, {"call to cudaLaunchKernel"})) ||
          (is_strict && line.starts_with("Host API uninitialized"));
 }
