@@ -56,6 +56,8 @@ class Effects {
   }
 
   [[nodiscard]] bool reaches_caller(const Function& function, const Stmt& stmt) const {
+    // No compiler can drop these, so a failure may need them and all that feeds them.
+    if (std::holds_alternative<ChildLaunch>(stmt.node) || std::holds_alternative<Print>(stmt.node)) return true;
     if (is_barrier(stmt) && threads_communicate_) return true;
     const Expr* call = call_in(stmt);
     if (call != nullptr && (effectful_.contains(call->name) || effectful_.contains(call->other_name))) return true;

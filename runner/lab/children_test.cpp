@@ -136,8 +136,8 @@ TEST(WithoutDeviceRuntime, ChildrenAreMissedAndRefusedButNeverAFinding) {
   const std::string toolkit = "--toolkit=" + FakeNvrtc::library().string();
   EXPECT_THAT(run_warpdiff({"doctor", toolkit}).output, HasSubstr("libcudadevrt.a"));
   for (const std::vector<std::string>& command :
-       std::vector<std::vector<std::string>>{{"gen", "--features=+child-launches", toolkit},
-                                             {"gen", "--profile=launches", toolkit},
+       std::vector<std::vector<std::string>>{{"gen", "--seed=1", "--features=+child-launches", toolkit},
+                                             {"gen", "--seed=1", "--profile=launches", toolkit},
                                              {"replay", kChildrenSample, "--compile-only", toolkit}}) {
     const ProgramResult result = run_warpdiff(command);
     EXPECT_EQ(result.exit_status, 2) << command[1];
