@@ -27,24 +27,24 @@ void HeldHits::hold(const Hit& hit) const {
 
 void HeldHits::settle(const Hit& hit) const { fs::remove(held_ / file_name_of(hit)); }
 
-void HeldHits::release() const {
-  release(held_);
-  std::error_code ignored;
-  fs::remove_all(held_, ignored);
-}
+void HeldHits::release() const { release(held_); }
 
-// The folder stays, in case its run is only slow.
 void HeldHits::release(const fs::path& held) const {
   for (const fs::path& file : entries_of(held)) {
     fs::create_directories(folder_.root() / kPending);
     rename_if_there(file, folder_.root() / kPending / file.filename());
   }
+  std::error_code not_empty;
+  fs::remove(held, not_empty);
 }
 
 std::vector<Hit> HeldHits::adopt(size_t most, const std::function<bool(const Failure&)>& can_show) {
   for (const fs::path& held : entries_of(held_.parent_path())) {
-    if (held != held_ && !entries_of(held).empty() && !folder_.is_running(held.filename())) release(held);
+    // Asking whether a run lives costs more than looking into its folder, so the empty ones are tidied just once.
+    const bool is_of_interest = held != held_ && (!has_tidied_ || !entries_of(held).empty());
+    if (is_of_interest && !folder_.is_running(held.filename())) release(held);
   }
+  has_tidied_ = true;
   std::vector<Hit> hits;
   std::set<fs::path> passed_over;
   for (const fs::path& file : entries_of(folder_.root() / kPending)) {

@@ -30,6 +30,7 @@ class HeldHits {
   Setting setting_;
   std::filesystem::path held_;
   std::set<std::filesystem::path> passed_over_;
+  bool has_tidied_ = false;
 };
 
 size_t count_unexamined_hits(const std::filesystem::path& campaign);

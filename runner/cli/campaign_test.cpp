@@ -1,11 +1,9 @@
 #include <gmock/gmock.h>
 
 #include <csignal>
-#include <thread>
 
 #include "corpus/store/files.h"
-#include "runner/process/child.h"
-#include "runner/testing/command.h"
+#include "runner/testing/campaigns.h"
 
 namespace warpdiff {
 namespace {
@@ -31,9 +29,8 @@ kernel {
 
 JsonRun run_with_compiler(const std::string& script, Words arguments, const Words& more = {}) {
   const FakeNvrtc compiler(script);
-  arguments.insert(arguments.end(), {"--toolkit", FakeNvrtc::library(), "--compile-only", "--builds=O3", "--jobs=1"});
   arguments.insert(arguments.end(), more.begin(), more.end());
-  return JsonRun(std::move(arguments));
+  return JsonRun(on_fake_compiler(std::move(arguments)));
 }
 
 std::map<fs::path, std::string> files_under(const fs::path& folder) {
@@ -162,7 +159,9 @@ TEST_F(Campaigns, AFolderOfAnotherKindOrANewerFormatIsRefusedUntouched) {
 
 TEST_F(Campaigns, ADamagedFileIsNamedAndSkipped) {
   const std::string id = find_no_inline_bug();
-  const Words damaged = {"findings/cut/finding.json", "patterns/cut.json", "pending/cut.json", "tally.json"};
+  const Words damaged = {
+      "findings/cut/finding.json", "patterns/cut.json", "pending/cut.json", "tally.json", "runs/cut.json",
+      "confirmed/000001/bug.json"};
   for (const std::string& name : damaged) write_file(folder_ / name, R"({"format": 1, "id)");
   const JsonRun run = run_with_compiler(kNoInlineBug, {"fuzz", folder_, "--programs=0"});
   for (const std::string& name : damaged) EXPECT_THAT(run.errors, HasSubstr(name + ": damaged"));
@@ -203,33 +202,16 @@ TEST_F(Campaigns, ReduceWritesNothingWithoutABug) {
   EXPECT_FALSE(exists(folder_));
 }
 
-bool has_compile_worker_marked(const std::string& mark) {
-  return std::ranges::any_of(entries_of("/proc"), [&](const fs::path& process) {
-    return file_text(process / "cmdline").find("libnvrtc") != std::string::npos &&
-           file_text(process / "environ").find(mark) != std::string::npos;
-  });
-}
-
-bool comes_true(const std::function<bool()>& condition) {
-  for (int tries = 0; tries < 1000 && !condition(); ++tries) std::this_thread::sleep_for(std::chrono::milliseconds(50));
-  return condition();
-}
-
 TEST_F(Campaigns, CtrlCLeavesASummaryAReadableFolderAndNoWorker) {
-  const std::string mark = scratch_.path();
-  const ScopedVariable marked("WARPDIFF_TEST_MARK", mark);
-  const Descriptor output = memory_file();
-  const Descriptor errors = memory_file();
-  Child campaign({built_file("warpdiff"), "fuzz", folder_, "--profile=arithmetic", "--seed=1", "--builds=O3",
-                  "--jobs=1", "--compile-only", "--json"},
-                 {.descriptors = {output.get(), errors.get()}});
-  ASSERT_TRUE(comes_true([&] { return !contents_of(errors).empty() && has_compile_worker_marked(mark); }));
-  kill(campaign.pid(), SIGINT);
-  EXPECT_EQ(campaign.finish(std::chrono::minutes(2)).exit_status, 0) << contents_of(errors);
-  EXPECT_FALSE(has_compile_worker_marked(mark));
+  Background campaign(
+      {"fuzz", folder_, "--profile=arithmetic", "--seed=1", "--builds=O3", "--jobs=1", "--compile-only", "--json"});
+  ASSERT_TRUE(comes_true([&] { return !campaign.errors().empty() && JsonRun({"report", folder_})["programs"] > 0; }));
+  const ProgramResult ending = campaign.finish(SIGINT);
+  EXPECT_EQ(ending.exit_status, 0) << ending.errors;
+  EXPECT_THAT(campaign.descendants(), IsEmpty());
   const JsonRun report({"report", folder_});
   EXPECT_GT(report["programs"], 0);
-  EXPECT_EQ(report.output, contents_of(output));
+  EXPECT_EQ(report.output, ending.output);
 }
 
 }  // namespace

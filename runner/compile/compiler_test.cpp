@@ -129,6 +129,15 @@ TEST(Compiler, RetriesOnceWhenTheMachineIsAtFault) {
   }
 }
 
+TEST(Compiler, ACompileOverItsMemoryCapGetsNoVerdict) {
+  const FakeNvrtc fake("hang marker=GROWS");
+  Compiler compiler = fake_compiler();
+  CompileRequest request = request_for("// GROWS");
+  request.memory_cap = 1 << 20;
+  EXPECT_THAT([&] { compiler.compile(request); }, ThrowsMessage<OutOfMemory>(HasSubstr("more than 1 MiB")));
+  EXPECT_EQ(compiler.compile(request_for(kSmallKernel)).status, CompileResult::kCompiled);
+}
+
 TEST(Compiler, NamesWhatItCannotDo) {
   EXPECT_THAT([] { Compiler(test_toolkit(), 12); }, ThrowsMessage<InputError>(HasSubstr("sm_90")));
   EXPECT_THAT([] { mode_named("O4"); }, ThrowsMessage<InputError>(HasSubstr("G, O3, ptxas-O0")));

@@ -43,9 +43,14 @@ class Executor::State {
     std::vector<RunResult> results;
     results.reserve(launches.size());
     std::optional<size_t> retried;
+    const uint64_t failed_starts_before = failed_starts_;
     while (results.size() < launches.size()) {
       // Taken anew after each fault, so that a module full of hangs does not keep all other threads waiting.
       const std::scoped_lock lock(mutex_);
+      // A start can take minutes to fail, and the threads that queued behind it need not each see for themselves.
+      if (!worker_ && failed_starts_ >= failed_starts_before + 2) {
+        throw MachineError(fmt::format("GPU {}: {}", gpu_.index, why_no_start_));
+      }
       try {
         run_until_poisoned(cubin, launches.subspan(results.size()), options, results);
       } catch (const MachineError& error) {
@@ -76,7 +81,10 @@ class Executor::State {
     worker_ = std::make_unique<Worker>(kExecuteRole, fmt::format("{}:{}", gpu_.index, gpu_.uuid), &batches_.file());
     ++workers_started_;
     modules_ = 0;
-    if (!worker_->channel().receive(kWorkerStartLimit)) throw MachineError(why_it_stopped(worker_->finish()));
+    if (worker_->channel().receive(kWorkerStartLimit)) return;
+    why_no_start_ = why_it_stopped(worker_->finish());
+    ++failed_starts_;
+    throw MachineError(why_no_start_);
   }
 
   RunResult next_result(std::chrono::milliseconds timeout) {
@@ -101,6 +109,8 @@ class Executor::State {
 
   Gpu gpu_;
   std::atomic<uint64_t> workers_started_ = 0;
+  std::atomic<uint64_t> failed_starts_ = 0;
+  std::string why_no_start_;
   int modules_ = 0;  // Given to this worker.
   std::mutex mutex_;
   SharedMemory batches_{memory_file()};
