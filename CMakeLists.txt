@@ -18,6 +18,10 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+# From clang's runtime (libclang-rt-dev). The libFuzzer.a of libfuzzer-dev would replace memcmp and its kin everywhere.
+file(GLOB clang_runtimes /usr/lib/llvm-*/lib/clang/*/lib/linux /usr/lib/clang/*/lib/${CMAKE_SYSTEM_PROCESSOR}-*)
+find_library(WARPDIFF_LIBFUZZER REQUIRED
+  NAMES libclang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}.a libclang_rt.fuzzer_no_main.a PATHS ${clang_runtimes})
 
 # The reference interpreter rounds as the GPU does only if the host never fuses a product with a sum.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
@@ -59,7 +63,7 @@ endfunction()
 warpdiff_folder(generator fmt::fmt-header-only)
 warpdiff_folder(corpus generator nlohmann_json::nlohmann_json)
 warpdiff_folder(reports corpus)
-warpdiff_folder(runner reports CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
+warpdiff_folder(runner reports CLI11::CLI11 ${WARPDIFF_LIBFUZZER} Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(runner PUBLIC WARPDIFF_VERSION="${PROJECT_VERSION}")
 
 # The rows of embedded_files().

@@ -9,6 +9,15 @@ fail() {
   exit 3
 }
 
+has_libfuzzer() {
+  find /usr/lib/llvm-*/lib/clang -name 'libclang_rt.fuzzer_no_main*.a' 2>/dev/null | grep . >/dev/null
+}
+
+# The distribution's own version. Ubuntu 22.04 has no libclang-rt-dev, and keeps libFuzzer in the other.
+libfuzzer_package() {
+  apt-cache search --names-only '^libclang-(common-14|rt)-dev$' | cut -d ' ' -f 1 | sort | tail -n 1
+}
+
 # Installs what is missing of the build's Debian packages and the named ones. Elsewhere, CMake says what it lacks.
 install_packages() {
   type -P apt-get >/dev/null || return 0
@@ -16,11 +25,12 @@ install_packages() {
   for package in g++ cmake ninja-build libfmt-dev libcli11-dev nlohmann-json3-dev "$@"; do
     [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
   done
-  ((${#missing[@]} > 0)) || return 0
+  ((${#missing[@]} == 0)) && has_libfuzzer && return 0
   ((EUID == 0)) || as_root=(sudo)
-  echo "Installing ${missing[*]}" >&2
   # One unreachable source fails the update, yet the packages may well come from another.
   "${as_root[@]}" apt-get update -qq >&2 || true
+  has_libfuzzer || missing+=("$(libfuzzer_package)")
+  echo "Installing ${missing[*]}" >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 ||
     fail "Could not install the packages. As root, run: apt-get install ${missing[*]}"
 }

@@ -16,7 +16,7 @@ using nlohmann::json;
 namespace {
 
 constexpr std::string_view kCorpusFolder = "corpus";
-constexpr size_t kSegmentBytes = size_t{2} << 20;
+constexpr size_t kSegmentBytes = size_t{512} << 10;
 constexpr size_t kFeatureDigits = 8;
 
 // A file is called SEGMENT.REVISION.ENTRIES.json.

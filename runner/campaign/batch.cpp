@@ -73,11 +73,12 @@ Verdict settle(size_t position, const std::vector<Subject>& subjects, std::vecto
     module = std::move(observation.module_failure->neighbours);
   }
   const Verdict first = observations.front().outcome.verdict;
-  const bool wants_reference = first == Verdict::kAgree && (subject.is_sampled || observations.size() == 1);
-  if (are_unanimous(observations) && !wants_reference) return first;
+  const bool is_in_doubt = subject.expected ? observations.front().digest != *subject.expected
+                                            : subject.is_sampled || observations.size() == 1;
+  if (are_unanimous(observations) && (first != Verdict::kAgree || !is_in_doubt)) return first;
 
   const Interpretation reference = interpret(subject.generated.program);
-  count_features(subject.generated.features, result.tally.interpreted);
+  if (!subject.expected) count_features(subject.generated.features, result.tally.interpreted);
   const Failure failure = judge(reference, lab.rig().builds, observations).failure;
   const Verdict verdict = failure.outcome.verdict;
   if (verdict == Verdict::kInvalid) result.invalid.push_back(subject);
@@ -102,6 +103,7 @@ BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& 
     tally.statements[strategy] += count_statements(*programs.back());
     tally.live_statements[strategy] += count_live_statements(*programs.back());
     count_features(subject.generated.features, tally.generated);
+    if (subject.expected) count_features(subject.generated.features, tally.interpreted);
   }
   std::vector<std::vector<Observation>> by_program(subjects.size());
   result.readings.resize(subjects.size());

@@ -13,6 +13,7 @@ struct Subject {
   Generated generated;
   std::string origin;
   bool is_sampled = false;  // Checked against the interpreter even if the builds agree: they can be wrong alike.
+  std::optional<Digest> expected = {};  // If it has been interpreted already, which makes that check free.
 };
 
 // What became of one subject.

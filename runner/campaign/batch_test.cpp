@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "generator/interp/interpret.h"
 #include "generator/text/text.h"
 #include "runner/testing/machine.h"
 #include "runner/testing/quiet_program.h"
@@ -109,6 +110,17 @@ TEST(Batch, NoticesBuildsThatAreWrongAlikeInASampledProgram) {
   const BatchResult result = test_batch(subjects, "random", lab);
   ASSERT_EQ(result.hits.size(), 1);
   EXPECT_EQ(result.hits.front().origin, "sampled");
+}
+
+TEST(Batch, ChecksEveryProgramWhoseAnswerIsKnown) {
+  const FakeNvrtc compiler("");
+  const FakeGpu gpu("wrong");
+  Lab lab = fake_lab();
+  std::vector<Subject> subjects = subjects_marked({"unknown", "known"});
+  subjects.back().expected = digest_of(interpret(subjects.back().generated.program).outputs);
+  const BatchResult result = test_batch(subjects, "guided", lab);
+  ASSERT_EQ(result.hits.size(), 1);
+  EXPECT_EQ(result.hits.front().origin, "known");
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "generator/input_error.h"
 #include "generator/ir/usage.h"
+#include "generator/rng.h"
 
 namespace warpdiff {
 namespace {
@@ -21,7 +22,8 @@ std::vector<const SourceInfo*> sources_for(std::vector<std::string> strategies, 
   if (strategies.empty() && has_profile) strategies = {"random"};
   for (const std::string& name : strategies) {
     if (std::ranges::find(kSources, name, &SourceInfo::strategy) == kSources.end()) {
-      throw InputError(fmt::format("--strategy: this version has no strategy \"{}\"; it has random and sweep", name));
+      throw InputError(
+          fmt::format("--strategy: this version has no strategy \"{}\"; it has random, sweep and guided", name));
     }
   }
   std::vector<const SourceInfo*> sources;
@@ -34,6 +36,7 @@ std::vector<const SourceInfo*> sources_for(std::vector<std::string> strategies, 
 Generated ProgramMaker::make(Source source, uint64_t position) const {
   switch (source) {
     case Source::kRandom: return generate(position, options_);
+    case Source::kMutants: return generate(scramble(position), options_);
     case Source::kPairs: return with_features(sweep_.kernel(position));
     case Source::kChains: break;
   }

@@ -11,7 +11,7 @@
 
 namespace warpdiff {
 
-enum class Source : uint8_t { kRandom, kPairs, kChains };
+enum class Source : uint8_t { kRandom, kPairs, kChains, kMutants };
 
 struct SourceInfo {
   Source source;
@@ -19,19 +19,20 @@ struct SourceInfo {
   std::string_view unit;      // What a position is called.
   uint64_t Positions::*position;
   size_t batch;  // Programs a module: enough to hide the fixed cost of a compile.
-  int share;     // Of the cores that fuzz.
+  int percent;   // Of its strategy's time.
 };
 
 inline constexpr auto kSources = std::to_array<SourceInfo>({
-    {Source::kRandom, "random", "seed", &Positions::seed, 48, 5},
-    {Source::kPairs, "sweep", "pair kernel", &Positions::pair_kernel, 6, 3},
-    {Source::kChains, "sweep", "chain kernel", &Positions::chain_kernel, 4, 2},
+    {Source::kRandom, "random", "seed", &Positions::seed, 48, 100},
+    {Source::kPairs, "sweep", "pair kernel", &Positions::pair_kernel, 6, 60},
+    {Source::kChains, "sweep", "chain kernel", &Positions::chain_kernel, 4, 40},
+    {Source::kMutants, "guided", "mutant", &Positions::mutant, 48, 100},
 });
 
 // The rows for the strategies named. With none named: all, or the one that follows a profile if there is one.
 std::vector<const SourceInfo*> sources_for(std::vector<std::string> strategies, bool has_profile);
 
-// Makes the program at any position of any source. Thread-safe.
+// Makes the program at any position of any source; for a mutant, the random one that may take its place. Thread-safe.
 class ProgramMaker {
  public:
   explicit ProgramMaker(const GenerationOptions& options) : options_(options), sweep_(options) {}

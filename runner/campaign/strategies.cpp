@@ -2,77 +2,137 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
+#include <cmath>
 
 #include "generator/rng.h"
+#include "generator/text/text.h"
 #include "runner/lab/measure.h"
 
 namespace warpdiff {
 namespace {
 
 constexpr uint64_t kOneSampledIn = 32;
+// Mutating costs far less than compiling, so each guided program is the best of several. Some of those are newly
+// generated, since mutation only varies what the corpus has.
+constexpr size_t kMutantsAProgram = 8;
+constexpr int kFreshAProgram = 2;
+// Bugs have neighbours, which neither features nor novelty can show. These need not compete.
+constexpr uint32_t kOneBesideABugIn = 32;
+constexpr uint64_t kMutantStream = 0x9d1d;
+
+const PatternSet& patterns_for(uint64_t position, const Knowledge& knowledge) {
+  return position % 2 == 0 ? knowledge.to_avoid : knowledge.to_avoid_lightly;
+}
+
+std::string origin_of(const SourceInfo& source, uint64_t position) {
+  return fmt::format("{} {}", source.unit, position);
+}
 
 }  // namespace
 
-Strategies::Strategies(const CampaignFolder& folder, const CampaignOptions& options, Say say)
-    : folder_(folder),
-      options_(options),
-      say_(std::move(say)),
-      maker_(options.generation),
-      collector_(folder.root(), yardstick_of(options.rigs.front()), say_) {}
+Strategies::Strategies(const CampaignFolder& folder, const CampaignOptions& options, const Say& say)
+    : maker_(options.generation),
+      nursery_(options.generation),
+      collector_(folder.root(), yardstick_of(options.rigs.front()), say),
+      guide_(folder.root(), yardstick_of(options.rigs.front()), held_to_profile(options.generation), say),
+      split_(options.sources, options.jobs, options.rigs.front().gpu.has_value()) {}
 
-// The source that is furthest behind its share of the time.
 const SourceInfo& Strategies::choose(double pairs_done) {
   const std::scoped_lock lock(mutex_);
-  const SourceInfo* source = std::ranges::min(
-      options_.sources, {}, [this](const SourceInfo* one) { return seconds_spent_[one->source] / one->share; });
-  // A sweep by itself walks all pairs before any longer chain.
-  if (options_.sources.front()->source == Source::kPairs && pairs_done < 1) {
-    source = options_.sources.front();
-    seconds_spent_.clear();
-  }
-  // Charged in advance, or every idle thread would pick the same source.
-  seconds_spent_[source->source] += 1;
-  return *source;
+  return split_.choose(pairs_done);
 }
 
 Subject Strategies::make_subject(const SourceInfo& source, uint64_t position, const Knowledge& knowledge) const {
   Generated generated = maker_.make(source.source, position);
+  const bool is_random = source.source == Source::kRandom || source.source == Source::kMutants;
   // A shunned seed gives way to a far one. The tries are few because the user may have asked for just that feature.
-  for (int tries = 0; tries < 3 && source.source == Source::kRandom && knowledge.shuns(generated.program); ++tries) {
+  for (int tries = 0; tries < 3 && is_random && knowledge.shuns(generated.program); ++tries) {
     position = combine(position, 0);
     generated = maker_.make(source.source, position);
   }
-  (position % 2 == 0 ? knowledge.to_avoid : knowledge.to_avoid_lightly).avoid(generated.program);
-  return {std::move(generated), fmt::format("{} {}", source.unit, position), position % kOneSampledIn == 0};
+  patterns_for(position, knowledge).avoid(generated.program);
+  return {std::move(generated), origin_of(source, position), position % kOneSampledIn == 0};
 }
 
-std::vector<Subject> Strategies::make(const Claim& claim, const Knowledge& knowledge, Tally&) {
+Subject Strategies::make_mutant(const SourceInfo& source, uint64_t position, std::span<const Parents> orders,
+                                const Knowledge& knowledge, Tally& tally) {
+  const auto steer = [&](Program& program) {
+    if (knowledge.shuns(program)) return false;
+    patterns_for(position, knowledge).avoid(program);
+    return true;
+  };
+  Rng rng(combine(kMutantStream, position));
+  std::optional<Offspring> offspring;
+  if (rng.below(kOneBesideABugIn) == 0) {
+    const std::array beside_bug = {Parents{guide_.pick_bug(rng)}};
+    offspring = nursery_.breed(beside_bug, 0, steer, rng, tally.mutations);
+  }
+  if (!offspring) offspring = nursery_.breed(orders, kFreshAProgram, steer, rng, tally.mutations);
+  if (!offspring) return make_subject(source, position, knowledge);
+  return {std::move(offspring->generated), origin_of(source, position), position % kOneSampledIn == 0,
+          offspring->expected};
+}
+
+std::vector<Subject> Strategies::make(const Claim& claim, const Knowledge& knowledge, Tally& tally) {
   std::vector<Subject> subjects;
+  if (claim.source->source != Source::kMutants) {
+    for (uint64_t offset = 0; offset < claim.count; ++offset) {
+      subjects.push_back(make_subject(*claim.source, claim.first + offset, knowledge));
+    }
+    return subjects;
+  }
+  const std::vector<Parents> orders = guide_.choose(claim.count * kMutantsAProgram, claim.first, tally);
   for (uint64_t offset = 0; offset < claim.count; ++offset) {
-    subjects.push_back(make_subject(*claim.source, claim.first + offset, knowledge));
+    const auto own = std::span(orders).subspan(offset * kMutantsAProgram, kMutantsAProgram);
+    subjects.push_back(make_mutant(*claim.source, claim.first + offset, own, knowledge, tally));
   }
   return subjects;
 }
 
-void Strategies::learn(const Claim& claim, const std::vector<Subject>& subjects, BatchResult& result, double seconds) {
-  collector_.collect(std::string(claim.source->strategy), subjects, result);
+void Strategies::learn(const Claim& claim, const std::vector<Subject>& subjects, const BatchResult& result,
+                       double seconds) {
+  const size_t new_features = collector_.collect(std::string(claim.source->strategy), subjects, result);
+  // The other strategies' programs reach the guide through the corpus.
+  if (claim.source->source == Source::kMutants) {
+    std::vector<Lesson> lessons;
+    for (size_t position = 0; position < subjects.size(); ++position) {
+      const auto& [verdict, features] = result.readings[position];
+      if (is_pass(verdict) && !features.empty())
+        lessons.push_back({print(subjects[position].generated.program), features});
+    }
+    guide_.teach(std::move(lessons));
+  }
   const std::scoped_lock lock(mutex_);
-  seconds_spent_[claim.source->source] += seconds - 1;
+  split_.charge(*claim.source, seconds, new_features);
 }
 
-void Strategies::hear_of_bug(const Finding&, Tally&) {}
+void Strategies::hear_of_bug(const Finding& finding, Tally& tally) {
+  for (const SourceInfo& source : kSources) {
+    if (!finding.origin.starts_with(source.unit)) continue;
+    ++tally.bugs[std::string(source.strategy)];
+    const std::scoped_lock lock(mutex_);
+    split_.credit_bug(source.strategy);
+  }
+}
+
+Counts Strategies::percents() const {
+  const std::scoped_lock lock(mutex_);
+  Counts percents;
+  for (const auto& [strategy, share] : split_.shares()) percents[std::string(strategy)] = std::lround(100 * share);
+  return percents;
+}
 
 std::string Strategies::describe_split() const {
-  Counts shares;
-  for (const SourceInfo* source : options_.sources) shares[std::string(source->strategy)] += source->share;
   std::vector<std::string> parts;
-  for (const auto& [name, share] : shares) parts.push_back(fmt::format("{} {}%", name, 100 * share / total(shares)));
+  for (const auto& [strategy, percent] : percents()) parts.push_back(fmt::format("{} {}%", strategy, percent));
   return fmt::to_string(fmt::join(parts, ", "));
 }
 
 void Strategies::save() { collector_.exchange(); }
 
-void Strategies::note_state(Tally& tally) const { tally.coverage = collector_.counts(); }
+void Strategies::note_state(Tally& tally) const {
+  tally.coverage = collector_.counts();
+  tally.split = percents();
+}
 
 }  // namespace warpdiff

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -10,6 +9,9 @@
 #include "runner/campaign/batch.h"
 #include "runner/campaign/campaign.h"
 #include "runner/campaign/collector.h"
+#include "runner/campaign/split.h"
+#include "runner/guide/breed.h"
+#include "runner/guide/guide.h"
 
 namespace warpdiff {
 
@@ -25,17 +27,17 @@ class Strategies {
  public:
   using Say = std::function<void(const std::string&)>;
 
-  Strategies(const CampaignFolder& folder, const CampaignOptions& options, Say say);
+  Strategies(const CampaignFolder& folder, const CampaignOptions& options, const Say& say);
 
-  // The source for one claim, which must come back through `learn`. `pairs_done` is the share of the sweep's first
+  // The source for one claim. `pairs_done` is the share of the sweep's first
   // pass.
   const SourceInfo& choose(double pairs_done);
 
   // What is discarded on the way is counted in `tally`.
   std::vector<Subject> make(const Claim& claim, const Knowledge& knowledge, Tally& tally);
 
-  // `seconds` is all the time that the claim took. May add to the result's tally.
-  void learn(const Claim& claim, const std::vector<Subject>& subjects, BatchResult& result, double seconds);
+  // `seconds` is all the time that the claim took.
+  void learn(const Claim& claim, const std::vector<Subject>& subjects, const BatchResult& result, double seconds);
 
   // A bug that the campaign did not have. It is counted in `tally`.
   void hear_of_bug(const Finding& finding, Tally& tally);
@@ -52,15 +54,17 @@ class Strategies {
 
  private:
   [[nodiscard]] Subject make_subject(const SourceInfo& source, uint64_t position, const Knowledge& knowledge) const;
+  Subject make_mutant(const SourceInfo& source, uint64_t position, std::span<const Parents> orders,
+                      const Knowledge& knowledge, Tally& tally);
+  [[nodiscard]] Counts percents() const;
 
-  const CampaignFolder& folder_;
-  const CampaignOptions& options_;
-  Say say_;
   const ProgramMaker maker_;
+  Nursery nursery_;
   Collector collector_;
+  Guide guide_;
 
-  mutable std::mutex mutex_;  // For all below.
-  std::map<Source, double> seconds_spent_;
+  mutable std::mutex mutex_;
+  Split split_;
 };
 
 }  // namespace warpdiff

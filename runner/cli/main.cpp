@@ -186,7 +186,7 @@ void define_fuzz(CLI::App& command, Flags& flags) {
       ->excludes(time);
   command.add_option("--seed", flags.seed, "The first seed (default: go on, or start anywhere)")
       ->transform(whole_number());
-  add_list(command, "--strategy", flags.strategies, "random, sweep (default: both; with --profile, random)");
+  add_list(command, "--strategy", flags.strategies, "random, sweep, guided (default: all; with --profile, random)");
   command.add_option("--known", flags.known, "A campaign whose bugs are avoided and not reported again")
       ->type_name("DIR")
       ->allow_extra_args(false);

@@ -10,6 +10,7 @@
 #include "runner/compile/compile_worker.h"
 #include "runner/device/device_worker.h"
 #include "runner/device/launch_apart.h"
+#include "runner/guide/guide_worker.h"
 #include "runner/process/worker.h"
 
 namespace warpdiff {
@@ -21,6 +22,7 @@ void serve(std::string_view role, const std::string& argument) {
   if (role == kCompileRole) serve_compiles(channel, argument);
   if (role == kExecuteRole) serve_launches(channel, argument);
   if (role == kSurveyRole) serve_survey(channel);
+  if (role == kGuideRole) serve_guidance(channel, argument);
 }
 
 }  // namespace

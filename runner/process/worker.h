@@ -15,6 +15,7 @@ inline constexpr std::string_view kWorkerFlag = "--worker";
 inline constexpr std::string_view kCompileRole = "compile";
 inline constexpr std::string_view kExecuteRole = "execute";
 inline constexpr std::string_view kSurveyRole = "survey";
+inline constexpr std::string_view kGuideRole = "guide";
 inline constexpr int kWorkerSocket = 3;
 inline constexpr int kWorkerSharedFile = 4;
 
