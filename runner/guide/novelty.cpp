@@ -17,7 +17,7 @@ constexpr double kMostTrips = 16;
 constexpr double kUsualUnrolling = 3;
 
 // Above 1, so that of two programs that promise alike for their cost the smaller wins: it is easier to reduce.
-constexpr double kCostPower = 1.3;
+constexpr double kCostPower = 1.7;
 
 using CalleeCosts = std::map<std::string_view, double>;
 
