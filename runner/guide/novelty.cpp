@@ -11,13 +11,13 @@ namespace warpdiff {
 namespace {
 
 // In operations.
-constexpr double kKernelCost = 20;
+constexpr double kKernelCost = 10;
 constexpr double kBranchCost = 4;
 constexpr double kMostTrips = 16;
 constexpr double kUsualUnrolling = 3;
 
 // Above 1, so that of two programs that promise alike for their cost the smaller wins: it is easier to reduce.
-constexpr double kCostPower = 1.7;
+constexpr double kCostPower = 2.2;
 
 using CalleeCosts = std::map<std::string_view, double>;
 
@@ -57,7 +57,17 @@ double cost_of(const Block& block, const CalleeCosts& callees) {
 
 uint64_t key_of(std::string_view name) { return std::hash<std::string_view>()(name); }
 
-// An operation, which of its operands are constants, and the families that feed it. Each once.
+// Whether it is built from the kernel's arguments and constants alone, so that uniform registers can hold it.
+bool is_uniform(const Expr& expr, const Program& program) {
+  if (expr.kind == Expr::Kind::kBuiltin) return expr.name.starts_with("block");
+  if (expr.kind == Expr::Kind::kVariable) {
+    const Variable* global = find_named(program.globals, expr.name);
+    return global != nullptr && (global->storage == Storage::kArgument || global->storage == Storage::kHostConstant);
+  }
+  return std::ranges::all_of(expr.operands, [&](const Expr& operand) { return is_uniform(operand, program); });
+}
+
+// An operation, which of its operands are constants or uniform, and the families that feed it. Each once.
 std::vector<uint64_t> traits_of(const Program& program) {
   std::vector<uint64_t> traits;
   for_each_function(program, [&](const Function& function) {
@@ -66,7 +76,7 @@ std::vector<uint64_t> traits_of(const Program& program) {
       uint64_t form = key_of(expr.op->name);
       traits.push_back(form);
       for (const Expr& operand : expr.operands) {
-        form = combine(form, operand.kind == Expr::Kind::kConstant ? 1 : 0);
+        form = combine(form, operand.kind == Expr::Kind::kConstant ? 2 : is_uniform(operand, program) ? 1 : 0);
         if (operand.op != nullptr) traits.push_back(combine(key_of(operand.op->family()), key_of(expr.op->family())));
       }
       traits.push_back(form);
