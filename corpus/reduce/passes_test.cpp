@@ -28,7 +28,7 @@ std::vector<std::string> split(const std::string& text, const std::string& separ
   return pieces;
 }
 
-Program program_of(const std::string& text) {
+Program example_program(const std::string& text) {
   const std::string launch = text.starts_with("launch") ? "" : "launch threads(32)\n";
   return parse("warpdiff 1\n" + launch + text, "example");
 }
@@ -54,9 +54,9 @@ TEST_P(EachPass, MakesItsExamples) {
     SCOPED_TRACE(example);
     const std::vector<std::string> texts = split(example, "----\n");
     ASSERT_GE(texts.size(), 2);
-    const std::vector<std::string> candidates = valid_candidates(program_of(texts[0]), pass);
+    const std::vector<std::string> candidates = valid_candidates(example_program(texts[0]), pass);
     for (const std::string& after : std::span(texts).subspan(1)) {
-      EXPECT_THAT(candidates, testing::Contains(print(with_canonical_names(program_of(after)))));
+      EXPECT_THAT(candidates, testing::Contains(print(with_canonical_names(example_program(after)))));
     }
   }
 }

@@ -10,7 +10,7 @@ namespace fs = std::filesystem;
 using nlohmann::json;
 namespace {
 
-constexpr const char* kRecordFile = "bug.json";
+constexpr const char* kBugFile = "bug.json";
 
 }  // namespace
 
@@ -24,7 +24,7 @@ std::vector<Confirmation> BugRegister::catch_up() {
   std::vector<Confirmation> news;
   // NFS may go on denying an entry that adding has just run into.
   for (; next_ <= last_taken_ || fs::exists(entry(next_)); ++next_) {
-    folder_.read_unless_damaged(entry(next_) / kRecordFile, [&](const json& record) {
+    folder_.read_unless_damaged(entry(next_) / kBugFile, [&](const json& record) {
       news.push_back({record.at("run"), record.get<Finding>()});
     });
   }
@@ -35,7 +35,7 @@ bool BugRegister::add(const Confirmation& confirmation) {
   json record = confirmation.finding;
   record["run"] = confirmation.run;
   last_taken_ = next_;
-  if (!create_folder(entry(next_), {{kRecordFile, stored_text(record)}})) return false;
+  if (!create_folder(entry(next_), {{kBugFile, stored_text(record)}})) return false;
   ++next_;
   return true;
 }

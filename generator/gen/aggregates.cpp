@@ -244,7 +244,7 @@ void copy_record(Context& context) {
   define_copy(context, std::move(source));
 }
 
-constexpr auto kRules = std::to_array<Rule>({
+constexpr auto kAggregateRules = std::to_array<Rule>({
     {"array", Feature::kArrays, 9, 3, always, define_array},
     {"struct", Feature::kStructs, 8, 3, always, define_struct},
     {"bit-fields", Feature::kBitFields, 10, 4, always, define_bit_fields},
@@ -272,6 +272,6 @@ bool has_record_in_scope(const Context& context) { return !small_records(context
 
 Type record_in_scope(Context& context) { return context.rng.pick(small_records(context)); }
 
-std::span<const Rule> aggregate_rules() { return kRules; }
+std::span<const Rule> aggregate_rules() { return kAggregateRules; }
 
 }  // namespace warpdiff::gen

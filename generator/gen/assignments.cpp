@@ -93,7 +93,7 @@ bool can_press_registers(const Context& context) {
   return context.frame.is_kernel && context.frame.depth == 0 && !context.name_counts.contains('r');
 }
 
-const auto kRules = std::to_array<Rule>({
+const auto kAssignmentRules = std::to_array<Rule>({
     {"assign", Feature::kCore, 50, 1, always, assign_variable},
     {"copy", Feature::kCore, 18, 1, is_nested, copy_variable},
     {"test", Feature::kCore, 4, 1, always, assign_test},
@@ -110,6 +110,6 @@ const auto kRules = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> assignment_rules() { return kRules; }
+std::span<const Rule> assignment_rules() { return kAssignmentRules; }
 
 }  // namespace warpdiff::gen

@@ -112,7 +112,7 @@ void update_new_cell(Context& context) {
   update_own(context, row);
 }
 
-constexpr auto kRules = std::to_array<Rule>({
+constexpr auto kAtomicRules = std::to_array<Rule>({
     {"global tally", Feature::kAtomics, 7, 1, in_kernel, tally_globally},
     {"shared tally", Feature::kAtomics, 10, 5,
      [](const Context& context) { return in_whole_block(context) && context.has(Feature::kShared); }, tally_in_shared},
@@ -146,6 +146,6 @@ void update_tally(Context& context, const Tally& tally) {
   context.append({std::move(node)});
 }
 
-std::span<const Rule> atomic_rules() { return kRules; }
+std::span<const Rule> atomic_rules() { return kAtomicRules; }
 
 }  // namespace warpdiff::gen

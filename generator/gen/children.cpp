@@ -188,13 +188,13 @@ void print_values(Context& context) {
   });
 }
 
-constexpr auto kRules = std::to_array<Rule>({
+constexpr auto kChildRules = std::to_array<Rule>({
     {"child launch", Feature::kChildLaunches, 8, 3, can_launch, launch_children},
     {"printf", Feature::kPrintf, 4, 2, [](const Context& context) { return !context.frame.is_pure; }, print_values},
 });
 
 }  // namespace
 
-std::span<const Rule> child_rules() { return kRules; }
+std::span<const Rule> child_rules() { return kChildRules; }
 
 }  // namespace warpdiff::gen

@@ -175,7 +175,7 @@ bool can_feign_return(const Context& context) {
   return !context.frame.flow.is_divergent() && !context.frame.in_lambda && can_nest(context);
 }
 
-constexpr auto kRules = std::to_array<Rule>({
+constexpr auto kControlRules = std::to_array<Rule>({
     {"if", Feature::kBranches, 18, 2, can_nest, branch},
     {"jump", Feature::kBranches, 9, 2, can_jump, add_jump},
     {"switch", Feature::kSwitch, 12, 5, can_nest, selection},
@@ -234,6 +234,6 @@ void add_return(Context& context, Expr condition, const Flow& flow) {
   context.append({If{std::move(condition), std::move(body)}});
 }
 
-std::span<const Rule> control_rules() { return kRules; }
+std::span<const Rule> control_rules() { return kControlRules; }
 
 }  // namespace warpdiff::gen

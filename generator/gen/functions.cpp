@@ -145,7 +145,7 @@ bool can_recurse(const Context& context) {
   return context.frame.is_kernel && context.frame.repeats * kRecursionLevels <= kMaxRepeats;
 }
 
-constexpr auto kRules = std::to_array<Rule>({
+constexpr auto kFunctionRules = std::to_array<Rule>({
     {"function", Feature::kFunctions, 14, 4, can_define, [](Context& context) { call_new_function(context, false); }},
     {"call again", Feature::kFunctions, 12, 1, [](const Context& context) { return !callable(context).empty(); },
      call_again},
@@ -238,6 +238,6 @@ void add_function_body(Context& context, int count) {
   add_statements(context, end - context.statements);
 }
 
-std::span<const Rule> function_rules() { return kRules; }
+std::span<const Rule> function_rules() { return kFunctionRules; }
 
 }  // namespace warpdiff::gen

@@ -130,7 +130,7 @@ void add_tight_loop(Context& context, Form form) {
 
 Form structured_form(Context& context) { return context.rng.pick({Form::kFor, Form::kFor, Form::kWhile, Form::kDo}); }
 
-constexpr auto kRules = std::to_array<Rule>({
+constexpr auto kLoopRules = std::to_array<Rule>({
     {"loop", Feature::kLoops, 10, 3, can_loop,
      [](Context& context) { add_random_loop(context, {.form = structured_form(context)}); }},
     {"unrolled loop", Feature::kUnroll, 8, 3, can_loop,
@@ -179,6 +179,6 @@ void add_strided_loop(Context& context, uint32_t extent, Loop::Form form, const 
                    extent, fill);
 }
 
-std::span<const Rule> loop_rules() { return kRules; }
+std::span<const Rule> loop_rules() { return kLoopRules; }
 
 }  // namespace warpdiff::gen

@@ -106,7 +106,7 @@ void use_address_space(Context& context) {
   keep_pointer(context, std::move(pointer));
 }
 
-constexpr auto kRules = std::to_array<Rule>({
+constexpr auto kPointerRules = std::to_array<Rule>({
     {"pointer", Feature::kPointers, 10, 2, always, define_pointer},
     {"move pointer", Feature::kPointers, 12, 1,
      [](const Context& context) { return !movable_pointers(context).empty(); }, move_pointer},
@@ -115,6 +115,6 @@ constexpr auto kRules = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> pointer_rules() { return kRules; }
+std::span<const Rule> pointer_rules() { return kPointerRules; }
 
 }  // namespace warpdiff::gen

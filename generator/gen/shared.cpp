@@ -193,7 +193,7 @@ void read_through_cluster(Context& context) {
 bool can_branch_in_block(const Context& context) { return in_whole_block(context) && context.has(Feature::kBranches); }
 bool can_loop_in_block(const Context& context) { return in_whole_block(context) && can_loop(context); }
 
-constexpr auto kRules = std::to_array<Rule>({
+constexpr auto kSharedRules = std::to_array<Rule>({
     {"exchange", Feature::kShared, 10, 3, in_whole_block, exchange},
     {"broadcast", Feature::kShared, 7, 3, can_branch_in_block,
      [](Context& context) { publish_small(context, any_type(context)); }},
@@ -292,6 +292,6 @@ void add_return_before_barrier(Context& context) {
   rewrite_array(context, array);
 }
 
-std::span<const Rule> shared_rules() { return kRules; }
+std::span<const Rule> shared_rules() { return kSharedRules; }
 
 }  // namespace warpdiff::gen

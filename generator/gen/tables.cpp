@@ -111,7 +111,7 @@ bool wants_memory(const Context& context) {
 
 bool wants_kernel_memory(const Context& context) { return in_kernel(context) && wants_memory(context); }
 
-constexpr auto kRules = std::to_array<Rule>({
+constexpr auto kTableRules = std::to_array<Rule>({
     {"table", Feature::kTables, 10, 1,
      [](const Context& context) { return can_find(context, kTable) || has_room_for_table(context); }, read_table},
     {"table of tables", Feature::kTables, 3, 1, has_room_for_table, read_table_of_tables},
@@ -153,6 +153,6 @@ void introduce_uniform_input(Context& context) {
   context.introduce({.place = std::move(place), .spaces = kGlobal, .addressable = false, .uniform = true});
 }
 
-std::span<const Rule> table_rules() { return kRules; }
+std::span<const Rule> table_rules() { return kTableRules; }
 
 }  // namespace warpdiff::gen

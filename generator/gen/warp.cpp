@@ -102,7 +102,7 @@ void exchange_in_warp(Context& context) {
   absorb(context, element(array, compute("xor", {thread, flips})));
 }
 
-constexpr auto kRules = std::to_array<Rule>({
+constexpr auto kWarpRules = std::to_array<Rule>({
     {"warp operation", Feature::kWarp, 22, 1, knows_lanes,
      [](Context& context) { warp_operation(context, Feature::kWarp); }},
     {"masked branch", Feature::kWarp, 8, 5,
@@ -119,6 +119,6 @@ constexpr auto kRules = std::to_array<Rule>({
 
 }  // namespace
 
-std::span<const Rule> warp_rules() { return kRules; }
+std::span<const Rule> warp_rules() { return kWarpRules; }
 
 }  // namespace warpdiff::gen

@@ -11,7 +11,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-constexpr std::string_view kPrelude = R"(warpdiff 1
+constexpr std::string_view kFamilyPrelude = R"(warpdiff 1
 launch blocks(2) threads(64)
 buffer u32 out[4]
 row u32 own[1]
@@ -41,14 +41,14 @@ kernel {
 )";
 
 // A bar ends a line, and ONE is a grid of one thread.
-Interpretation run(std::string body) {
+Interpretation run_family(std::string body) {
   for (size_t at = 0; (at = body.find("ONE")) != std::string::npos;) body.replace(at, 3, "1:u32, 1:u32");
   std::ranges::replace(body, '|', '\n');
-  return interpret(parse(fmt::format("{}{}\n}}\n", kPrelude, body), "test"));
+  return interpret(parse(fmt::format("{}{}\n}}\n", kFamilyPrelude, body), "test"));
 }
 
 std::vector<Word> out_after(const std::string& body) {
-  const Interpretation result = run(body);
+  const Interpretation result = run_family(body);
   EXPECT_EQ(result.problem, "") << body;
   std::vector<Word> words;
   for (size_t index = 0; result.defined() && index < 4; ++index) {
@@ -116,7 +116,7 @@ TEST(Children, WhatHasNoOneAnswerIsRefused) {
       {"for (i = 0; i < 33; i += 1) { @printf(i) }", "prints too many lines"},
       {"for (i = 0; i < 5; i += (cvt.i32.u32(@thread))) {}", "stride is not positive"},
   };
-  for (const auto& [body, cause] : cases) EXPECT_THAT(run(body).problem, HasSubstr(cause)) << body;
+  for (const auto& [body, cause] : cases) EXPECT_THAT(run_family(body).problem, HasSubstr(cause)) << body;
 }
 
 TEST(Interpret, AGridStrideLoopVisitsEachIndexOnce) {

@@ -23,7 +23,7 @@ Program piece_of(const Program& donor, size_t first, size_t count) {
 }
 
 // Whether it counts on the shape of its launch, or on the other threads.
-bool cooperates(const Program& piece) {
+bool involves_other_threads(const Program& piece) {
   return has_collectives(piece) || std::ranges::any_of(piece.globals, is_common_memory);
 }
 
@@ -40,7 +40,7 @@ bool fits(const Program& piece, const Program& host, const Position& position) {
          std::ranges::none_of(piece.records, clashes) && std::ranges::none_of(piece.globals, lists_rows) &&
          std::ranges::none_of(piece.globals, is_dynamic) &&
          std::ranges::none_of(piece.kernel.body, [](const Stmt& stmt) { return any_stmt(stmt, is<Return>); }) &&
-         (!cooperates(piece) || (piece.shape == host.shape && position.has_whole_block));
+         (!involves_other_threads(piece) || (piece.shape == host.shape && position.has_whole_block));
 }
 
 // Its rows go on at the end of the host's, and all else gets new names.
@@ -135,8 +135,8 @@ bool splice_statements(Workshop& workshop, const Position& position) {
   const auto needs_history = [&, freedom = Freedom(piece)](const Variable& local) {
     return !local.type.is_scalar() || (freedom.is_pinned(local.name) && !is_counter(piece.kernel.body, local.name));
   };
-  if (count_operations(piece) < 2 || cooperates(piece) || std::ranges::any_of(piece.kernel.locals, needs_history) ||
-      !fits(piece, workshop.program, position)) {
+  if (count_operations(piece) < 2 || involves_other_threads(piece) ||
+      std::ranges::any_of(piece.kernel.locals, needs_history) || !fits(piece, workshop.program, position)) {
     return false;
   }
   plant(workshop, position, std::move(piece), false);

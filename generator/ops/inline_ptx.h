@@ -4,6 +4,9 @@
 
 namespace warpdiff::ops {
 
+inline constexpr Traits kCommonPtx = {Feature::kPtx, 2};
+inline constexpr Traits kRarePtx = {Feature::kPtx, 1};
+
 // One asm statement, in which %0 is the result and %1... are the operands. With several instructions only the last may
 // write %0, because an operand may share its register.
 struct Assembly {

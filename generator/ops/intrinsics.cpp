@@ -7,8 +7,8 @@
 namespace warpdiff::ops {
 namespace {
 
-constexpr Traits kCommon = {Feature::kIntrinsics, 3};
-constexpr Traits kRare = {Feature::kIntrinsics, 2};
+constexpr Traits kCommonIntrinsic = {Feature::kIntrinsics, 3};
+constexpr Traits kRareIntrinsic = {Feature::kIntrinsics, 2};
 
 Word reversed(Word value, int bits) {
   Word result = 0;
@@ -20,13 +20,14 @@ void add_bit_counts(Rows& rows, int bits) {
   const Scalar word = integer_type(bits, false);
   const Scalar integer = integer_type(bits, true);
   const std::string arguments = bits == 64 ? "ll($0)" : "($0)";
-  add_row(rows, kCommon, "popc", word, kI32, {{word}}, "__popc" + arguments,
+  add_row(rows, kCommonIntrinsic, "popc", word, kI32, {{word}}, "__popc" + arguments,
           [](In in) -> Word { return std::popcount(in[0]); });
-  add_row(rows, kCommon, "clz", integer, kI32, {{integer}}, "__clz" + arguments,
+  add_row(rows, kCommonIntrinsic, "clz", integer, kI32, {{integer}}, "__clz" + arguments,
           [bits](In in) -> Word { return bits - std::bit_width(in[0]); });
-  add_row(rows, kRare, "ffs", integer, kI32, {{integer}}, "__ffs" + arguments,
+  add_row(rows, kRareIntrinsic, "ffs", integer, kI32, {{integer}}, "__ffs" + arguments,
           [](In in) -> Word { return in[0] == 0 ? 0 : std::countr_zero(in[0]) + 1; });
-  add_uniform(rows, kRare, "brev", word, 1, "__brev" + arguments, [bits](In in) { return reversed(in[0], bits); });
+  add_uniform(rows, kRareIntrinsic, "brev", word, 1, "__brev" + arguments,
+              [bits](In in) { return reversed(in[0], bits); });
 }
 
 // The position of the offset-th set bit, counting from `base` upwards or, for a negative offset, downwards.
@@ -58,7 +59,7 @@ void add_funnel_shifts(Rows& rows) {
   for (const bool left : {true, false}) {
     for (const bool clamps : {false, true}) {
       const std::string family = join({"funnelshift_", left ? "l" : "r", clamps ? "c" : ""});
-      add_row(rows, kRare, family, kU32, kU32, {{kU32}, {kU32}, bit_count(32)}, call_text("__" + family, 3),
+      add_row(rows, kRareIntrinsic, family, kU32, kU32, {{kU32}, {kU32}, bit_count(32)}, call_text("__" + family, 3),
               [=](In in) { return funnel_shift(in[0], in[1], in[2], left, clamps); });
     }
   }
@@ -67,11 +68,11 @@ void add_funnel_shifts(Rows& rows) {
 void add_sums(Rows& rows, Scalar type) {
   const bool with_sign = is_signed(type);
   const std::string prefix = with_sign ? "__" : "__u";
-  add_uniform(rows, kRare, "hadd", type, 2, call_text(prefix + "hadd", 2),
+  add_uniform(rows, kRareIntrinsic, "hadd", type, 2, call_text(prefix + "hadd", 2),
               [type](In in) -> Word { return (value_of(in[0], type) + value_of(in[1], type)) >> 1; });
-  add_uniform(rows, kRare, "rhadd", type, 2, call_text(prefix + "rhadd", 2),
+  add_uniform(rows, kRareIntrinsic, "rhadd", type, 2, call_text(prefix + "rhadd", 2),
               [type](In in) -> Word { return (value_of(in[0], type) + value_of(in[1], type) + 1) >> 1; });
-  add_row(rows, kCommon, "sad", type, kU32, {{type}, {type}, {kU32}}, call_text(prefix + "sad", 3),
+  add_row(rows, kCommonIntrinsic, "sad", type, kU32, {{type}, {type}, {kU32}}, call_text(prefix + "sad", 3),
           sum_of_difference(type));
   const Traits dot = {Feature::kIntrinsics, 2, {.arch = 61}};
   add_uniform(rows, dot, "dp4a", type, 3, call_text("__dp4a", 3), dot_product(8, with_sign, with_sign, 0));

@@ -7,14 +7,11 @@
 namespace warpdiff::ops {
 namespace {
 
-constexpr Traits kCommon = {Feature::kPtx, 2};
-constexpr Traits kRare = {Feature::kPtx, 1};
-
 std::vector<Operand> all_of(Scalar type, size_t arity) { return {arity, Operand{type}}; }
 
 // An instruction that means the same as an earlier row.
 void add_twin(Rows& rows, std::string_view opcode, std::string_view family, Scalar type, size_t arity) {
-  add_instruction(rows, kCommon, opcode, type, all_of(type, arity),
+  add_instruction(rows, kCommonPtx, opcode, type, all_of(type, arity),
                   op_evaluator(rows, join({family, ".", info(type).name})));
 }
 
@@ -38,27 +35,27 @@ Evaluator product(Scalar type, int bits, int dropped, bool adds) {
 
 void add_multiplies(Rows& rows, Scalar type) {
   const int bits = bits_of(type);
-  if (is_signed(type)) add_instruction(rows, kCommon, "mad.lo", type, all_of(type, 3), product(type, bits, 0, true));
+  if (is_signed(type)) add_instruction(rows, kCommonPtx, "mad.lo", type, all_of(type, 3), product(type, bits, 0, true));
   if (bits == 16) {
-    add_instruction(rows, kRare, "mul.hi", type, all_of(type, 2), product(type, bits, bits, false));
+    add_instruction(rows, kRarePtx, "mul.hi", type, all_of(type, 2), product(type, bits, bits, false));
   } else {
-    add_instruction(rows, kCommon, "mad.hi", type, all_of(type, 3), product(type, bits, bits, true));
+    add_instruction(rows, kCommonPtx, "mad.hi", type, all_of(type, 3), product(type, bits, bits, true));
   }
   if (bits == 64) return;
   const Scalar wide = integer_type(2 * bits, is_signed(type));
-  add_instruction(rows, kRare, "mul.wide", wide, all_of(type, 2), product(type, bits, 0, false));
-  add_instruction(rows, kRare, "mad.wide", wide, {{type}, {type}, {wide}}, product(type, bits, 0, true));
+  add_instruction(rows, kRarePtx, "mul.wide", wide, all_of(type, 2), product(type, bits, 0, false));
+  add_instruction(rows, kRarePtx, "mad.wide", wide, {{type}, {type}, {wide}}, product(type, bits, 0, true));
 }
 
 void add_24_bit(Rows& rows, Scalar type) {
-  add_instruction(rows, kRare, "mul24.hi", type, all_of(type, 2), product(type, 24, 16, false));
-  add_instruction(rows, kRare, "mad24.lo", type, all_of(type, 3), product(type, 24, 0, true));
-  add_instruction(rows, kRare, "mad24.hi", type, all_of(type, 3), product(type, 24, 16, true));
+  add_instruction(rows, kRarePtx, "mul24.hi", type, all_of(type, 2), product(type, 24, 16, false));
+  add_instruction(rows, kRarePtx, "mad24.lo", type, all_of(type, 3), product(type, 24, 0, true));
+  add_instruction(rows, kRarePtx, "mad24.hi", type, all_of(type, 3), product(type, 24, 16, true));
 }
 
 void add_saturating(Rows& rows) {
   const auto add = [&](std::string_view opcode, size_t arity, Wide (*compute)(Wide, Wide, Wide)) {
-    add_instruction(rows, arity == 2 ? kCommon : kRare, opcode, kI32, all_of(kI32, arity),
+    add_instruction(rows, arity == 2 ? kCommonPtx : kRarePtx, opcode, kI32, all_of(kI32, arity),
                     fieldwise(32, true, [=](Wide a, Wide b, Wide c) { return saturate(compute(a, b, c), 32, true); }));
   };
   add("add.sat", 2, [](Wide a, Wide b, Wide) { return a + b; });
@@ -95,7 +92,7 @@ void add_carry_chains(Rows& rows, Scalar type) {
   const auto add = [&](std::string_view family, std::initializer_list<std::string_view> steps, Evaluator evaluate) {
     std::string text = join({"{ .reg ", suffix, " t; "});
     for (const std::string_view step : steps) text += std::string(step).insert(step.find(' '), suffix) + "; ";
-    add_ptx(rows, kCommon, family, type, all_of(type, 4), {text + "}"}, std::move(evaluate));
+    add_ptx(rows, kCommonPtx, family, type, all_of(type, 4), {text + "}"}, std::move(evaluate));
   };
   add("ptx_addc", {"add.cc t, %1, %2", "addc %0, %3, %4"},
       [bits](In in) -> Word { return in[2] + in[3] + ((Bits{in[0]} + in[1]) >> bits); });
@@ -120,7 +117,7 @@ void add_carry_chains(Rows& rows, Scalar type) {
 
 // A result narrower than 32 bits is extended to fill its register.
 void add_saturating_conversion(Rows& rows, Scalar to, Scalar from) {
-  add_instruction(rows, kRare, "cvt.sat." + ptx_type(to), integer_type(32, is_signed(to)), {{from}},
+  add_instruction(rows, kRarePtx, "cvt.sat." + ptx_type(to), integer_type(32, is_signed(to)), {{from}},
                   [=](In in) -> Word { return saturate(value_of(in[0], from), bits_of(to), is_signed(to)); });
 }
 
@@ -141,14 +138,14 @@ void add_conversion_instructions(Rows& rows) {
   for (const Scalar to : {kI8, kU8, kI16, kU16, kU32}) add_saturating_conversion(rows, to, kI32);
   add_saturating_conversion(rows, kI32, kU32);
   for (const Scalar to : {kI32, kU32}) add_saturating_conversion(rows, to, kI64);
-  add_instruction(rows, kCommon, "cvt.s32", kI32, {{kI16}}, op_evaluator(rows, "cvt.i32.i16"));
-  add_instruction(rows, kCommon, "cvt.u32", kU32, {{kU16}}, op_evaluator(rows, "cvt.u32.u16"));
+  add_instruction(rows, kCommonPtx, "cvt.s32", kI32, {{kI16}}, op_evaluator(rows, "cvt.i32.i16"));
+  add_instruction(rows, kCommonPtx, "cvt.u32", kU32, {{kU16}}, op_evaluator(rows, "cvt.u32.u16"));
   for (const int bits : {16, 8}) {
     for (const bool with_sign : {false, true}) add_packing_conversion(rows, bits, with_sign);
   }
   // Unlike a cast, the instruction clamps.
   for (const Scalar to : {kI32, kU32}) {
-    add_instruction(rows, kRare, "cvt.rzi." + ptx_type(to), to, {{kF32}}, [to](In in) -> Word {
+    add_instruction(rows, kRarePtx, "cvt.rzi." + ptx_type(to), to, {{kF32}}, [to](In in) -> Word {
       const double value = to_real(in[0], kF32);
       if (std::isnan(value)) return 0;
       return saturate(static_cast<Wide>(std::clamp(value, -0x1p40, 0x1p40)), 32, is_signed(to));
@@ -163,7 +160,7 @@ void add_ptx_arithmetic(Rows& rows) {
   for (const Scalar type : {kI16, kU16, kI32, kU32, kI64, kU64}) add_multiplies(rows, type);
   for (const Scalar type : {kI32, kU32}) add_24_bit(rows, type);
   for (const Scalar type : {kI16, kU64}) {
-    add_instruction(rows, kRare, "sad", type, all_of(type, 3), sum_of_difference(type));
+    add_instruction(rows, kRarePtx, "sad", type, all_of(type, 3), sum_of_difference(type));
   }
   add_saturating(rows);
   add_paired(rows);

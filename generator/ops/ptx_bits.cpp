@@ -7,8 +7,6 @@
 namespace warpdiff::ops {
 namespace {
 
-constexpr Traits kCommon = {Feature::kPtx, 2};
-constexpr Traits kRare = {Feature::kPtx, 1};
 constexpr Traits kVolta = {Feature::kPtx, 1, {.arch = 70}};
 
 // A position or length for bfe and bfi.
@@ -34,9 +32,9 @@ Word look_up_bits(In in) {
 void add_lookup_and_not(Rows& rows) {
   const Operand table = {kU32, {Domain::Kind::kRange, 0, 255, true}, 255};
   add_bit_instruction(rows, {Feature::kPtx, 4}, "lop3", {{kU32}, {kU32}, {kU32}, table}, look_up_bits);
-  add_bit_instruction(rows, kCommon, "cnot", {{kU32}}, [](In in) -> Word { return in[0] == 0; });
-  add_bit_instruction(rows, kCommon, "not", {{kU32}}, op_evaluator(rows, "not.u32"));
-  add_bit_instruction(rows, kRare, "xor", {{kU32}, {kU32}}, op_evaluator(rows, "xor.u32"));
+  add_bit_instruction(rows, kCommonPtx, "cnot", {{kU32}}, [](In in) -> Word { return in[0] == 0; });
+  add_bit_instruction(rows, kCommonPtx, "not", {{kU32}}, op_evaluator(rows, "not.u32"));
+  add_bit_instruction(rows, kRarePtx, "xor", {{kU32}, {kU32}}, op_evaluator(rows, "xor.u32"));
 }
 
 void add_permutes(Rows& rows) {
@@ -50,7 +48,7 @@ void add_permutes(Rows& rows) {
   for (const Mode mode :
        {Mode{"f4e", 0x6543'5432'4321'3210}, Mode{"b4e", 0x0123'7012'6701'5670}, Mode{"rc8", 0x3333'2222'1111'0000},
         Mode{"ecl", 0x3333'3222'3211'3210}, Mode{"ecr", 0x3210'2210'1110'0000}, Mode{"rc16", 0x3232'1010'3232'1010}}) {
-    add_ptx(rows, kRare, join({"ptx_prmt_", mode.name}), kU32, operands,
+    add_ptx(rows, kRarePtx, join({"ptx_prmt_", mode.name}), kU32, operands,
             {instruction(join({"prmt.b32.", mode.name}), 3)},
             [mode](In in) { return permute_bytes(in[0], in[1], field(mode.selectors, in[2] % 4, 16)); });
   }
@@ -60,18 +58,19 @@ void add_permutes(Rows& rows) {
 void add_shifts(Rows& rows) {
   for (const Scalar type : {kI16, kU16, kI32, kU32, kI64, kU64}) {
     const std::vector<Operand> operands = {{type}, bit_count(bits_of(type))};
-    add_instruction(rows, kCommon, "shr", type, operands, [type](In in) { return shifted_down(in[0], type, in[1]); });
+    add_instruction(rows, kCommonPtx, "shr", type, operands,
+                    [type](In in) { return shifted_down(in[0], type, in[1]); });
     if (is_signed(type)) continue;
-    add_bit_instruction(rows, kCommon, "shl", operands, [](In in) { return shifted_up(in[0], in[1]); });
+    add_bit_instruction(rows, kCommonPtx, "shl", operands, [](In in) { return shifted_up(in[0], in[1]); });
   }
 }
 
 void add_fields(Rows& rows, Scalar type) {
   const Operand bound = field_bound(type);
-  add_instruction(rows, kCommon, "bfe", type, {{type}, bound, bound},
+  add_instruction(rows, kCommonPtx, "bfe", type, {{type}, bound, bound},
                   [type](In in) { return low_field(shifted_down(in[0], type, in[1]), in[2], is_signed(type)); });
   if (is_signed(type)) return;
-  add_bit_instruction(rows, kCommon, "bfi", {{type}, {type}, bound, bound}, [](In in) {
+  add_bit_instruction(rows, kCommonPtx, "bfi", {{type}, {type}, bound, bound}, [](In in) {
     const Word mask = shifted_up(ones(in[3]), in[2]);
     return (shifted_up(in[0], in[2]) & mask) | (in[1] & ~mask);
   });
@@ -79,7 +78,7 @@ void add_fields(Rows& rows, Scalar type) {
 
 // The highest bit that differs from the sign, or the shift that would bring it to the top; all ones if there is none.
 void add_bit_finder(Rows& rows, Scalar type, bool as_shift) {
-  add_instruction(rows, kRare, as_shift ? "bfind.shiftamt" : "bfind", kU32, {{type}}, [=](In in) -> Word {
+  add_instruction(rows, kRarePtx, as_shift ? "bfind.shiftamt" : "bfind", kU32, {{type}}, [=](In in) -> Word {
     const Wide value = value_of(in[0], type);
     const auto width = static_cast<int>(std::bit_width(static_cast<Word>(value < 0 ? ~value : value)));
     return as_shift && width > 0 ? bits_of(type) - width : width - 1;
@@ -96,7 +95,7 @@ void add_with_count_mode(Rows& rows, bool clamps) {
                     [=](In in) { return low_field(in[0], count(in[1]), is_signed(type)); });
   }
   for (const bool left : {true, false}) {
-    add_bit_instruction(rows, kCommon, (left ? "shf.l" : "shf.r") + mode, {{kU32}, {kU32}, bit_count(32)},
+    add_bit_instruction(rows, kCommonPtx, (left ? "shf.l" : "shf.r") + mode, {{kU32}, {kU32}, bit_count(32)},
                         [=](In in) { return funnel_shift(in[0], in[1], in[2], left, clamps); });
   }
 }
@@ -105,7 +104,7 @@ void add_pack(Rows& rows, Scalar whole) {
   const int bits = bits_of(whole) / 2;
   const Scalar half = integer_type(bits, false);
   const std::string move = "mov.b" + std::to_string(2 * bits);
-  add_ptx(rows, kRare, "ptx_pack", whole, {{half}, {half}}, {move + " %0, {%1, %2};"},
+  add_ptx(rows, kRarePtx, "ptx_pack", whole, {{half}, {half}}, {move + " %0, {%1, %2};"},
           [bits](In in) { return in[1] << bits | in[0]; });
 }
 

@@ -5,16 +5,13 @@
 namespace warpdiff::ops {
 namespace {
 
-constexpr Traits kCommon = {Feature::kPtx, 2};
-constexpr Traits kRare = {Feature::kPtx, 1};
-
 Evaluator comparison(const Rows& rows, std::string_view name, Scalar type) {
   return op_evaluator(rows, join({name, ".", info(type).name}));
 }
 
 // All ones where the comparison holds.
 void add_set(Rows& rows, std::string_view name, Scalar type) {
-  add_instruction(rows, kCommon, join({"set.", name, ".u32"}), kU32, {{type}, {type}},
+  add_instruction(rows, kCommonPtx, join({"set.", name, ".u32"}), kU32, {{type}, {type}},
                   [holds = comparison(rows, name, type)](In in) { return -holds(in); });
 }
 
@@ -23,9 +20,9 @@ void add_sets(Rows& rows) {
   for (const std::string_view name : {"lt", "ge"}) add_set(rows, name, kI32);
   add_set(rows, "lt", kU64);
   add_set(rows, "gt", kF32);
-  add_instruction(rows, kRare, "set.ltu.u32", kU32, {{kF32}, {kF32}},
+  add_instruction(rows, kRarePtx, "set.ltu.u32", kU32, {{kF32}, {kF32}},
                   [opposite = comparison(rows, "ge", kF32)](In in) { return opposite(in) - 1; });
-  add_instruction(rows, kRare, "set.lt.f32", kF32, {{kI32}, {kI32}},
+  add_instruction(rows, kRarePtx, "set.lt.f32", kF32, {{kI32}, {kI32}},
                   [holds = comparison(rows, "lt", kI32)](In in) { return from_real(holds(in), kF32); });
 }
 
@@ -34,7 +31,7 @@ void add_joined_comparison(Rows& rows, std::string_view name, std::string_view j
   const std::string opcode = join({"setp.", name, ".", joiner});
   const std::string text = join({"{ .reg .pred p, q; setp.ne.u32 p, %3, 0; ", opcode, ".", ptx_type(type),
                                  " p|q, %1, %2, p; selp.u32 %0, 1, 0, ", second ? "q" : "p", "; }"});
-  add_ptx(rows, kRare, ptx_family(opcode) + (second ? "_second" : ""), kBool, {{type}, {type}, {kBool}}, {text},
+  add_ptx(rows, kRarePtx, ptx_family(opcode) + (second ? "_second" : ""), kBool, {{type}, {type}, {kBool}}, {text},
           [second, holds = comparison(rows, name, type), joined = op_evaluator(rows, join({joiner, ".bool"}))](In in) {
             return joined({holds(in) ^ (second ? 1 : 0), in[2]});
           });
@@ -42,13 +39,13 @@ void add_joined_comparison(Rows& rows, std::string_view name, std::string_view j
 
 void add_selects(Rows& rows) {
   for (const Scalar type : {kU32, kU64}) {
-    add_ptx(rows, kCommon, "ptx_slct", type, {{type}, {type}, {kI32}},
+    add_ptx(rows, kCommonPtx, "ptx_slct", type, {{type}, {type}, {kI32}},
             {instruction(join({"slct.", ptx_type(type), ".s32"}), 3)},
             [](In in) { return value_of(in[2], kI32) >= 0 ? in[0] : in[1]; });
   }
-  add_ptx(rows, kRare, "ptx_slct_f32", kU32, {{kU32}, {kU32}, {kF32}}, {instruction("slct.u32.f32", 3)},
+  add_ptx(rows, kRarePtx, "ptx_slct_f32", kU32, {{kU32}, {kU32}, {kF32}}, {instruction("slct.u32.f32", 3)},
           [](In in) { return to_real(in[2], kF32) >= 0 ? in[0] : in[1]; });
-  add_ptx(rows, kCommon, "ptx_selp", kU32, {{kU32}, {kU32}, {kBool}},
+  add_ptx(rows, kCommonPtx, "ptx_selp", kU32, {{kU32}, {kU32}, {kBool}},
           {"{ .reg .pred p; setp.ne.u32 p, %3, 0; selp.b32 %0, %1, %2, p; }"},
           [](In in) { return in[2] != 0 ? in[0] : in[1]; });
 }
@@ -60,7 +57,7 @@ void add_predicated(Rows& rows, std::string_view twin, std::string_view step, st
   const std::string text = join({"{ .reg .pred p; .reg .b32 t; setp.ne.u32 p, %", std::to_string(condition + 1),
                                  ", 0; mov.b32 t, %1; @p ", step, "; mov.b32 %0, t; }"});
   const Scalar type = operands[0].type;
-  add_ptx(rows, kRare, ptx_family(join({"if_", step.substr(0, step.find('.'))})), type, std::move(operands), {text},
+  add_ptx(rows, kRarePtx, ptx_family(join({"if_", step.substr(0, step.find('.'))})), type, std::move(operands), {text},
           [condition, compute = op_evaluator(rows, twin)](In in) { return in[condition] != 0 ? compute(in) : in[0]; });
 }
 

@@ -12,7 +12,7 @@ Bytes cubin_for_gpu(const std::string& source, std::string_view mode) {
   return cubin_of(source, mode, test_gpus().gpus.front().arch);
 }
 
-Launch launch_of(const std::string& kernel, const std::vector<std::string>& arguments, std::string_view block = "1") {
+Launch launch_with(const std::string& kernel, const std::vector<std::string>& arguments, std::string_view block = "1") {
   return launches_of(parse_kernel_call("1", block, arguments), kernel).front();
 }
 
@@ -32,7 +32,7 @@ TEST(ExecutorGpu, RunsEveryModeWithValuesSymbolsRecursionAndLargeSharedMemory) {
       __syncthreads();
       out[threadIdx.x] += shared[60002 - threadIdx.x] + table[threadIdx.x] + depth(levels);
     })";
-  Launch launch = launch_of(
+  Launch launch = launch_with(
       "k", {"in:u8:3=1,2,3", "u8=10", "inout:u8:3=100", "symbol:table:u8:3=20,40,60", "symbol:never_read:u8:4=1"}, "3");
   launch.dynamic_shared_bytes = 60003;
   Executor executor(0);
@@ -48,16 +48,16 @@ TEST(ExecutorGpu, TellsFaultsHangsAndRefusalsApartAndGoesOn) {
   const std::string source = R"(
     extern "C" __global__ void store(int* out, long long index) { out[index] = 1; }
     extern "C" __global__ void spin(volatile int* out) { while (*out == 0) {} })";
-  const auto store_at = [](const std::string& index) { return launch_of("store", {"out:i32:4", "i64=" + index}); };
+  const auto store_at = [](const std::string& index) { return launch_with("store", {"out:i32:4", "i64=" + index}); };
   Launch too_wide = store_at("0");
   too_wide.block = {2048, 1, 1};
   const std::vector<std::pair<Launch, std::string>> cases = {
       {store_at("4"), "write after argument 0"},
       {store_at("-1"), "write before argument 0"},
       {store_at("100000000000"), "CUDA_ERROR_ILLEGAL_ADDRESS"},
-      {launch_of("spin", {"out:i32:1"}), "timeout"},
+      {launch_with("spin", {"out:i32:1"}), "timeout"},
       {too_wide, "CUDA_ERROR_INVALID_VALUE"},
-      {launch_of("missing", {"out:i32:1"}), "the module has no kernel missing"}};
+      {launch_with("missing", {"out:i32:1"}), "the module has no kernel missing"}};
   const Bytes cubin = cubin_for_gpu(source, "O3");
   Executor executor(0);
   for (const auto& [launch, error] : cases) {
