@@ -48,7 +48,7 @@ void Tally::add(const Tally& more) {
   for (Counts Tally::*counts :
        {&Tally::programs, &Tally::statements, &Tally::live_statements, &Tally::hits, &Tally::core_milliseconds,
         &Tally::verdicts, &Tally::examinations, &Tally::hits_by_bug, &Tally::generated, &Tally::interpreted,
-        &Tally::reduction_seconds, &Tally::bugs, &Tally::mutations, &Tally::health}) {
+        &Tally::reduction_seconds, &Tally::bugs, &Tally::mutations, &Tally::phase_microseconds, &Tally::health}) {
     for (const auto& [key, count] : more.*counts) (this->*counts)[key] += count;
   }
   for (const auto& [key, count] : more.coverage) coverage[key] = std::max(coverage[key], count);

@@ -36,9 +36,10 @@ struct Tally {
   Counts statements;
   Counts live_statements;  // Those whose result can reach an output.
   Counts hits;
-  Counts core_milliseconds;  // By strategy and "triage"; "waiting for the GPU" is part of the strategies'.
-  Counts verdicts;           // Of programs.
-  Counts examinations;       // How hits ended: "explained", "flaky", "disputed", "dropped".
+  Counts core_milliseconds;   // By strategy and "triage"; "waiting for the GPU" is part of the strategies'.
+  Counts phase_microseconds;  // Parts of the strategies' time: "generation", "NVRTC", "interpreter".
+  Counts verdicts;            // Of programs.
+  Counts examinations;        // How hits ended: "explained", "flaky", "disputed", "dropped".
   Counts hits_by_bug;
   Counts generated;    // Programs by feature.
   Counts interpreted;  // Likewise.

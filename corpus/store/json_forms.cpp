@@ -98,6 +98,7 @@ void for_each_later_member(T& tally, Visit visit) {
   visit("mutations", tally.mutations);
   visit("split", tally.split);
   visit("health", tally.health);
+  visit("phase_microseconds", tally.phase_microseconds);
 }
 
 template <typename T, typename Visit>

@@ -141,6 +141,7 @@ Tally Division::test(const Claim& claim, Lab& lab) {
   const auto knowledge = options_.avoid ? desk_.knowledge() : std::make_shared<const Knowledge>();
   Tally making;
   const std::vector<Subject> subjects = strategies_.make(claim, *knowledge, making);
+  making.phase_microseconds["generation"] = spent.microseconds();
   BatchResult result = test_batch(subjects, strategy, lab);
   result.tally.add(making);
   for (const Subject& subject : result.invalid) {

@@ -6,8 +6,6 @@
 namespace warpdiff {
 namespace {
 
-bool never() { return false; }
-
 // Forms that fail in one way, so that they can share a compile.
 struct Alike {
   std::vector<KnownBug> forms;
@@ -37,13 +35,13 @@ std::vector<CheckedForm> check_forms(std::vector<KnownBug> forms, Lab& lab,
   const Neighbours none;
   for (auto& [way, group] : checkable(std::move(forms), lab.rig())) {
     const auto& [build, verdict] = way;
-    std::vector<Outcome> outcomes = bench_on(lab, none, never).test(group.specimens, build, !fails_to_compile(verdict));
+    std::vector<Outcome> outcomes = bench_on(lab, none).test(group.specimens, build, !fails_to_compile(verdict));
     for (size_t index = 0; index < outcomes.size(); ++index) {
       KnownBug& form = group.forms[index];
       Outcome& outcome = outcomes[index];
       const Neighbours neighbours = outcome.verdict == verdict ? none : neighbours_of(form.id);
       if (!neighbours.programs.empty()) {
-        outcome = bench_on(lab, neighbours, never).retest(group.specimens[index], form.failure);
+        outcome = bench_on(lab, neighbours).retest(group.specimens[index], form.failure);
       }
       const bool still_fails = outcome.verdict == verdict;
       if (still_fails) form.failure.outcome = outcome;

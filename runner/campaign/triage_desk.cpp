@@ -22,8 +22,6 @@ namespace {
 // More are still learnt, for as long as the run lasts.
 constexpr size_t kMostStoredForms = 48;
 
-bool never() { return false; }
-
 void count_explained(const std::vector<std::string>& bugs, Tally& tally) {
   ++tally.examinations["explained"];
   for (const std::string& id : bugs) ++tally.hits_by_bug[id];
@@ -201,7 +199,7 @@ void TriageDesk::set_aside_as_flaky(const Hit& hit, Tally& tally) const {
 bool TriageDesk::disprove(const Hit& hit, const Gpu& seen_on, Lab& lab, Tally& tally) const {
   const std::shared_ptr<Cards> cards = lab.rig().cards;
   if (!is_from_gpu(hit, lab.rig()) || cards->size() == 1) return false;
-  if (!is_pass(bench_on(lab, hit.neighbours, never).retest(hit.specimen, hit.failure).verdict)) return false;
+  if (!is_pass(bench_on(lab, hit.neighbours).retest(hit.specimen, hit.failure).verdict)) return false;
   cards->note_flaky(seen_on);
   set_aside_as_flaky(hit, tally);
   return true;
@@ -218,7 +216,7 @@ fs::path TriageDesk::await_filing(const std::string& id, Lab& lab) {
 }
 
 bool TriageDesk::recognise(const Hit& hit, Lab& lab, Tally& tally) const {
-  const auto bugs = warpdiff::recognise(hit, *knowledge(), bench_on(lab, hit.neighbours, never));
+  const auto bugs = warpdiff::recognise(hit, *knowledge(), bench_on(lab, hit.neighbours));
   if (bugs) count_explained(*bugs, tally);
   return bugs.has_value();
 }

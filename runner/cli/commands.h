@@ -62,5 +62,6 @@ ExitStatus reduce_command(const Flags& flags);
 ExitStatus bisect_command(const Flags& flags);
 ExitStatus mine_command(const Flags& flags);
 ExitStatus report_command(const Flags& flags);
+ExitStatus bench_command(const Flags& flags);
 
 }  // namespace warpdiff

@@ -65,7 +65,7 @@ void add_generation(CLI::App& command, Flags& flags) {
 CLI::Option* add_rig(CLI::App& command, Flags& flags) {
   CLI::Option* toolkit = add_toolkit(command, flags);
   add_arch(command, flags);
-  add_list(command, "--builds", flags.builds, "The builds to compare (default: G,O3)");
+  add_list(command, "--builds", flags.builds, "The builds to compare (default: G,O3); O3,reference is faster");
   CLI::Option* gpus = add_list(command, "--gpus", flags.gpus, "GPU numbers (default: all); a missing one is an error")
                           ->transform(whole_number(0, INT_MAX));
   command.add_flag("--compile-only", flags.compile_only, "Execute nothing; still finds compiler crashes")
@@ -162,6 +162,19 @@ CLI::Option* add_targets(CLI::App& command, Flags& flags) {
       ->required();
 }
 
+void add_known(CLI::App& command, Flags& flags) {
+  command.add_option("--known", flags.known, "A campaign whose bugs are avoided and not reported again")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
+}
+
+void define_bench(CLI::App& command, Flags& flags) {
+  as_time(command.add_option("--time", flags.seconds, "For each measurement (default: 20s)"));
+  command.add_option("--seed", flags.seed, "The first seed (default: 0)")->transform(whole_number());
+  add_known(command, flags);
+  add_rig(command, flags);
+}
+
 void define_gen(CLI::App& command, Flags& flags) {
   command.add_option("--seed", flags.seed, "The first seed")->required()->transform(whole_number());
   command.add_option("--count", flags.count, "So many consecutive seeds")->transform(whole_number(1, kMostFiles));
@@ -187,9 +200,7 @@ void define_fuzz(CLI::App& command, Flags& flags) {
   command.add_option("--seed", flags.seed, "The first seed (default: go on, or start anywhere)")
       ->transform(whole_number());
   add_list(command, "--strategy", flags.strategies, "random, sweep, guided (default: all; with --profile, random)");
-  command.add_option("--known", flags.known, "A campaign whose bugs are avoided and not reported again")
-      ->type_name("DIR")
-      ->allow_extra_args(false);
+  add_known(command, flags);
   command.add_option("--on-finding", flags.on_finding, "Run for each new bug, with its folder as one more argument")
       ->type_name("COMMAND");
   command.add_flag("--no-avoid", flags.no_avoid, "Do not steer round known bugs");
@@ -272,6 +283,8 @@ ExitStatus run(int argc, char** argv) {
       ->type_name("FILE")
       ->excludes(patterns);
   add_json(report, flags);
+
+  define_bench(add_command("bench", "Measure a campaign's speed against what NVRTC allows", bench_command), flags);
 
   try {
     const std::vector<std::string> compiler_flags = take_compiler_flags(argc, argv);

@@ -29,6 +29,21 @@ std::vector<Gpu> chosen_gpus(const Flags& flags, const GpuSurvey& survey) {
   return gpus;
 }
 
+void choose_builds(const std::vector<std::string>& names, Rig& rig) {
+  for (const std::string& name : names) {
+    if (std::ranges::count(names, name) > 1) throw InputError(fmt::format("--builds: {} is named twice", name));
+    if (name == kReferenceBuild) {
+      rig.checks_by_reference = true;
+    } else {
+      rig.builds.push_back(&mode_named(name));
+    }
+  }
+  if (rig.builds.empty()) throw InputError("--builds: name at least one build that is compiled");
+  if (!rig.checks_by_reference) return;
+  if (std::ranges::count(names, "G") > 0) throw InputError("--builds: reference takes the place of G; name only one");
+  rig.builds.insert(rig.builds.begin(), &mode_named("G"));
+}
+
 bool can_run(const Gpu& gpu, int arch) { return gpu.arch / 10 == arch / 10 && gpu.arch >= arch; }
 
 void connect_like_gpus(std::vector<Rig>& rigs) {
@@ -63,11 +78,7 @@ Toolkit toolkit_from(const Flags& flags) {
 
 std::vector<Rig> hardware_from(const Flags& flags, Architectures architectures) {
   Rig bare = {.arch = flags.arch.empty() ? kDefaultTarget.arch : parse_arch(flags.arch)};
-  for (const std::string& name : flags.builds) {
-    if (std::ranges::count(flags.builds, name) > 1) throw InputError(fmt::format("--builds: {} is named twice", name));
-    bare.builds.push_back(&mode_named(name));
-  }
-  if (bare.builds.empty()) throw InputError("--builds: name at least one build");
+  choose_builds(flags.builds, bare);
   if (flags.compile_only && !flags.arch.empty()) return {bare};
 
   const GpuSurvey survey = survey_gpus();

@@ -47,7 +47,8 @@ const BuildMode& mode_named(std::string_view name) {
     if (mode.name == name) return mode;
     names.push_back(mode.name);
   }
-  throw InputError(fmt::format("unknown build '{}'; the builds are {}", name, fmt::join(names, ", ")));
+  throw InputError(
+      fmt::format("unknown build '{}'; the builds are {}, {}", name, fmt::join(names, ", "), kReferenceBuild));
 }
 
 bool can_build(const Toolkit& toolkit, const BuildMode& mode) {

@@ -23,6 +23,9 @@ struct BuildMode {
 // Leaves out the declarations of textures and the device runtime, which saves time in every compile.
 inline constexpr std::string_view kMinimalFlag = "--minimal";
 
+// In --builds: the interpreter, in the place of G.
+inline constexpr std::string_view kReferenceBuild = "reference";
+
 std::span<const BuildMode> all_modes();
 
 // InputError, listing the modes, if there is none of that name.

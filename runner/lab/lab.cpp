@@ -69,6 +69,18 @@ Observation observation_of(RunResult result) {
           .outputs = std::move(result.outputs)};
 }
 
+std::vector<ModuleMembers> modules_of(std::span<const Program* const> programs) {
+  std::map<Linkage, size_t> places;
+  std::vector<ModuleMembers> modules;
+  for (size_t index = 0; index < programs.size(); ++index) {
+    const auto [place, is_new] = places.try_emplace(linkage_of(*programs[index]), modules.size());
+    ModuleMembers& module = is_new ? modules.emplace_back() : modules[place->second];
+    module.programs.push_back(programs[index]);
+    module.indices.push_back(index);
+  }
+  return modules;
+}
+
 CompileRequest request_for(std::span<const Program* const> programs) {
   return {.source = emit_module(programs), .linkage = linkage_of(programs)};
 }
@@ -98,7 +110,9 @@ std::vector<Observation> Lab::observe_whole(std::span<const Program* const> prog
   const bool has_children = linkage_of(programs).has_children;
   if (const auto why = has_children ? why_no_child_launches(rig_.toolkit) : std::nullopt)
     return all_invalid(count, *why);
+  const Stopwatch compiling;
   const CompileResult compiled = compile(programs, mode, watch.tally != nullptr || watch.features);
+  if (watch.tally != nullptr) watch.tally->phase_microseconds["NVRTC"] += compiling.microseconds();
   if (has_children && is_linkers_error(compiled) && !child_launch_trouble(mode, false).empty()) {
     return all_invalid(count, child_launch_trouble(mode, false));
   }
@@ -131,14 +145,10 @@ std::vector<Observation> Lab::observe_whole(std::span<const Program* const> prog
 }
 
 std::vector<Observation> Lab::observe(std::span<const Program* const> programs, const BuildMode& mode, Watch watch) {
-  std::map<Linkage, std::vector<size_t>> modules;
-  for (size_t index = 0; index < programs.size(); ++index) modules[linkage_of(*programs[index])].push_back(index);
   std::vector<Observation> observations(programs.size());
-  for (const auto& [linkage, indices] : modules) {
-    std::vector<const Program*> members;
-    for (const size_t index : indices) members.push_back(programs[index]);
-    auto index = indices.begin();
-    for (Observation& seen : observe_module(members, mode, watch)) observations[*index++] = std::move(seen);
+  for (const ModuleMembers& module : modules_of(programs)) {
+    auto index = module.indices.begin();
+    for (Observation& seen : observe_module(module.programs, mode, watch)) observations[*index++] = std::move(seen);
   }
   return observations;
 }

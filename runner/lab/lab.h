@@ -47,6 +47,15 @@ struct Watch {
   FeatureNames* feature_names = nullptr;  // Gets their names.
 };
 
+// Programs that can share a module, and where each stands among those that they were taken from.
+struct ModuleMembers {
+  std::vector<const Program*> programs;
+  std::vector<size_t> indices;
+};
+
+// One for each Linkage.
+std::vector<ModuleMembers> modules_of(std::span<const Program* const> programs);
+
 // The programs' module, for any mode.
 CompileRequest request_for(std::span<const Program* const> programs);
 

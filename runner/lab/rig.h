@@ -27,6 +27,12 @@ struct Rig {
   std::shared_ptr<Cards> cards = {};  // Its GPU and the like ones, if it may use them.
   // Hundreds of times the usual, so that a busy machine is never mistaken for a stuck compiler.
   std::chrono::seconds compile_timeout = std::chrono::seconds(30);
+  // Batches skip the first build. The interpreter stands in for it, and it is made only to confirm a failure.
+  bool checks_by_reference = false;
+
+  [[nodiscard]] std::vector<const BuildMode*> bulk_builds() const {
+    return {builds.begin() + (checks_by_reference && builds.size() > 1 ? 1 : 0), builds.end()};
+  }
 
   [[nodiscard]] Target target() const { return {arch, toolkit.version, toolkit.has_device_runtime()}; }
   [[nodiscard]] Setting setting() const { return {toolkit.name(), arch, gpu ? gpu->name : "", driver}; }
