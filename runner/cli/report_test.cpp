@@ -1,0 +1,152 @@
+#include <gmock/gmock.h>
+
+#include "corpus/store/corpus_folder.h"
+#include "reports/evidence_files.h"
+#include "reports/shell.h"
+#include "runner/testing/command.h"
+#include "runner/testing/made_up_campaign.h"
+#include "runner/testing/quiet_program.h"
+
+namespace warpdiff {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+Setting with_toolkit(const std::string& toolkit) { return {toolkit, 90, "H100", "580"}; }
+
+Finding a_bug(const std::string& id, const Outcome& outcome, const std::string& toolkit, double seconds = 1) {
+  return {.id = id,
+          .title = "title of " + id,
+          .failure = {outcome, "O3"},
+          .setting = with_toolkit(toolkit),
+          .first_seen_seconds = seconds};
+}
+
+class Reports : public testing::Test {
+ protected:
+  ScratchFolder scratch_;
+  MadeUpCampaign one_{scratch_ / "one"};
+  MadeUpCampaign two_{scratch_ / "two"};
+};
+
+TEST_F(Reports, MergeBugsWithOneIdOrOneCrashSite) {
+  one_.add(a_bug("wrong", {Verdict::kMismatch}, "13.0", 9));
+  two_.add(a_bug("wrong", {Verdict::kMismatch}, "12.9", 2));
+  one_.add(a_bug("crash-a", {Verdict::kCompilerCrash, "SIGSEGV at 1"}, "13.0", 3));
+  two_.add(a_bug("crash-b", {Verdict::kCompilerCrash, "SIGSEGV at 1"}, "13.0", 4));
+  // One error of the driver can have any cause.
+  one_.add(a_bug("fault-a", {Verdict::kFault, "illegal address"}, "13.0", 5));
+  two_.add(a_bug("fault-b", {Verdict::kFault, "illegal address"}, "13.0", 6));
+  one_.add_run(with_toolkit("13.0"), {.seconds = 10, .programs = {{"random", 5}}, .hits_by_bug = {{"wrong", 3}}});
+  two_.add_run(with_toolkit("13.2"),
+               {.seconds = 20, .programs = {{"random", 6}}, .hits_by_bug = {{"wrong", 4}, {"crash-b", 7}}},
+               {{"crash-b", false}});
+
+  const JsonRun report({"report", one_.root(), two_.root(), one_.root() / "."});
+  EXPECT_EQ(report.exit_status, 0);
+  EXPECT_EQ(report["programs"], 11);
+  EXPECT_EQ(report["seconds"], 20);
+  const json& bugs = report["findings"];
+  ASSERT_EQ(bugs.size(), 4);
+  EXPECT_EQ(bugs[0]["hits"], 7);
+  EXPECT_EQ(bugs[0]["first_seen_seconds"], 2);
+  EXPECT_EQ(bugs[0]["toolkits"], json({"12.9", "13.0"}));
+  EXPECT_EQ(bugs[1]["hits"], 8);
+  EXPECT_EQ(bugs[1]["fixed_in"], json({"13.2"}));
+  EXPECT_EQ(bugs[1]["folders"].size(), 2);
+  for (const json& bug : bugs) EXPECT_TRUE(is_finding_folder(one_.root() / bug["folder"].get<fs::path>())) << bug;
+  EXPECT_THAT(run_warpdiff({"report", one_.root(), two_.root()}).output, Not(HasSubstr("other campaigns")));
+}
+
+TEST_F(Reports, ShowStrategiesFixesAndHealth) {
+  CorpusWriter(one_.root(), {}).write({.entries = {{quiet_program()}, {quiet_program("other")}}});
+  one_.add(a_bug("wrong", {Verdict::kMismatch}, "13.0"));
+  one_.add_run(with_toolkit("13.2"),
+               {.seconds = 10,
+                .programs = {{"guided", 50}},
+                .hits = {{"guided", 2}},
+                .core_milliseconds = {{"guided", 8000}},
+                .coverage = {{"guided", 300}, {"all", 400}},
+                .bugs = {{"guided", 1}},
+                .mutations = {{"tried", 200}, {"undefined", 1}},
+                .split = {{"guided", 60}},
+                .health = {{"flaky results on GPU 1", 3}}},
+               {{"wrong", false}});
+  EXPECT_THAT(run_warpdiff({"report", one_.root()}).output,
+              AllOf(ContainsRegex("\nguided +50 +8 +60% +2 +1 +300\n"), HasSubstr("features: 400\n"),
+                    HasSubstr("corpus: 2\nMutants: 200, 0.50%"), HasSubstr("flaky results on GPU 1: 3\n"),
+                    HasSubstr("13.0; fixed in 13.2  title of wrong\n")));
+  const JsonRun report({"report", one_.root()});
+  EXPECT_EQ(report["coverage"], 400);
+  EXPECT_EQ(report["corpus"], 2);
+  EXPECT_EQ(report["share_of_invalid_mutants"], 0.005);
+  EXPECT_EQ(report["strategies"]["guided"]["coverage"], 300);
+  EXPECT_EQ(report["strategies"]["guided"]["split"], 60);
+  EXPECT_EQ(report["sites"][0]["health"]["flaky results on GPU 1"], 3);
+  EXPECT_EQ(report["findings"][0]["folder"], "findings/wrong");
+}
+
+TEST_F(Reports, AToolkitThatFailsOnOneArchitectureIsNotFixed) {
+  one_.add(a_bug("wrong", {Verdict::kMismatch}, "13.0"));
+  one_.add_run({"13.0", 80, "A100"}, {}, {{"wrong", false}});
+  const json bug = JsonRun({"report", one_.root()})["findings"][0];
+  EXPECT_EQ(bug["fixed_in"], json::array());
+  EXPECT_EQ(bug["settings"][1]["present"], false);
+}
+
+TEST_F(Reports, ATitleStaysOnItsRow) {
+  one_.add({.id = "bug", .title = "two\nlines\x1b[2J", .failure = {{Verdict::kMismatch}}});
+  EXPECT_THAT(run_warpdiff({"report", one_.root()}).output, HasSubstr("two lines [2J\n"));
+}
+
+TEST_F(Reports, DamagedEvidenceIsNamedAndItsBugStays) {
+  one_.add(a_bug("wrong", {Verdict::kMismatch}, "13.0"));
+  scratch_.write("one/findings/wrong/evidence.json", "{");
+  const ProgramResult report = run_warpdiff({"report", one_.root(), "--html", scratch_ / "page.html"});
+  EXPECT_EQ(report.exit_status, 0);
+  EXPECT_THAT(report.errors, HasSubstr("evidence.json: damaged"));
+  EXPECT_THAT(file_text(scratch_ / "page.html"), HasSubstr("\"title\":\"title of wrong\""));
+}
+
+TEST_F(Reports, ThePageReplacesNothingButAPlainFile) {
+  for (const fs::path& file : {two_.root(), fs::path()}) {
+    const ProgramResult report = run_warpdiff({"report", one_.root(), "--html", file});
+    EXPECT_EQ(report.exit_status, 2);
+    EXPECT_THAT(report.errors, HasSubstr("not a plain file"));
+  }
+  fs::create_symlink(scratch_.write("page.html", "old"), scratch_ / "link.html");
+  EXPECT_EQ(run_warpdiff({"report", one_.root(), "--html", scratch_ / "link.html"}).exit_status, 0);
+  EXPECT_THAT(file_text(scratch_ / "page.html"), HasSubstr("<!DOCTYPE html>"));
+}
+
+TEST_F(Reports, AFindingKeepsItsValuesAndBothBuildsListings) {
+  const FakeGpu gpu("wrong build=optimised");
+  const FakeNvrtc compiler("");
+  const std::string file = scratch_.write("quiet.wd", quiet_program());
+  const ProgramResult run = run_warpdiff({"reduce", file, "-o", scratch_ / "bug", "--toolkit", FakeNvrtc::library()});
+  ASSERT_EQ(run.exit_status, 1) << run.errors;
+  const Evidence evidence = read_evidence(scratch_ / "bug");
+  EXPECT_THAT(evidence.differences.builds, ElementsAre("G", "O3"));
+  const WrongOutput& wrong = evidence.differences.first.at(0);
+  EXPECT_THAT(wrong.actual, ElementsAre(wrong.expected, Not(wrong.expected)));
+  EXPECT_EQ(evidence.passing.build, "G");
+  EXPECT_THAT(evidence.passing.ptx, AllOf(HasSubstr(", debug"), HasSubstr("ret;"), Not(HasSubstr(".debug_"))));
+  EXPECT_EQ(evidence.failing.build, "O3");
+  EXPECT_THAT(evidence.failing.ptx, AllOf(Not(HasSubstr("debug")), HasSubstr("ret;")));
+}
+
+TEST(ShellWord, ComesThroughAShellUnchanged) {
+  for (const std::string word : {"", "plain/path-1.x", "it's \"$HOME\" `id` \\ *\n~;"}) {
+    const std::string script = "set -- " + shell_word(word) + "; printf '%s:%s' $# \"$1\"";
+    EXPECT_EQ(run_program({"sh", "-c", script}, ".", std::chrono::minutes(1)).output, "1:" + word);
+  }
+}
+
+}  // namespace
+}  // namespace warpdiff
