@@ -8,13 +8,13 @@
 #include "generator/ir/build.h"
 #include "generator/ir/limits.h"
 #include "generator/text/number.h"
+#include "generator/text/testing/round_trip.h"
 #include "generator/text/testing/samples.h"
 
 namespace warpdiff {
 namespace {
 
 using testing::HasSubstr;
-using testing::StartsWith;
 
 std::string error_of(const std::string& text) {
   try {
@@ -164,13 +164,8 @@ TEST(TextForm, DamagedTextGivesAProgramOrAnInputError) {
     const size_t copied = rng.below(8);
     text.replace(at, removed,
                  rng.percent(10) ? std::string(1, static_cast<char>(rng.next())) : text.substr(from, copied));
-    try {
-      const Program program = parse(text, "a.wd");
-      ++accepted;
-      ASSERT_EQ(parse(print(program), "printed"), program) << "seed " << seed;
-    } catch (const InputError& error) {
-      ASSERT_THAT(error.what(), StartsWith("a.wd:")) << "seed " << seed;
-    }
+    ASSERT_EQ(round_trip_problem(text), "") << "seed " << seed;
+    accepted += error_of(text) == "accepted";
   }
   EXPECT_GT(accepted, 0);
 }

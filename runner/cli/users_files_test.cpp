@@ -214,6 +214,25 @@ TEST(UsersKernels, RunUnderTheSanitizerToo) {
   EXPECT_EQ(JsonRun(arguments)["verdict"], "invalid");
 }
 
+TEST(UsersKernels, TakeFlagsTemplatesAndAnyMentionOfMain) {
+  ScratchFolder scratch;
+  const FakeGpu gpu;
+  scratch.write(std::string(kOddFolder) + "inc/größe.h",
+                "\xEF\xBB\xBF// größer\r\n#define SIZE \\\r\n 4\r\n#include \"../same.h\"");
+  scratch.write(std::string(kOddFolder) + "same.h", "__device__ int same(int a) { return a; }");
+  const fs::path file = scratch.write(std::string(kOddFolder) + "a \"größe\".cu", R"cu(#include <größe.h>
+// int main() is elsewhere
+static_assert(SIZE + A + B + sizeof("main()") == 14);
+template <int N> __global__ void fill(int* out) { *out = same(N); })cu");
+  const ProgramResult run =
+      run_warpdiff({"replay", file, "--as", "kernel", "-I", relative(file.parent_path() / "inc"), "-DA=1", "--kernel",
+                    "fill<2 + 2>", "--arg", "out:i32:1", "--", "-O3", "-std", "c++20", "-D", "B=2", "-lm"});
+  EXPECT_THAT(run.output, HasSubstr(": agree: ")) << run.errors;
+  EXPECT_THAT(run_warpdiff({"replay", file, "--", "-G"}).errors, HasSubstr("leave out the compiler flag -G"));
+  const Words from_there = {built_file("warpdiff"), "replay", "--", scratch.write("plain.cu", kKernel)};
+  EXPECT_TRUE(run_program(from_there, file.parent_path(), std::chrono::minutes(1)).succeeded());
+}
+
 TEST(UsersKernels, MayLaunchChildren) {
   if (why_no_child_launches(test_toolkit())) GTEST_SKIP() << "needs nvJitLink and the device runtime";
   ScratchFolder scratch;

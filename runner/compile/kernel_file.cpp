@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <set>
 
+#include "generator/input_error.h"
 #include "runner/compile/source_text.h"
 
 namespace warpdiff {
@@ -90,6 +93,46 @@ std::vector<Header> stand_in_headers(bool has_toolkit_headers) {
   return headers;
 }
 
+bool breaks_ptx_string(char letter) { return letter == '"' || letter == '\\' || letter == '\n'; }
+
+// NVRTC takes a header's byte-order mark for code, and under -G puts its path into the PTX unescaped. So it is handed
+// such headers from memory.
+class AwkwardHeaders {
+ public:
+  explicit AwkwardHeaders(CompileRequest& request) : request_(request) {
+    for (const Header& header : request.headers) names_.insert(header.name);
+    for (const std::string& flag : request.extra_flags) {
+      if (flag.starts_with("-I")) folders_.emplace_back(flag.substr(2));
+    }
+  }
+
+  void add_those_of(const std::string& source, const std::filesystem::path& own_folder) {
+    for (const std::string& name : included_names(source)) {
+      std::filesystem::path header = own_folder / name;
+      for (auto folder = folders_.begin(); folder != folders_.end() && !is_regular_file(header); ++folder) {
+        header = *folder / name;
+      }
+      if (!is_regular_file(header) || !names_.insert(name).second) continue;
+      std::string text;
+      try {
+        text = read_source(header);
+      } catch (const InputError&) {
+        continue;  // Such as a program called "random", which is not what <random> means.
+      }
+      if (has_byte_order_mark(header) || std::ranges::any_of(header.native(), breaks_ptx_string)) {
+        request_.headers.push_back({name, text});
+        request_.extra_flags.push_back("-I" + header.parent_path().string());
+      }
+      add_those_of(text, header.parent_path());
+    }
+  }
+
+ private:
+  CompileRequest& request_;
+  std::vector<std::filesystem::path> folders_;
+  std::set<std::string> names_;  // NVRTC refuses two headers of one name.
+};
+
 }  // namespace
 
 CompileRequest read_kernel_file(const std::filesystem::path& file, const Toolkit& toolkit,
@@ -100,10 +143,12 @@ CompileRequest read_kernel_file(const std::filesystem::path& file, const Toolkit
                             .extra_flags = {"-I" + absolute(file).parent_path().string()},
                             .headers = stand_in_headers(!toolkit_folders.empty()),
                             .minimal = false};
+  std::ranges::replace_if(request.file_name, breaks_ptx_string, '_');
   std::erase_if(request.headers, [&](const Header& header) {
     return is_regular_file(file.parent_path() / header.name) && header.name.ends_with(".h");
   });
   request.extra_flags.insert(request.extra_flags.end(), flags.begin(), flags.end());
+  AwkwardHeaders(request).add_those_of(request.source, absolute(file).parent_path());
   for (const std::filesystem::path& folder : toolkit_folders) request.extra_flags.push_back("-I" + folder.string());
   return request;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "corpus/store/files.h"
 #include "generator/input_error.h"
@@ -10,6 +11,8 @@
 
 namespace warpdiff {
 namespace {
+
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 size_t end_of(std::string_view text, std::string_view closer, size_t from) {
   const size_t found = text.find(closer, from);
@@ -43,12 +46,26 @@ std::string read_source(const std::filesystem::path& file) {
   if (bytes.find('\0') != std::string::npos) {
     throw InputError(fmt::format("{} is not UTF-8 text; if it is UTF-16, save it as UTF-8", file.string()));
   }
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   std::string text;
   for (size_t index = bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0; index < bytes.size(); ++index) {
     if (bytes.compare(index, 2, "\r\n") != 0) text += bytes[index] == '\r' ? '\n' : bytes[index];
   }
   return text;
+}
+
+bool has_byte_order_mark(const std::filesystem::path& file) { return read_file(file).starts_with(kByteOrderMark); }
+
+std::vector<std::string> included_names(const std::string& source) {
+  std::vector<std::string> names;
+  std::istringstream lines(source);
+  for (std::string line; std::getline(lines, line);) {
+    const size_t open = line.find_first_of("\"<");
+    std::string directive = line.substr(0, open);
+    std::erase_if(directive, [](char letter) { return letter == ' ' || letter == '\t'; });
+    if (directive != "#include" || open == std::string::npos) continue;
+    names.push_back(line.substr(open + 1, line.find_first_of("\">", open + 1) - open - 1));
+  }
+  return names;
 }
 
 bool mentions_main(std::string_view source) {
