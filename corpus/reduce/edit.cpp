@@ -18,7 +18,7 @@ void insert_statements(Block& block, size_t index, Block statements) {
                std::make_move_iterator(statements.end()));
 }
 
-void erase_statements(Block& block, Range range) {
+void erase_statements(Block& block, Stretch range) {
   block.erase(block.begin() + static_cast<ptrdiff_t>(range.begin), block.begin() + static_cast<ptrdiff_t>(range.end));
 }
 

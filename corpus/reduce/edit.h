@@ -11,7 +11,7 @@ namespace warpdiff {
 // Puts `replacement` where the statement is.
 void replace_statement(const Position& position, Block replacement);
 void insert_statements(Block& block, size_t index, Block statements);
-void erase_statements(Block& block, Range range);
+void erase_statements(Block& block, Stretch range);
 // At any depth. Asks in source order.
 void erase_statements_if(Block& block, const std::function<bool(const Stmt&)>& unwanted);
 

@@ -84,7 +84,7 @@ class Liveness {
     return any_needed;
   }
 
-  void erase(Block& block, Range range) {
+  void erase(Block& block, Stretch range) {
     erase_statements(block, range);
     has_erased_ = true;
   }

@@ -71,8 +71,8 @@ std::vector<Value> scalars_among(std::vector<Value> values) {
   return values;
 }
 
-std::vector<Range> halvings(size_t count) {
-  std::vector<Range> ranges;
+std::vector<Stretch> halvings(size_t count) {
+  std::vector<Stretch> ranges;
   if (count > 0) ranges.push_back({0, count});
   for (size_t next = 0; next < ranges.size(); ++next) {
     const auto [begin, end] = ranges[next];

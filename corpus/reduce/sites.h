@@ -50,12 +50,12 @@ std::vector<Value> values_in(Program& program);
 // Those of a scalar type.
 std::vector<Value> scalars_among(std::vector<Value> values);
 
-struct Range {
+struct Stretch {
   size_t begin;
   size_t end;
 };
 
 // All of `count` things, their halves, the halves of those, and so on down to each one alone.
-std::vector<Range> halvings(size_t count);
+std::vector<Stretch> halvings(size_t count);
 
 }  // namespace warpdiff

@@ -11,7 +11,7 @@ void delete_statements(Program& program, Sites& sites) {
   for (const auto& [function, block, index] : positions_in(program)) {
     if (index != 0) continue;
     const bool must_return = block == &function->body && function->result;
-    for (const Range& range : halvings(block->size() - (must_return ? 1 : 0))) {
+    for (const Stretch& range : halvings(block->size() - (must_return ? 1 : 0))) {
       if (!sites.next_is_chosen()) continue;
       erase_statements(*block, range);
       return initialise_locals(program, *function);

@@ -10,7 +10,7 @@ namespace warpdiff {
 void keep_some_outputs(Program& program, Sites& sites) {
   size_t stores = 0;
   for_each_stmt(program.kernel.body, [&](const Stmt& stmt) { stores += writes_output(program, stmt) ? 1 : 0; });
-  for (const Range& kept : halvings(stores)) {
+  for (const Stretch& kept : halvings(stores)) {
     if (kept.end - kept.begin == stores || !sites.next_is_chosen()) continue;
     size_t next = 0;
     return erase_statements_if(program.kernel.body, [&](const Stmt& stmt) {

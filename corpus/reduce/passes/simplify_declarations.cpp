@@ -59,7 +59,7 @@ void simplify(Program& program, Record& record, const std::set<std::string>& nam
   offer(sites, record.alignment, 0);
   if (record.kind != Record::Kind::kStruct && sites.next_is_chosen()) record.kind = Record::Kind::kStruct;
   for (Field& field : record.fields) offer(sites, field.bit_width, 0);
-  for (const Range& range : halvings(record.fields.size())) {
+  for (const Stretch& range : halvings(record.fields.size())) {
     const auto first = record.fields.begin() + static_cast<ptrdiff_t>(range.begin);
     const auto last = record.fields.begin() + static_cast<ptrdiff_t>(range.end);
     const auto is_named = [&](const Field& field) { return named_fields.contains(record.name + "." + field.name); };

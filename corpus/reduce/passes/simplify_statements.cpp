@@ -54,7 +54,7 @@ bool simplify(Loop& loop, Sites& sites) {
 }
 
 bool simplify(Switch& selection, Sites& sites) {
-  for (const Range& range : halvings(selection.cases.size())) {
+  for (const Stretch& range : halvings(selection.cases.size())) {
     if (!sites.next_is_chosen()) continue;
     const auto first = selection.cases.begin();
     selection.cases.erase(first + static_cast<ptrdiff_t>(range.begin), first + static_cast<ptrdiff_t>(range.end));
