@@ -7,6 +7,7 @@
 
 #include "generator/launch/contents.h"
 #include "generator/launch/elements.h"
+#include "generator/launch/output_meaning.h"
 
 namespace warpdiff {
 namespace {
@@ -37,16 +38,8 @@ WrongOutput locate(const Program& program, const Variable& output, size_t index)
           inputs_of_thread(program, thread)};
 }
 
-}  // namespace
-
-std::string describe_value(Scalar type, Word bits) {
-  std::string hex = fmt::format("0x{:0{}x}", bits, 2 * bytes_of(type));
-  if (type == Scalar::kF32) return fmt::format("{}({})", hex, std::bit_cast<float>(static_cast<uint32_t>(bits)));
-  if (type == Scalar::kF64) return fmt::format("{}({})", hex, std::bit_cast<double>(bits));
-  return hex;
-}
-
-Differences find_differences(const Program& program, const Outputs& expected, std::span<const BuildOutputs> builds) {
+Differences compare(const Program& program, const Outputs& expected, std::span<const BuildOutputs> builds,
+                    bool lists_right_ones) {
   Differences differences;
   for (const BuildOutputs& build : builds) differences.builds.push_back(build.build);
   size_t buffer = 0;
@@ -58,10 +51,13 @@ Differences find_differences(const Program& program, const Outputs& expected, st
       const auto value_in = [&](const Outputs& outputs) { return element_of(outputs[buffer], type, index); };
       const Word right = value_in(expected);
       const auto is_right = [&](const BuildOutputs& build) { return value_in(build.outputs) == right; };
-      if (std::ranges::all_of(builds, is_right) || ++differences.differing > kMostShown) continue;
+      const bool differs = !std::ranges::all_of(builds, is_right);
+      if (differs) ++differences.differing;
+      if ((!differs && !lists_right_ones) || differences.first.size() == kMostShown) continue;
+      const Scalar meaning = meaning_of(program, output, index);
       WrongOutput& wrong = differences.first.emplace_back(locate(program, output, index));
-      wrong.expected = describe_value(type, right);
-      for (const BuildOutputs& build : builds) wrong.actual.push_back(describe_value(type, value_in(build.outputs)));
+      wrong.expected = describe_value(meaning, right);
+      for (const BuildOutputs& build : builds) wrong.actual.push_back(describe_value(meaning, value_in(build.outputs)));
     }
     differences.compared += count;
     ++buffer;
@@ -69,8 +65,7 @@ Differences find_differences(const Program& program, const Outputs& expected, st
   return differences;
 }
 
-std::string describe_differences(const Differences& differences) {
-  if (differences.differing == 0) return "";
+std::string describe_first(const Differences& differences) {
   std::string text;
   for (const WrongOutput& wrong : differences.first) {
     text += wrong.place + "\n";
@@ -81,12 +76,36 @@ std::string describe_differences(const Differences& differences) {
                           wrong.actual[index] == wrong.expected ? "" : "  wrong");
     }
   }
-  return fmt::format("{}{} of {} outputs differ\n", text, differences.differing, differences.compared);
+  return text;
+}
+
+}  // namespace
+
+std::string describe_value(Scalar type, Word bits) {
+  std::string hex = fmt::format("0x{:0{}x}", bits, 2 * bytes_of(type));
+  if (type == Scalar::kF32) return fmt::format("{}({})", hex, std::bit_cast<float>(static_cast<uint32_t>(bits)));
+  if (type == Scalar::kF64) return fmt::format("{}({})", hex, std::bit_cast<double>(bits));
+  return hex;
+}
+
+Differences find_differences(const Program& program, const Outputs& expected, std::span<const BuildOutputs> builds) {
+  return compare(program, expected, builds, false);
+}
+
+std::string describe_differences(const Differences& differences) {
+  if (differences.differing == 0) return "";
+  return fmt::format("{}{} of {} outputs differ\n", describe_first(differences), differences.differing,
+                     differences.compared);
 }
 
 std::string describe_differences(const Program& program, const Outputs& expected,
                                  std::span<const BuildOutputs> builds) {
   return describe_differences(find_differences(program, expected, builds));
+}
+
+std::string describe_outputs(const Program& program, const Outputs& expected, std::span<const BuildOutputs> builds) {
+  const Differences outputs = compare(program, expected, builds, true);
+  return fmt::format("{}{} outputs in all\n", describe_first(outputs), outputs.compared);
 }
 
 }  // namespace warpdiff

@@ -36,6 +36,9 @@ Differences find_differences(const Program& program, const Outputs& expected, st
 std::string describe_differences(const Differences& differences);
 std::string describe_differences(const Program& program, const Outputs& expected, std::span<const BuildOutputs> builds);
 
+// The first outputs in the same form, for a run in which the builds, if any, got all of them right.
+std::string describe_outputs(const Program& program, const Outputs& expected, std::span<const BuildOutputs> builds);
+
 // In hex, as wide as the type; a float also as a number.
 std::string describe_value(Scalar type, Word bits);
 

@@ -80,7 +80,10 @@ class Examiner {
     result_.reduction_seconds.push_back(finding.reduction_seconds);
     const Example& example = finding.examples.emplace_back(study(*reduced, finding, known));
     if (must_give_up(failure)) return End::kInterrupted;
-    if (!fails_to_compile(failure.outcome.verdict) && !example.cause.pattern && example.passing.empty()) {
+    // Whatever it computes, a valid program must compile and load.
+    const Verdict verdict = failure.outcome.verdict;
+    if (!fails_to_compile(verdict) && verdict != Verdict::kLoadFailure && !example.cause.pattern &&
+        example.passing.empty()) {
       result_.disputed = reduced->program;
       return End::kDisputed;
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "generator/ir/usage.h"
 #include "generator/rng.h"
 
 namespace warpdiff {
@@ -37,6 +38,8 @@ std::string circumstances(const Example& example, bool has_signature) {
     text = fmt::format(" for {}", fmt::join(families, ", "));
   }
   if (!constructs.empty()) text += fmt::format(" with {}", fmt::join(constructs, ", "));
+  if (const int cap = register_cap_of(example.program))
+    text += fmt::format(", under -rdc and a cap of {} registers", cap);
   return text;
 }
 

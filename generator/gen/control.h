@@ -31,6 +31,7 @@ bool can_loop(const Context& context);
 // Gets the loop's counter.
 using LoopBody = std::function<void(const Expr&)>;
 // Completes `loop`, whose counter stays in [0, bound), with what `fill` adds. Nothing in it jumps out.
+// A stride must be the size of the grid.
 void add_counted_loop(Context& context, Loop loop, uint32_t bound, const LoopBody& fill);
 // for (i = thread; i < extent; i += block size)
 void add_strided_loop(Context& context, uint32_t extent, Loop::Form form, const LoopBody& fill);

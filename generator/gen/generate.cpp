@@ -103,9 +103,7 @@ void follow_recipe(Context& context) {
   if (recipe == nullptr) return;
   if (context.rng.percent(35)) {
     // More tables would take the room that the recipe's own need.
-    FeatureSet features = context.swarm.features;
-    features.remove(Feature::kTables);
-    const Temporarily without_tables(context.swarm.features, features);
+    const auto no_tables = without(context, Feature::kTables);
     add_statements(context, context.rng.between(1, 3));
   }
   recipe(context);

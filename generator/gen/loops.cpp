@@ -159,7 +159,8 @@ void add_uniform_loop(Context& context, const std::function<void()>& fill) {
 void add_counted_loop(Context& context, Loop loop, uint32_t bound, const LoopBody& fill) {
   Frame& frame = context.frame;
   const Expr counter = context.declare_local('i', {kI32});
-  const Temporarily repeats(frame.repeats, frame.repeats * ((static_cast<int>(bound) + loop.step - 1) / loop.step));
+  const uint32_t step = loop.stride ? context.program.shape.threads() : loop.step;
+  const Temporarily repeats(frame.repeats, frame.repeats * static_cast<int>((bound + step - 1) / step));
   const Temporarily no_exits(frame.exits, {});
   loop.body = nested(context, {}, [&] {
     context.introduce({.place = counter, .bound = bound, .addressable = false});

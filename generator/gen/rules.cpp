@@ -47,6 +47,12 @@ void end_objects(Context& context, size_t kept) {
 
 }  // namespace
 
+Temporarily<FeatureSet> without(Context& context, Feature feature) {
+  FeatureSet features = context.swarm.features;
+  features.remove(feature);
+  return {context.swarm.features, features};
+}
+
 void add_statements(Context& context, int count) {
   const Temporarily limit(context.statement_limit, context.statements + std::max(count, 1));
   while (context.room() > 0) apply_rule(context, [&](const Rule& rule) { return rule.size <= context.room(); });

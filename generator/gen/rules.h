@@ -35,6 +35,9 @@ std::span<const Rule> pointer_rules();
 std::span<const Rule> warp_rules();
 std::span<const Rule> child_rules();
 
+// Keeps the rules of a feature from applying until the end of the C++ scope.
+[[nodiscard]] Temporarily<FeatureSet> without(Context& context, Feature feature);
+
 // Applies rules until about `count` statements have been added, and at least one rule.
 void add_statements(Context& context, int count);
 // Adds something that has the feature, at the top level of the kernel while the whole block is there.

@@ -155,7 +155,7 @@ void TriageDesk::file(const Finding& finding, Lab& lab) {
     filing_failed_ = true;
     throw;
   }
-  listener_.say(fmt::format("found {}\n  {}", finding.title, place.string()));
+  listener_.say(fmt::format("found {}\n  {}", read_finding_record(place).title, place.string()));
   if (listener_.on_bug) listener_.on_bug(finding);
 }
 

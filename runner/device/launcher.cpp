@@ -116,6 +116,12 @@ cuda::Result Launcher::enqueue(cuda::Function function, const LaunchView& launch
 
 std::optional<RunResult> Launcher::start(const LaunchView& launch) {
   if (load_result_ != cuda::kSuccess) return load_failure(load_result_);
+  if (launch.kernel.empty()) {  // Only a look-up of its symbols is wanted.
+    arena_.lay_out(launch);
+    const std::optional<RunResult> failure = fill_symbols(launch);
+    driver_.check(wait(), "filling a variable");
+    return failure.value_or(RunResult());
+  }
   cuda::Function function = nullptr;
   const cuda::Result found = driver_.find_function(&function, module_, launch.kernel.c_str());
   if (found == cuda::kNotFound) return refusal(fmt::format("the module has no kernel {}", launch.kernel));

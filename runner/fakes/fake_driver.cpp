@@ -2,6 +2,7 @@
 // numbers in CUDA_VISIBLE_DEVICES. It loads real cubins, but its kernels leave their buffers as they are, unless the
 // file that WARPDIFF_FAKE_ANSWERS names has their answer, or WARPDIFF_FAKE_GPU says:
 //   echo                          copy the first word of each other argument, then of each symbol, into the last buffer
+//   answer                        fill the last buffer from the file WARPDIFF_FAKE_ANSWERS/G or .../optimised
 //   wrong                         change the first byte of each buffer
 //   overrun, underrun             write into the guard after the last buffer, or before it
 //   fault, hang, lost, killed     end in an illegal address, never, in an unknown error, or in SIGKILL
@@ -16,6 +17,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <map>
 #include <numeric>
@@ -118,12 +120,19 @@ void give_answer(const std::vector<uint8_t*>& data, const char* file) {
   }
 }
 
+void answer(uint8_t* buffer) {
+  const std::filesystem::path folder = std::getenv("WARPDIFF_FAKE_ANSWERS");
+  std::ifstream file(folder / (loaded.is_debug ? "G" : "optimised"), std::ios::binary);
+  std::copy(std::istreambuf_iterator<char>(file), {}, buffer);
+}
+
 void run(const CubinKernel& kernel, void** parameters) {
   running = kernel.symbol;
   std::vector<uint8_t*> data = data_of(kernel, parameters);
   if (const char* file = std::getenv("WARPDIFF_FAKE_ANSWERS")) give_answer(data, file);
   if (says("echo", running)) echo(data);
   std::erase_if(data, [](const uint8_t* start) { return !is_device_memory(start); });
+  if (says("answer", running)) answer(data.back());
   if (says("wrong", running)) std::ranges::for_each(data, [](uint8_t* start) { *start ^= 1; });
   if (says("overrun", running)) memory[uploaded.size() - 1] ^= 1;
   if (says("underrun", running)) data.back()[-1] ^= 1;

@@ -70,7 +70,8 @@ int nvrtcCreateProgram(void** program, const char* text, const char* name, int c
 }
 
 int nvrtcCompileProgram(void* program, int count, Strings flags) {
-  misbehave({.is_debug = std::ranges::count(std::span(flags, count), std::string_view("-G")) > 0, .code = source});
+  const std::span given(flags, count);
+  misbehave({.is_debug = std::ranges::count(given, std::string_view("-G")) > 0, .code = source, .flags = given});
   return scripted_log.empty() ? forward(__func__, program, count, flags) : kCompilationError;
 }
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <sstream>
 #include <stdexcept>
@@ -19,6 +20,7 @@ bool holds(const std::string& condition, const Situation& situation) {
   if (key == "input") return situation.input.find(value) != std::string_view::npos;
   if (key == "gpu") return situation.gpu == std::stoi(value);
   if (key == "exists") return access(value.c_str(), F_OK) == 0;
+  if (key == "flag") return std::ranges::count(situation.flags, value) > 0;
   if (key == "once") return close(open(value.c_str(), O_CREAT | O_EXCL | O_WRONLY, S_IRUSR)) == 0;
   throw std::invalid_argument("unknown condition in a fake's script: " + condition);
 }

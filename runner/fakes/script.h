@@ -1,12 +1,13 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
 // A fake library is scripted by an environment variable that holds rules, separated by semicolons:
-//   ACTION [build=G|optimised] [kernel=NAME] [marker=TEXT] [input=TEXT] [gpu=N] [exists=FILE] [once=FILE]
+//   ACTION [build=G|optimised] [kernel=NAME] [marker=TEXT] [input=TEXT] [gpu=N] [exists=FILE] [flag=FLAG] [once=FILE]
 // A rule applies when all its conditions hold. `marker` is looked for in the source or the cubin, `input` in the bytes
-// copied to the GPU. `once` holds only for the process that gets to create the file.
+// copied to the GPU, `flag` among the compiler's. `once` holds only for the process that gets to create the file.
 
 namespace warpdiff::fakes {
 
@@ -15,6 +16,7 @@ struct Situation {
   std::string_view kernel = {};
   std::string_view code = {};
   std::string_view input = {};
+  std::span<const char* const> flags = {};
   int gpu = 0;
 };
 

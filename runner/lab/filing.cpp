@@ -12,6 +12,7 @@
 #include "reports/evidence_files.h"
 #include "reports/reproducer.h"
 #include "runner/lab/reproduce.h"
+#include "runner/lab/symptoms.h"
 #include "runner/process/run_program.h"
 #include "runner/process/temporary_folder.h"
 #include "runner/replay/launch_comment.h"
@@ -78,6 +79,7 @@ Evidence gather_evidence(const Finding& finding, const Outputs& expected, Lab& l
 
 void file_finding(Finding finding, Lab& lab, const fs::path& folder) {
   finding.setting = lab.rig().setting();
+  finding.title += symptom_suffix(lab, finding.reduced, finding.neighbours, finding.failure);
   const Outputs expected = interpret(finding.reduced).outputs;
   Evidence evidence = gather_evidence(finding, expected, lab);
   const std::string comment = finding.neighbours.programs.empty() ? launch_comment(finding.reduced) : "";

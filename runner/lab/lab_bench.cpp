@@ -1,7 +1,10 @@
 #include "runner/lab/lab_bench.h"
 
+#include <algorithm>
+
 #include "runner/lab/explain.h"
 #include "runner/lab/fingerprint.h"
+#include "runner/lab/load_trace.h"
 
 namespace warpdiff {
 namespace {
@@ -39,8 +42,15 @@ Bench bench_on(Lab& lab, const Neighbours& neighbours, std::function<bool()> sho
   };
   bench.explain = [&](const Specimen& specimen, const Failure& failure) {
     const bool execute = !fails_to_compile(failure.outcome.verdict);
-    return explain(failure, lab.compiler(), request_for(neighbours.around(specimen.program)),
-                   [&](const BuildMode& mode) { return test_one(lab, specimen, neighbours, mode, execute).verdict; });
+    Explanation explanation =
+        explain(failure, lab.compiler(), request_for(neighbours.around(specimen.program)),
+                [&](const BuildMode& mode) { return test_one(lab, specimen, neighbours, mode, execute).verdict; });
+    if (failure.outcome.verdict == Verdict::kLoadFailure &&
+        std::ranges::none_of(explanation.builds, is_pass, &BuildVerdict::verdict)) {
+      require_empty_module_loads(lab, mode_named(failure.build));
+      explanation.stage = "compiler or driver";
+    }
+    return explanation;
   };
   bench.fingerprint = [&](const Program& program, const std::string& build) {
     return fingerprint_of(lab, program, mode_named(build));

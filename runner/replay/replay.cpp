@@ -5,15 +5,24 @@
 #include <algorithm>
 
 #include "corpus/triage/naming.h"
+#include "generator/emit/linkage.h"
 #include "generator/input_error.h"
 #include "generator/ir/usage.h"
+#include "generator/seeds/seed_classes.h"
 #include "reports/differences.h"
 #include "runner/lab/device_runtime.h"
 #include "runner/lab/lab_bench.h"
+#include "runner/lab/symptoms.h"
 #include "runner/replay/cuda_file.h"
 
 namespace warpdiff {
 namespace {
+
+std::string describe_launch(const Program& program) {
+  const std::vector<std::string> flags = linkage_of(program).flags();
+  return fmt::format("launched as <<<{}, {}>>>{}{}\n", program.shape.blocks, program.shape.block_size(),
+                     flags.empty() ? "" : ", built with ", fmt::join(flags, " "));
+}
 
 std::string details_of(const Program& program, const Comparison& comparison) {
   std::string logs;
@@ -25,7 +34,12 @@ std::string details_of(const Program& program, const Comparison& comparison) {
       outputs.push_back({std::string(comparison.builds[index]->name), seen.outputs});
     }
   }
-  return logs + describe_differences(program, comparison.reference.outputs, outputs);
+  const Outputs& expected = comparison.reference.outputs;
+  const std::string differences = logs + describe_differences(program, expected, outputs);
+  // A seed is an exhibit, so what it gives is shown even if that is right.
+  if (std::ranges::count(seed_classes(), program, &SeedClass::program) == 0) return differences;
+  const bool passes = is_pass(comparison.ruling.failure.outcome.verdict);
+  return describe_launch(program) + (passes ? describe_outputs(program, expected, outputs) : differences);
 }
 
 Replay replay_program(const ProgramTarget& target, Lab& lab) {
@@ -35,7 +49,11 @@ Replay replay_program(const ProgramTarget& target, Lab& lab) {
   for (const Observation& seen : comparison.observations) {
     if (is_pass(verdict) && !seen.dissent.empty()) return without_bug(Verdict::kFlaky, seen.dissent);
   }
-  if (!is_bug(verdict)) return without_bug(verdict, comparison.ruling.problem);
+  if (!is_bug(verdict)) {
+    Replay result = without_bug(verdict, comparison.ruling.problem);
+    if (is_pass(verdict)) result.details = details_of(target.program, comparison);
+    return result;
+  }
 
   const Specimen specimen = {target.program, digest_of(comparison.reference.outputs)};
   const Bench bench = bench_on(lab, target.neighbours, [] { return false; });
@@ -46,7 +64,8 @@ Replay replay_program(const ProgramTarget& target, Lab& lab) {
     const bool is_as_found = target.finding && target.finding->failure == failure;
     result.title = is_as_found
                        ? target.finding->title
-                       : fmt::format("{} in {}", headline(result.explanation.stage, failure.outcome), failure.build);
+                       : fmt::format("{} in {}{}", headline(result.explanation.stage, failure.outcome), failure.build,
+                                     symptom_suffix(lab, target.program, target.neighbours, failure));
     const bool has_witness = std::ranges::any_of(result.explanation.builds, is_pass, &BuildVerdict::verdict);
     if (!has_witness && !is_as_found && !fails_to_compile(verdict) && verdict != Verdict::kLoadFailure) {
       result = without_bug(Verdict::kInvalid, "every build contradicts the interpreter, so warpdiff is the suspect");

@@ -8,6 +8,7 @@
 #include "corpus/store/campaign_folder.h"
 #include "corpus/store/files.h"
 #include "generator/input_error.h"
+#include "generator/seeds/seed_classes.h"
 
 namespace warpdiff {
 namespace fs = std::filesystem;
@@ -15,6 +16,19 @@ namespace {
 
 bool is_target(const fs::path& path) {
   return fs::is_directory(path) ? is_finding_folder(path) : path.extension() == ".wd" || path.extension() == ".cu";
+}
+
+const SeedClass* seed_class_named(std::string_view name) {
+  const std::span seeds = seed_classes();
+  return find_named(seeds, name);
+}
+
+// A bare word is more likely a mistyped name than a path.
+std::string seed_class_hint(const std::string& word) {
+  if (word.find_first_of("./") != std::string::npos) return "";
+  std::vector<std::string_view> names;
+  for (const SeedClass& seed : seed_classes()) names.push_back(seed.name);
+  return fmt::format("; the seed classes are {}", fmt::join(names, ", "));
 }
 
 }  // namespace
@@ -38,9 +52,10 @@ std::vector<std::string> expand_targets(const std::vector<std::string>& words) {
     const size_t before = targets.size();
     const fs::path folder = is_campaign ? word / CampaignFolder::folder_of("") : fs::path(word);
     std::ranges::copy_if(entries_of(folder), std::back_inserter(targets), is_target);
-    if (targets.size() == before && !is_campaign) {
+    if (targets.size() > before || is_campaign) continue;
+    if (seed_class_named(word) == nullptr)
       throw InputError(fmt::format("{}: holds no .wd file, .cu file or finding", word));
-    }
+    targets.push_back(word);
   }
   return targets;
 }
@@ -48,10 +63,13 @@ std::vector<std::string> expand_targets(const std::vector<std::string>& words) {
 ReplayTarget load_target(const std::string& word, const GenerationOptions& generation) {
   if (const auto seed = as_seed(word)) return ProgramTarget{generate(*seed, generation).program};
   const fs::path path = word;
-  if (!fs::exists(path)) throw InputError(fmt::format("{}: not a seed number, and no such file or folder", word));
   if (is_finding_folder(path)) {
     FindingRecord record = read_finding_record(path);
     return ProgramTarget{read_reduced(path), read_neighbours(path, record.position), std::move(record)};
+  }
+  if (const SeedClass* seed = seed_class_named(word)) return ProgramTarget{seed->program};
+  if (!fs::exists(path)) {
+    throw InputError(fmt::format("{}: not a seed number, and no such file or folder{}", word, seed_class_hint(word)));
   }
   if (path.extension() == ".wd") return ProgramTarget{read_program(path)};
   if (path.extension() == ".cu") return KernelFileTarget{path};

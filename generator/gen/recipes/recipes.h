@@ -8,6 +8,7 @@ namespace warpdiff::gen {
 
 void add_shared_pointer_return(Context& context);
 void add_inlined_float_negate(Context& context);
+void add_child_launch_register_cap(Context& context);
 void add_constant_table_unroll(Context& context);
 void add_dead_return_barrier(Context& context);
 

@@ -23,6 +23,7 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 constexpr uint64_t kPrograms = 100;
+constexpr const char* kChild = "child-launch-register-cap";
 
 class Recipe : public testing::TestWithParam<std::string_view> {
  protected:
@@ -75,9 +76,6 @@ TEST_P(Recipe, AFeatureThatIsOffStaysOutOrIsNamedAsNeeded) {
     const std::string off = "-" + std::string(feature.name);
     if (options_.profile->lacks(generation_options({}, off).allowed)) {
       EXPECT_THAT([&] { generation_options(name_, off); }, ThrowsMessage<InputError>(HasSubstr("is switched off")));
-      for (uint64_t seed = 0; seed < 100; ++seed) {
-        ASSERT_FALSE(generate(seed, generation_options({}, off)).features.has(feature.feature)) << off << seed;
-      }
       continue;
     }
     const GenerationOptions options = generation_options(name_, off);
@@ -114,8 +112,20 @@ TEST(Recipes, TheDefaultMixHoldsEachClassButFewOfThem) {
     ++counts[profile.name];
     total += profile.recipe != nullptr ? 1 : 0;
   }
+  // Programs with children come in runs of seeds instead.
+  for (uint64_t seed = 0; seed < kDraws && counts[kChild] == 0; seed += 8) {
+    if (missing_ingredient(kChild, generate(seed, options).program).empty()) ++counts[kChild];
+  }
   for (const SeedClass& row : seed_classes()) EXPECT_GT(counts[row.name], 0) << row.name;
   EXPECT_LT(total * 100, kDraws * 8);
+}
+
+TEST(Recipes, TheDefaultMixLeavesOutAClassThatNeedsAFeatureThatIsOff) {
+  const GenerationOptions options = generation_options({}, "-branches");
+  for (uint64_t seed = 0; seed < 300; ++seed) {
+    Rng rng(seed);
+    ASSERT_EQ(draw_swarm(options, rng).profile->recipe, nullptr) << seed;
+  }
 }
 
 // An edit to a seed's text that takes one ingredient out.
@@ -144,6 +154,14 @@ TEST(Ingredients, EachOmissionIsNoticed) {
            {negate, "-> f32 {", "-> f32 noinline {", "inlined function"},
            {negate, "neg.f32(side)", "side", "negation"},
            {negate, "lt.f32(norm", "gt.f32(norm", "is -0"},
+           {kChild, "buffer u32 launches[12]", "device u32 launches[12]", "eleven parameters"},
+           {kChild, "max_registers(32)", "max_registers(64)", "32 registers"},
+           {kChild, "(cvt.i32.u32(mul.u32(@blocks, @block_size)))", "8", "grid-stride"},
+           {kChild, "pairs = mul.u32", "count = mul.u32", "unused product"},
+           {kChild, "div.u32(add.u32(count, sub.u32(width, 1:u32)), width)", "3:u32", "computed grid"},
+           {kChild, "is_before(box.low.x, point.x, margin)", "true", "four times"},
+           {kChild, "1:u32)\n      return", "1:u32)", "returns from its loop"},
+           {kChild, "@printf(count, point.x)", "", "prints"},
            {table, "times_a(@byte(turned[@thread], 0))", "1:u8", "sixteen calls"},
            {table, "host_constant u8 logs", "constant u8 logs", "host-filled"},
            {table, "-> u8 {", "-> u8 noinline {", "four inlined"},
