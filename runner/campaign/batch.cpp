@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "corpus/stopwatch.h"
 #include "corpus/triage/slice.h"
 #include "generator/ir/liveness.h"
 #include "generator/ir/walk.h"
@@ -62,7 +63,17 @@ Neighbours neighbours_of(size_t position, const std::vector<Subject>& subjects) 
   return neighbours;
 }
 
-// One observation for each build.
+// The build that batches skip is made only for a program that the others get wrong.
+Failure judge_in_all_builds(const Program& program, const Interpretation& reference,
+                            std::vector<Observation> observations, Lab& lab) {
+  const Rig& rig = lab.rig();
+  const Failure failure = judge(reference, rig.bulk_builds(), observations).failure;
+  if (is_pass(failure.outcome.verdict) || observations.size() == rig.builds.size()) return failure;
+  observations.insert(observations.begin(), lab.observe(program, {}, *rig.builds.front()));
+  return judge(reference, rig.builds, observations).failure;
+}
+
+// One observation for each of the rig's bulk builds.
 Verdict settle(size_t position, const std::vector<Subject>& subjects, std::vector<Observation> observations, Lab& lab,
                BatchResult& result) {
   const Subject& subject = subjects[position];
@@ -73,13 +84,16 @@ Verdict settle(size_t position, const std::vector<Subject>& subjects, std::vecto
     module = std::move(observation.module_failure->neighbours);
   }
   const Verdict first = observations.front().outcome.verdict;
-  const bool is_in_doubt = subject.expected ? observations.front().digest != *subject.expected
-                                            : subject.is_sampled || observations.size() == 1;
+  const bool lacks_second_opinion = observations.size() == 1 || lab.rig().checks_by_reference;
+  const bool is_in_doubt =
+      subject.expected ? observations.front().digest != *subject.expected : subject.is_sampled || lacks_second_opinion;
   if (are_unanimous(observations) && (first != Verdict::kAgree || !is_in_doubt)) return first;
 
+  const Stopwatch interpreting;
   const Interpretation reference = interpret(subject.generated.program);
+  result.tally.phase_microseconds["interpreter"] += interpreting.microseconds();
   if (!subject.expected) count_features(subject.generated.features, result.tally.interpreted);
-  const Failure failure = judge(reference, lab.rig().builds, observations).failure;
+  const Failure failure = judge_in_all_builds(subject.generated.program, reference, std::move(observations), lab);
   const Verdict verdict = failure.outcome.verdict;
   if (verdict == Verdict::kInvalid) result.invalid.push_back(subject);
   if (!is_bug(verdict)) return verdict;
@@ -107,7 +121,7 @@ BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& 
   }
   std::vector<std::vector<Observation>> by_program(subjects.size());
   result.readings.resize(subjects.size());
-  for (const BuildMode* mode : lab.rig().builds) {
+  for (const BuildMode* mode : lab.rig().bulk_builds()) {
     const Watch watch = {.in_bulk = true, .tally = &tally, .features = mode == &measured_build(lab.rig())};
     std::vector<Observation> observations = lab.observe(programs, *mode, watch);
     for (size_t position = 0; position < subjects.size(); ++position) {

@@ -29,7 +29,7 @@ struct BatchResult {
   std::vector<Reading> readings;  // In order.
 };
 
-// Builds the programs as one module in each of the rig's builds, runs them and judges the results.
+// Builds the programs as one module in each of the rig's bulk builds, runs them and judges the results.
 BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& strategy, Lab& lab);
 
 }  // namespace warpdiff

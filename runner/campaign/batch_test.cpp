@@ -25,6 +25,28 @@ Lab fake_lab() {
   return Lab(rig.fresh());
 }
 
+TEST(Batch, CheckedByTheReferenceMakesTheDebugBuildOnlyToConfirm) {
+  const FakeNvrtc compiler("crash build=G marker=innocent");
+  const FakeGpu gpu("wrong build=optimised input=culprit");
+  Rig rig = fake_lab().rig();
+  rig.checks_by_reference = true;
+  Lab lab(rig);
+  const BatchResult result = test_batch(subjects_marked({"innocent", "culprit"}), "random", lab);
+  EXPECT_THAT(result.tally.verdicts, ElementsAre(Pair("agree", 1), Pair("mismatch", 1)));
+  ASSERT_EQ(result.hits.size(), 1);
+  EXPECT_EQ(result.hits.front().failure.build, "O3");
+}
+
+TEST(Batch, CheckedByTheReferenceTellsARefusedProgramFromAnInvalidOne) {
+  const FakeNvrtc compiler("reject build=optimised marker=culprit");
+  const FakeGpu gpu("");
+  Rig rig = fake_lab().rig();
+  rig.checks_by_reference = true;
+  Lab lab(rig);
+  EXPECT_THAT(test_batch(subjects_marked({"culprit"}), "random", lab).tally.verdicts,
+              ElementsAre(Pair("compiler-error", 1)));
+}
+
 struct Misdeed {
   const char* compiler;
   const char* gpu;
