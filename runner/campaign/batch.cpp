@@ -56,9 +56,15 @@ bool cut_down(Hit& hit, const Outputs& expected, Lab& lab) {
 }
 
 Neighbours neighbours_of(size_t position, const std::vector<Subject>& subjects) {
-  Neighbours neighbours = {.position = position};
-  for (const Subject& subject : subjects) {
-    if (&subject != &subjects[position]) neighbours.programs.push_back(subject.generated.program);
+  Neighbours neighbours;
+  const Linkage linkage = linkage_of(subjects[position].generated.program);
+  for (size_t other = 0; other < subjects.size(); ++other) {
+    const Program& program = subjects[other].generated.program;
+    if (other == position) {
+      neighbours.position = neighbours.programs.size();
+    } else if (linkage_of(program) == linkage) {
+      neighbours.programs.push_back(program);
+    }
   }
   return neighbours;
 }
