@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "corpus/stopwatch.h"
-#include "corpus/store/campaign_folder.h"
+#include "corpus/store/held_hits.h"
 #include "corpus/store/json_forms.h"
 #include "generator/rng.h"
 #include "reports/shell.h"
@@ -85,7 +85,7 @@ TEST_F(Survival, AHundredKillsLoseNoFindingAndLeaveNoProcess) {
   ASSERT_THAT(announced_folders(run_warpdiff(fuzz(arguments)).errors), SizeIs(1));
   const double whole_run = undisturbed.seconds();
 
-  constexpr int kKillsAFolder = 4;
+  constexpr int kKillsAFolder = 5;
   for (uint64_t campaign = 0; campaign < 100 / kKillsAFolder; ++campaign) {
     SCOPED_TRACE(campaign);
     root_ = scratch_ / std::to_string(campaign);
@@ -95,7 +95,7 @@ TEST_F(Survival, AHundredKillsLoseNoFindingAndLeaveNoProcess) {
       const uint64_t draw = combine(campaign, attempt);
       Background run(fuzz(arguments));
       std::this_thread::sleep_for(std::chrono::duration<double>(reach * static_cast<double>(draw % 1000) / 1000));
-      const std::vector<pid_t> workers = (draw >> 32) % 3 == 0 ? run.descendants() : std::vector<pid_t>();
+      const std::vector<pid_t> workers = (draw >> 32) % 5 == 0 ? run.descendants() : std::vector<pid_t>();
       const bool has_killed_worker = !workers.empty() && kill(workers[draw % workers.size()], SIGKILL) == 0;
       const ProgramResult ending = run.finish(has_killed_worker ? 0 : SIGKILL);
       if (has_killed_worker || ending.signal == SIGKILL) {
@@ -108,7 +108,9 @@ TEST_F(Survival, AHundredKillsLoseNoFindingAndLeaveNoProcess) {
       for (const fs::path finding : announced) EXPECT_TRUE(is_finding_folder(finding) && exists(finding / "report.md"));
       expect_every_file_to_parse();
     }
-    const JsonRun last(fuzz(arguments));
+    // Whatever the killed runs had met must come to light without being found again.
+    const bool has_met_it = exists(root_ / "confirmed/000001") || count_unexamined_hits(root_) > 0;
+    const JsonRun last(fuzz({has_met_it ? "--programs=0" : "--programs=1"}));
     EXPECT_THAT(last["findings"], SizeIs(1)) << last.errors;
     EXPECT_EQ(last["pending_hits"], 0);
     EXPECT_LE(announced.size() + announced_folders(last.errors).size(), 1);

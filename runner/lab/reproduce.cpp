@@ -8,6 +8,7 @@
 #include "reports/reproducer.h"
 #include "runner/process/run_program.h"
 #include "runner/process/temporary_folder.h"
+#include "runner/replay/sanitizer.h"
 
 namespace warpdiff {
 namespace fs = std::filesystem;
@@ -48,6 +49,8 @@ class Workshop {
     };
     environment_ = {"env", before(nvcc.parent_path(), "PATH"),
                     before(rig.toolkit.nvrtc.parent_path(), "LD_LIBRARY_PATH")};
+    // The first GPU may be of another architecture, or a bad one.
+    if (rig.gpu) environment_.push_back(only_gpu(*rig.gpu));
   }
 
   [[nodiscard]] ProgramResult run(const Command& command) const {
