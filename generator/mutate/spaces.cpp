@@ -6,8 +6,6 @@
 namespace warpdiff::mutation {
 namespace {
 
-using enum Storage;
-
 constexpr size_t kLargestMovedTable = 512;
 
 bool is_mentioned_in(const Function& function, const std::string& name) {
@@ -32,15 +30,15 @@ int replace_all(Function& function, const Expr& old, const Expr& replacement) {
 }
 
 bool is_table(const Variable& global) {
-  return global.storage == kConstant || global.storage == kHostConstant ||
-         (global.storage == kBuffer && global.is_const);
+  return global.storage == Storage::kConstant || global.storage == Storage::kHostConstant ||
+         (global.storage == Storage::kBuffer && global.is_const);
 }
 
 // The one element of its array that the kernel uses, if each thread has its own. Otherwise nothing.
 std::optional<Expr> sole_element(Program& program, const Variable& array) {
   if (!array.type.is_array() || !array.type.element().is_scalar()) return std::nullopt;
   const Expr whole = variable(array);
-  const Expr cell = array.storage == kLocal ? element(whole, 0) : element(whole, builtin(Builtin::kThread));
+  const Expr cell = array.storage == Storage::kLocal ? element(whole, 0) : element(whole, builtin(Builtin::kThread));
   bool is_atomic = false;
   for_each_stmt(program.kernel.body,
                 [&](const Stmt& stmt) { is_atomic |= is<Atomic>(stmt) && mentions(stmt, array.name); });
@@ -55,16 +53,16 @@ bool move_table(Workshop& workshop, const Position& position) {
   Program& program = workshop.program;
   for (Variable& global : program.globals) {
     if (!is_table(global) || !mentions(position.stmt(), global.name)) continue;
-    const Storage storage = workshop.rng().pick({kConstant, kHostConstant, kBuffer});
+    const Storage storage = workshop.rng().pick({Storage::kConstant, Storage::kHostConstant, Storage::kBuffer});
     if (storage == global.storage || size_of(program, global.type) > kLargestMovedTable) continue;
-    if (storage == kBuffer || global.storage == kBuffer) {
+    if (storage == Storage::kBuffer || global.storage == Storage::kBuffer) {
       // A pointer to it could be asked for its space.
       const bool can_move = workshop.allows(Feature::kTables) && global.type.extents.size() == 1 &&
                             only_kernel_mentions(program, global.name) && Uses(program.kernel).is_plain(global.name);
       if (!can_move) continue;
     }
     global.storage = storage;
-    global.is_const = storage == kBuffer;
+    global.is_const = storage == Storage::kBuffer;
     global.is_restrict = false;
     return true;
   }
@@ -95,7 +93,7 @@ bool move_to_memory(Workshop& workshop, const Position& position) {
   Program& program = workshop.program;
   program.globals.push_back({.name = workshop.context.new_name('s'),
                              .type = array_of(old.type, program.shape.block_size()),
-                             .storage = kShared});
+                             .storage = Storage::kShared});
   replace_all(kernel, old, element(variable(program.globals.back()), builtin(Builtin::kThread)));
   return true;
 }

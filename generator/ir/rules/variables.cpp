@@ -9,13 +9,12 @@
 namespace warpdiff::rules {
 namespace {
 
-using enum Storage;
 using Names = std::unordered_set<std::string_view>;
 
 constexpr size_t kPointerBytes = 8;
 
-bool is_array_parameter(Storage storage) { return storage == kBuffer || storage == kRow; }
-bool is_constant(Storage storage) { return storage == kConstant || storage == kHostConstant; }
+bool is_array_parameter(Storage storage) { return storage == Storage::kBuffer || storage == Storage::kRow; }
+bool is_constant(Storage storage) { return storage == Storage::kConstant || storage == Storage::kHostConstant; }
 bool can_be_filled(Storage storage) { return is_constant(storage) || is_kernel_parameter(storage); }
 
 // Whether the host can write a value of this type from its scalars alone.
@@ -44,20 +43,21 @@ void declare(const std::string& name, Names& names, Position& position) {
 void check_variable(const Program& program, const Variable& variable) {
   const Storage storage = variable.storage;
   check_type(program, variable.type, program.records.size());
-  require(!variable.is_const || storage == kReference || is_array_parameter(storage),
+  require(!variable.is_const || storage == Storage::kReference || is_array_parameter(storage),
           "only a reference, a buffer or a row can be const");
   const bool holds_scalars = variable.type.record.empty() && variable.type.pointer == Pointer::kNone;
-  require(!variable.is_volatile || (holds_scalars && (storage == kLocal || is_shared(storage) || storage == kDevice)),
+  require(!variable.is_volatile ||
+              (holds_scalars && (storage == Storage::kLocal || is_shared(storage) || storage == Storage::kDevice)),
           "only scalars in local, shared or device memory can be volatile");
-  require(!variable.is_restrict || storage == kRow || (storage == kBuffer && variable.is_const),
+  require(!variable.is_restrict || storage == Storage::kRow || (storage == Storage::kBuffer && variable.is_const),
           "only a row or a const buffer can be restrict");
-  require(!variable.decays || (storage == kReference && variable.type.is_array()),
+  require(!variable.decays || (storage == Storage::kReference && variable.type.is_array()),
           "only a parameter that stands for an array can decay");
   require(variable.fill == Fill{} || can_be_filled(storage), "only constants and kernel parameters have a fill");
 }
 
 size_t copies_of(const Program& program, const Variable& global) {
-  return global.storage == kRow ? program.shape.threads() : 1;
+  return global.storage == Storage::kRow ? program.shape.threads() : 1;
 }
 
 void check_fill(const Program& program, const Variable& global) {
@@ -78,12 +78,12 @@ void check_fill(const Program& program, const Variable& global) {
 void check_global(const Program& program, const Variable& global) {
   const Storage storage = global.storage;
   const Type& type = global.type;
-  require(storage != kLocal && storage != kReference, "a global cannot be a local or a reference");
+  require(storage != Storage::kLocal && storage != Storage::kReference, "a global cannot be a local or a reference");
   check_variable(program, global);
-  require(storage != kHostConstant || global.name != kKernelName, "'{}' is the kernel's symbol", kKernelName);
-  require(type.extents.size() == 1 || !(is_array_parameter(storage) || storage == kDynamicShared),
+  require(storage != Storage::kHostConstant || global.name != kKernelName, "'{}' is the kernel's symbol", kKernelName);
+  require(type.extents.size() == 1 || !(is_array_parameter(storage) || storage == Storage::kDynamicShared),
           "'{}' must be an array with one extent", global.name);
-  require(storage != kArgument || !type.is_array(), "an argument cannot be an array");
+  require(storage != Storage::kArgument || !type.is_array(), "an argument cannot be an array");
   require(!can_be_filled(storage) || is_plain_data(program, type),
           "constants and kernel parameters hold no pointer, union, class or bit-field");
   require(!is_output(global) || (type.record.empty() && is_integer(type.scalar)),
@@ -96,10 +96,11 @@ class Budget {
   void charge(const Program& program, const Variable& global) {
     const size_t size = size_of(program, global.type);
     const size_t alignment = alignment_of(program, global.type);
-    if (global.storage == kArgument) parameters_ = round_up(parameters_, alignment) + size;
+    if (global.storage == Storage::kArgument) parameters_ = round_up(parameters_, alignment) + size;
     if (is_array_parameter(global.storage)) parameters_ = round_up(parameters_, kPointerBytes) + kPointerBytes;
     require(parameters_ <= kMaxParameterBytes, "the kernel's parameters take more than {} bytes", kMaxParameterBytes);
-    if (is_array_parameter(global.storage) || global.storage == kDevice) global_ += size * copies_of(program, global);
+    if (is_array_parameter(global.storage) || global.storage == Storage::kDevice)
+      global_ += size * copies_of(program, global);
     require(global_ <= kMaxGlobalBytes, "global memory exceeds {} MiB", kMaxGlobalBytes >> 20);
   }
 
@@ -127,7 +128,7 @@ void check_child(const Program& program, const Function& child) {
   size_t bytes = 0;
   for (const Variable& parameter : child.parameters) {
     const Type& type = parameter.type;
-    require(parameter.storage == kLocal && (type.is_pointer() || is_plain_data(program, type)),
+    require(parameter.storage == Storage::kLocal && (type.is_pointer() || is_plain_data(program, type)),
             "a child takes pointers, and values that hold no pointer, union, class or bit-field");
     const size_t alignment = alignment_of(program, type);
     require(alignment <= kMaxChildParameterAlignment, "a child's parameter is aligned to at most {} bytes",
@@ -136,7 +137,7 @@ void check_child(const Program& program, const Function& child) {
   }
   require(bytes <= kMaxParameterBytes, "a child's parameters take more than {} bytes", kMaxParameterBytes);
   for (const Variable& global : program.globals) {
-    require(global.storage != kDevice || !holds_pointer(program, global.type),
+    require(global.storage != Storage::kDevice || !holds_pointer(program, global.type),
             "in a program with children, the device variable '{}' cannot hold a pointer", global.name);
   }
 }
@@ -149,17 +150,18 @@ size_t check_own_variables(const Program& program, const Function& function, con
     declare(variable.name, own, position);
     require(!outer.contains(variable.name), "'{}' hides a global or a function", variable.name);
     check_variable(program, variable);
-    if (variable.storage == kLocal) bytes += size_of(program, variable.type);
+    if (variable.storage == Storage::kLocal) bytes += size_of(program, variable.type);
     require(bytes <= kMaxLocalBytes, "local variables exceed {} KiB", kMaxLocalBytes >> 10);
   };
   for (const Variable& parameter : function.parameters) {
     check(parameter);
-    require(parameter.storage == kReference || (parameter.storage == kLocal && !parameter.type.is_array()),
+    require(parameter.storage == Storage::kReference ||
+                (parameter.storage == Storage::kLocal && !parameter.type.is_array()),
             "a parameter is a reference, or a value that is not an array");
   }
   for (const Variable& local : function.locals) {
     check(local);
-    require(local.storage == kLocal, "'{}' must be a plain local", local.name);
+    require(local.storage == Storage::kLocal, "'{}' must be a plain local", local.name);
   }
   return bytes;
 }
@@ -179,7 +181,7 @@ void check_globals(const Program& program, Position& position) {
     check_fill(program, global);
     if (is_constant(global.storage)) last_constant = &global.name;
     if (is_shared(global.storage)) last_shared = &global.name;
-    if (global.storage == kDynamicShared)
+    if (global.storage == Storage::kDynamicShared)
       require(++dynamic_arrays == 1, "a program has one dynamic shared array at most");
   }
   position.declaration = last_shared;
