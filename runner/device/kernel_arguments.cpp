@@ -15,7 +15,7 @@ namespace warpdiff {
 namespace {
 
 using Role = ArgumentSpec::Role;
-using Shape = std::array<uint32_t, 3>;
+using Extents = std::array<uint32_t, 3>;
 
 constexpr size_t kLargestBuffer = size_t{256} << 20;
 constexpr uint32_t kLargestBlock = 1024;
@@ -43,18 +43,18 @@ size_t parse_count(std::string_view text, size_t largest) {
   return count;
 }
 
-Shape parse_shape(std::string_view text, const Shape& largest) {
+Extents parse_shape(std::string_view text, const Extents& largest) {
   const std::vector<std::string_view> parts = split(text, ',');
-  Shape shape = {1, 1, 1};
+  Extents shape = {1, 1, 1};
   if (parts.size() > shape.size()) throw InputError("there are at most three dimensions");
   for (size_t axis = 0; axis < parts.size(); ++axis) shape[axis] = parse_count(parts[axis], largest[axis]);
   return shape;
 }
 
-Shape parse_grid(std::string_view text) { return parse_shape(text, {INT32_MAX, UINT16_MAX, UINT16_MAX}); }
+Extents parse_grid(std::string_view text) { return parse_shape(text, {INT32_MAX, UINT16_MAX, UINT16_MAX}); }
 
-Shape parse_block(std::string_view text) {
-  const Shape block = parse_shape(text, {kLargestBlock, kLargestBlock, 64});
+Extents parse_block(std::string_view text) {
+  const Extents block = parse_shape(text, {kLargestBlock, kLargestBlock, 64});
   if (block[0] * block[1] * block[2] <= kLargestBlock) return block;
   throw InputError(fmt::format("a block has at most {} threads", kLargestBlock));
 }

@@ -14,18 +14,18 @@ namespace warpdiff {
 namespace fs = std::filesystem;
 namespace {
 
-using Command = std::vector<std::string>;
+using CommandLine = std::vector<std::string>;
 using enum Reproduction::Result;
 
 constexpr int kStoppedByTimeout = 124;
 
-Command joined(Command first, const Command& more) {
+CommandLine joined(CommandLine first, const CommandLine& more) {
   first.insert(first.end(), more.begin(), more.end());
   return first;
 }
 
 // What stalls is stopped, by the command itself, so that whoever repeats it sees the same.
-Command limited(Verdict verdict, const Command& command) {
+CommandLine limited(Verdict verdict, const CommandLine& command) {
   if (verdict == Verdict::kHang) return joined({"timeout", "3"}, command);
   return verdict == Verdict::kCompilerTimeout ? joined({"timeout", "30"}, command) : command;
 }
@@ -53,14 +53,14 @@ class Workshop {
     if (rig.gpu) environment_.push_back(only_gpu(*rig.gpu));
   }
 
-  [[nodiscard]] ProgramResult run(const Command& command) const {
+  [[nodiscard]] ProgramResult run(const CommandLine& command) const {
     return run_program(joined(environment_, command), scratch_.path(), std::chrono::minutes(2));
   }
 
   // The bug is shown if every command but the last succeeds, and the last fails in the right way.
-  void attempt(Reproduction& reproduction, const std::vector<Command>& commands, Verdict verdict) const {
+  void attempt(Reproduction& reproduction, const std::vector<CommandLine>& commands, Verdict verdict) const {
     reproduction.result = kNotShown;
-    for (const Command& command : commands) {
+    for (const CommandLine& command : commands) {
       const ProgramResult result = run(command);
       if (&command != &commands.back() && !result.succeeded()) return;
       if (&command != &commands.back() || !shows(verdict, result)) continue;
@@ -72,21 +72,21 @@ class Workshop {
 
  private:
   TemporaryFolder scratch_;
-  Command environment_;
+  CommandLine environment_;
 };
 
-std::vector<Command> nvcc_commands(const Finding& finding, int arch) {
+std::vector<CommandLine> nvcc_commands(const Finding& finding, int arch) {
   const Verdict verdict = finding.failure.outcome.verdict;
   const Linkage linkage = linkage_of(finding.neighbours.around(finding.reduced));
   const auto build = [&](const std::string& mode) {
-    Command command =
+    CommandLine command =
         joined(joined({"nvcc"}, nvcc_flags(mode_named(mode), arch, linkage)), {kNvccReproducer, "-o", "repro"});
     if (linkage.has_children) command.emplace_back("-lcudadevrt");
     return command;
   };
   if (!fails_to_compile(verdict)) return {build(finding.failure.build), limited(verdict, {"./repro"})};
   // A build that works comes first, to show that the source is not what is wrong.
-  std::vector<Command> commands;
+  std::vector<CommandLine> commands;
   const auto& builds = finding.explanation.builds;
   if (const auto good = std::ranges::find_if(builds, is_pass, &BuildVerdict::verdict); good != builds.end()) {
     commands.push_back(build(good->build));
@@ -95,9 +95,9 @@ std::vector<Command> nvcc_commands(const Finding& finding, int arch) {
   return commands;
 }
 
-std::vector<Command> nvrtc_commands(const Finding& finding) {
+std::vector<CommandLine> nvrtc_commands(const Finding& finding) {
   const Verdict verdict = finding.failure.outcome.verdict;
-  Command build = {"nvcc", kNvrtcReproducer, "-o", "repro", "-lnvrtc"};
+  CommandLine build = {"nvcc", kNvrtcReproducer, "-o", "repro", "-lnvrtc"};
   if (mode_named(finding.failure.build).links || linkage_of(finding.neighbours.around(finding.reduced)).has_children) {
     build.emplace_back("-lnvJitLink");
   }
@@ -114,7 +114,8 @@ std::vector<Reproduction> reproduce(const Finding& finding, const FileSet& files
   for (const auto& [file, commands] : {std::pair(kNvccReproducer, nvcc_commands(finding, rig.arch)),
                                        std::pair(kNvrtcReproducer, nvrtc_commands(finding))}) {
     Reproduction& reproduction = tried.emplace_back(Reproduction{file});
-    for (const Command& command : commands) reproduction.commands.push_back(fmt::format("{}", fmt::join(command, " ")));
+    for (const CommandLine& command : commands)
+      reproduction.commands.push_back(fmt::format("{}", fmt::join(command, " ")));
     if (nvcc) Workshop(files, rig, *nvcc).attempt(reproduction, commands, verdict);
     if (reproduction.result == kShown) break;
   }
