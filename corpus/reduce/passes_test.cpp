@@ -61,7 +61,7 @@ TEST_P(EachPass, MakesItsExamples) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Reduce, EachPass, testing::Stretch<size_t>(0, all_passes().size()),
+INSTANTIATE_TEST_SUITE_P(Reduce, EachPass, testing::Range<size_t>(0, all_passes().size()),
                          [](const auto& test) { return std::string(all_passes()[test.param].name); });
 
 }  // namespace

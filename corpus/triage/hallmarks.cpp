@@ -95,10 +95,10 @@ Labels producers_of(const Example& example) {
   if (op_at(producer) == nullptr || !std::ranges::all_of(producer.operands, is_plain)) return {};
   const Labels constructs = constructs_of(example.program);
   if (constructs.empty() && std::ranges::any_of(producer.labels, is_common)) return {};
+  // A conversion goes wrong where a value crosses a call or the like, and it hardly matters which.
+  const std::string where = op_at(producer)->family() == "cvt" ? "" : fmt::to_string(fmt::join(constructs, ", "));
   Labels producers;
-  for (const std::string& label : producer.labels) {
-    producers.insert(fmt::format("{} with {}", label, fmt::join(constructs, ", ")));
-  }
+  for (const std::string& label : producer.labels) producers.insert(fmt::format("{} {}", label, where));
   return producers;
 }
 

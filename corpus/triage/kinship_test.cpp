@@ -44,12 +44,26 @@ TEST(Kinship, AValueThatIsWrongUnderAnyConsumerClaimsItsSmallUses) {
   const Example use = compiled_to({"neg.16", "selp.32", "setp"});
   EXPECT_EQ(reason(negation, use), "same instructions at fault");
   EXPECT_EQ(reason(use, negation), "same instructions at fault");
+  const Example packed = compiled_to({"add.16x2", "not.32"}, {"add.16x2", "not.32"});
+  EXPECT_EQ(reason(packed, compiled_to({"add.16x2", "cvt.pack"})), "same instructions at fault");
   EXPECT_EQ(reason(negation, compiled_to({"neg.16", "a", "b", "c", "d"})), "");
   EXPECT_EQ(reason(compiled_to({"add.16"}, {"add.16"}), compiled_to({"add.16", "min.16"})), "");
 }
 
 Example caused_by(const std::string& value, PatternNode tree) {
   return {small_kernel("out[0] = " + value), {Pattern{std::move(tree)}}};
+}
+
+TEST(Kinship, ALongerWayToTheSameInstructionsNeedsTheSameRoot) {
+  const auto rooted = [](std::vector<std::string> roots, Labels instructions) {
+    Example example = caused_by("in[0]", {std::move(roots)});
+    example.fingerprint.instructions = std::move(instructions);
+    return example;
+  };
+  const Example known = rooted({"min.i32", "max.i32"}, {"min.32", "neg.32"});
+  const Labels longer = {"min.32", "neg.32", "shl.32", "shr.32"};
+  EXPECT_EQ(reason(known, rooted({"max.i32"}, longer)), "nearly the same PTX instructions");
+  EXPECT_EQ(reason(known, rooted({"shr.i32"}, longer)), "");
 }
 
 TEST(Kinship, AnUncommonOperationMustBeOddInTheSameWay) {

@@ -9,12 +9,12 @@ namespace warpdiff {
 namespace {
 
 // Most code holds these, so having them in common says little.
-bool any_is_telling(const Labels& instructions) {
-  const Labels common = {"add", "and", "or", "xor", "shl", "shr", "mul", "setp", "selp"};
-  return std::ranges::any_of(instructions, [&](const std::string& instruction) {
-    return instruction.ends_with("x2") || !common.contains(instruction.substr(0, instruction.find('.')));
-  });
+bool is_telling(const std::string& instruction) {
+  const Labels common = {"add", "and", "or", "xor", "not", "shl", "shr", "mul", "setp", "selp"};
+  return instruction.ends_with("x2") || !common.contains(instruction.substr(0, instruction.find('.')));
 }
+
+bool any_is_telling(const Labels& instructions) { return std::ranges::any_of(instructions, is_telling); }
 
 const Op* root_of(const Example& example) {
   return example.cause.pattern ? find_op(example.cause.pattern->tree.labels.front()) : nullptr;
@@ -31,24 +31,29 @@ bool have_same_instructions(const Example& one, const Example& other) {
          (builds_apart(one, other) <= 1 ? !instructions.empty() : any_is_telling(instructions));
 }
 
-bool differ_by_one_instruction(const Example& one, const Example& other) {
+// `one` takes a longer way to what `other` does, and one operation is at the root of both.
+bool differ_by_few_instructions(const Example& one, const Example& other) {
+  if (root_of(one) == nullptr || root_of(other) == nullptr || builds_apart(one, other) > 0) return false;
   const Labels& fewer = other.fingerprint.instructions;
   const Labels& more = one.fingerprint.instructions;
-  return root_of(one) != nullptr && root_of(one) == root_of(other) && builds_apart(one, other) == 0 &&
-         fewer.size() >= 2 && more.size() == fewer.size() + 1 && !more.contains("bra") &&
-         std::ranges::includes(more, fewer);
+  const size_t most_added = any_is_telling(fewer) ? 2 : 1;
+  return std::ranges::count(other.cause.pattern->tree.labels, root_of(one)->name) > 0 && fewer.size() >= 2 &&
+         more.size() <= fewer.size() + most_added && !more.contains("bra") && std::ranges::includes(more, fewer);
 }
 
 // `other` has a value that goes wrong under any consumer, and `one` is little more than that value.
 bool holds_culprit_of(const Example& one, const Example& other) {
   const Labels& culprit = other.culprit_instructions;
+  Labels essence = culprit;
+  std::erase_if(essence, std::not_fn(is_telling));
   const auto is_little_more = [&](Labels instructions) {
     instructions.erase("bra.uni");
-    return std::ranges::includes(instructions, culprit) && instructions.size() <= culprit.size() + 3 &&
-           (instructions == culprit || builds_apart(one, other) <= 2);
+    return std::ranges::includes(instructions, essence) && instructions.size() <= essence.size() + 3 &&
+           builds_apart(one, other) <= 2;
   };
-  return any_is_telling(culprit) &&
-         (is_little_more(one.culprit_instructions) || is_little_more(one.fingerprint.instructions));
+  if (essence.empty()) return false;
+  return (one.culprit_instructions.empty() ? one.fingerprint.instructions : one.culprit_instructions) == culprit ||
+         is_little_more(one.culprit_instructions) || is_little_more(one.fingerprint.instructions);
 }
 
 bool blame_same_operation(const Example& one, const Example& other) {
@@ -77,7 +82,7 @@ constexpr auto kLikenesses = std::to_array<Likeness>({
     {have_same_instructions, "same PTX instructions"},
     {blame_same_operation, "same operation at fault"},
     {holds_culprit_of, "same instructions at fault"},
-    {differ_by_one_instruction, "nearly the same PTX instructions"},
+    {differ_by_few_instructions, "nearly the same PTX instructions"},
     {share<oddities_of>, "same operation on the same odd operands"},
     {share<top_chains_of>, "same chain of three operations"},
     {share<producers_of>, "same operation feeds the fault"},

@@ -11,7 +11,6 @@ namespace warpdiff {
 namespace {
 
 using testing::ElementsAre;
-using testing::Pair;
 
 std::vector<Subject> subjects_marked(const std::vector<std::string>& marks) {
   std::vector<Subject> subjects;
@@ -32,7 +31,7 @@ TEST(Batch, CheckedByTheReferenceMakesTheDebugBuildOnlyToConfirm) {
   rig.checks_by_reference = true;
   Lab lab(rig);
   const BatchResult result = test_batch(subjects_marked({"innocent", "culprit"}), "random", lab);
-  EXPECT_THAT(result.tally.verdicts, ElementsAre(Pair("agree", 1), Pair("mismatch", 1)));
+  EXPECT_THAT(result.tally.verdicts, ElementsAre(testing::Pair("agree", 1), testing::Pair("mismatch", 1)));
   ASSERT_EQ(result.hits.size(), 1);
   EXPECT_EQ(result.hits.front().failure.build, "O3");
 }
@@ -44,7 +43,7 @@ TEST(Batch, CheckedByTheReferenceTellsARefusedProgramFromAnInvalidOne) {
   rig.checks_by_reference = true;
   Lab lab(rig);
   EXPECT_THAT(test_batch(subjects_marked({"culprit"}), "random", lab).tally.verdicts,
-              ElementsAre(Pair("compiler-error", 1)));
+              ElementsAre(testing::Pair("compiler-error", 1)));
 }
 
 struct Misdeed {
@@ -67,8 +66,10 @@ TEST_P(BatchWith, OneBadKernelBlamesItAndTestsTheRest) {
   EXPECT_EQ(hit.origin, "culprit");
   EXPECT_EQ(hit.failure.build, misdeed.build);
   EXPECT_TRUE(hit.neighbours.programs.empty());
-  EXPECT_THAT(result.tally.verdicts, ElementsAre(Pair("agree", 2), Pair(name_of(misdeed.verdict), 1)));
-  EXPECT_THAT(test_batch(subjects_marked({"later"}), "random", lab).tally.verdicts, ElementsAre(Pair("agree", 1)));
+  EXPECT_THAT(result.tally.verdicts,
+              ElementsAre(testing::Pair("agree", 2), testing::Pair(name_of(misdeed.verdict), 1)));
+  EXPECT_THAT(test_batch(subjects_marked({"later"}), "random", lab).tally.verdicts,
+              ElementsAre(testing::Pair("agree", 1)));
 }
 
 INSTANTIATE_TEST_SUITE_P(
@@ -94,7 +95,7 @@ TEST(Batch, TracesAStuckCompilerToItsKernel) {
   const BatchResult result = test_batch(subjects_marked({"culprit", "after"}), "random", lab);
   ASSERT_EQ(result.hits.size(), 1);
   EXPECT_EQ(result.hits.front().origin, "culprit");
-  EXPECT_THAT(result.tally.verdicts, ElementsAre(Pair("compiled", 1), Pair("compiler-timeout", 1)));
+  EXPECT_THAT(result.tally.verdicts, ElementsAre(testing::Pair("compiled", 1), testing::Pair("compiler-timeout", 1)));
 }
 
 TEST(Batch, KeepsTheNeighboursThatAFailureOfTheModuleNeeds) {

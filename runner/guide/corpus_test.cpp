@@ -13,7 +13,6 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using testing::Pair;
 using Entries = std::vector<CorpusEntry>;
 
 Entries entries(uint32_t first, uint32_t count, size_t bytes = 10) {
@@ -103,7 +102,8 @@ TEST_F(Corpus, RestoresEachStrategysCoverageUnderTheSameYardstickOnly) {
   const Segment stored = reader_.next().value();
   Coverage same(yardstick_);
   same.recall(stored);
-  EXPECT_THAT(same.counts(), ElementsAre(Pair("all", 4), Pair("guided", 3), Pair("random", 3)));
+  EXPECT_THAT(same.counts(),
+              ElementsAre(testing::Pair("all", 4), testing::Pair("guided", 3), testing::Pair("random", 3)));
   Coverage other({"13.2", 90, "O3"});
   other.recall(stored);
   EXPECT_EQ(other.reach("random", {1}), 1);
