@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "corpus/patterns/labels.h"
+#include "generator/ir/sign_change.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {

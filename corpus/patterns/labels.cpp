@@ -127,12 +127,6 @@ Labels vocabulary_of(const Program& program) {
   return labels;
 }
 
-bool is_sign_change(const Expr& expr) {
-  if (expr.kind != Expr::Kind::kApply || expr.op->family() != "cvt") return false;
-  const Scalar from = expr.operands[0].type.scalar;
-  return is_integer(from) && is_integer(expr.type.scalar) && bits_of(from) == bits_of(expr.type.scalar);
-}
-
 bool is_opaque(const Expr& expr) { return expr.kind == Expr::Kind::kApply && expr.op->name.starts_with("opaque"); }
 
 }  // namespace warpdiff

@@ -28,8 +28,6 @@ Labels families_of(const Program& program);
 // Both.
 Labels vocabulary_of(const Program& program);
 
-// A conversion between integers of one width, which leaves no trace in compiled code.
-bool is_sign_change(const Expr& expr);
 bool is_opaque(const Expr& expr);
 
 }  // namespace warpdiff

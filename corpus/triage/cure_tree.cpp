@@ -5,6 +5,7 @@
 
 #include "corpus/patterns/flow.h"
 #include "corpus/patterns/remedy.h"
+#include "generator/ir/sign_change.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {

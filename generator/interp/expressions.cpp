@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "generator/interp/machine.h"
+#include "generator/ir/sign_change.h"
 
 namespace warpdiff::interp {
 namespace {
@@ -86,6 +87,8 @@ Lanes Machine::where_true(const Node& condition, const Lanes& lanes) {
 }
 
 Values Machine::apply(const Node& node, const Lanes& lanes) {
+  // These are common, and need no pass over the lanes.
+  if (is_sign_change(*node.expr)) return evaluate(node.operands[0], lanes);
   const Op& op = *node.expr->op;
   const size_t count = node.operands.size();
   std::array<Values, kMaxOperands> operands;

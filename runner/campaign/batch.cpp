@@ -127,8 +127,10 @@ BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& 
   }
   std::vector<std::vector<Observation>> by_program(subjects.size());
   result.readings.resize(subjects.size());
+  LaunchCache launches;
   for (const BuildMode* mode : lab.rig().bulk_builds()) {
-    const Watch watch = {.in_bulk = true, .tally = &tally, .features = mode == &measured_build(lab.rig())};
+    const Watch watch = {
+        .in_bulk = true, .tally = &tally, .features = mode == &measured_build(lab.rig()), .launches = &launches};
     std::vector<Observation> observations = lab.observe(programs, *mode, watch);
     for (size_t position = 0; position < subjects.size(); ++position) {
       if (watch.features) result.readings[position].features = std::move(observations[position].features);

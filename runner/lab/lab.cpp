@@ -129,9 +129,13 @@ std::vector<Observation> Lab::observe_whole(std::span<const Program* const> prog
   if (compiled.status != CompileResult::kCompiled || !watch.execute || !rig_.executor) {
     return with_features({count, observation_of(compiled)});
   }
+  LaunchCache own;
+  LaunchCache& cache = watch.launches != nullptr ? *watch.launches : own;
   std::vector<Launch> launches;
   for (size_t position = first; position < first + count; ++position) {
-    launches.push_back(launch_of(*programs[position], {position, programs.size()}));
+    const auto [cached, is_new] = cache.try_emplace({programs[position], position, programs.size()});
+    if (is_new) cached->second = launch_of(*programs[position], {position, programs.size()});
+    launches.push_back(cached->second);
   }
   const Stopwatch waiting;
   std::vector<Observation> observations =

@@ -38,6 +38,9 @@ struct Observation {
 Observation observation_of(const CompileResult& result);
 Observation observation_of(RunResult result);
 
+// By program, and its position in a module of so many.
+using LaunchCache = std::map<std::tuple<const Program*, size_t, size_t>, Launch>;
+
 struct Watch {
   bool execute = true;  // If the rig can.
   bool outputs = false;
@@ -45,6 +48,7 @@ struct Watch {
   Tally* tally = nullptr;  // Gets the opcodes of the compiled code, and the time spent waiting for the GPU.
   bool features = false;
   FeatureNames* feature_names = nullptr;  // Gets their names.
+  LaunchCache* launches = nullptr;        // Saves drawing the same inputs for each build.
 };
 
 // Programs that can share a module, and where each stands among those that they were taken from.
