@@ -44,17 +44,21 @@ class Seeds : public testing::Test {
     write_answer("G");
     text.replace(text.find(from), from.size(), to);
     write_answer("optimised");
-    const ScopedVariable answers("WARPDIFF_FAKE_ANSWERS", scratch_.path());
+    const ScopedVariable answers("WARPDIFF_FAKE_OUTPUTS", scratch_.path());
     const FakeGpu gpu("answer");
     return JsonRun({"replay", name});
   }
 
-  // The fake's folder has no nvcc, which spares the time of running reproducers.
+  // The toolkit can link, but has no nvcc, which spares the time of running reproducers.
   JsonRun reduce_with_fakes(const std::string& target, const std::string& compiler_script,
                             const std::string& gpu_script) {
     const FakeNvrtc compiler(compiler_script);
     const FakeGpu gpu(gpu_script);
-    return JsonRun({"reduce", target, "-o", scratch_ / "finding", "--toolkit", FakeNvrtc::library()});
+    const std::filesystem::path linker = test_toolkit().linker();
+    copy_file(FakeNvrtc::library(), scratch_ / "libnvrtc.so");
+    create_symlink(linker, scratch_ / linker.filename());
+    create_symlink(linker.parent_path() / kDeviceRuntimeFile, scratch_ / kDeviceRuntimeFile);
+    return JsonRun({"reduce", target, "-o", scratch_ / "finding", "--toolkit", scratch_ / "libnvrtc.so"});
   }
 
   ScratchFolder scratch_;
@@ -114,9 +118,11 @@ TEST_F(Seeds, AMistypedNameGetsTheList) {
 }
 
 TEST_F(Seeds, AModuleThatWillNotLoadIsTracedToItsFunction) {
-  // The name of the function's shared variable is in the cubin only while its body is.
-  const FakeGpu gpu("load-failure marker=claimed_");
-  const JsonRun run({"replay", kPointer});
+  // The constant spells the marker, which is in the cubin only while the function's body is.
+  std::string text = seed_text(kPointer);
+  text.replace(text.find("4096"), 4, "0x21444142");
+  const FakeGpu gpu("load-failure marker=BAD!");
+  const JsonRun run({"replay", scratch_.write("marked.wd", text)});
   EXPECT_EQ(run.exit_status, 1) << run.errors;
   EXPECT_EQ(run["verdict"], "load-failure");
   EXPECT_EQ(run["title"],

@@ -2,7 +2,7 @@
 // numbers in CUDA_VISIBLE_DEVICES. It loads real cubins, but its kernels leave their buffers as they are, unless the
 // file that WARPDIFF_FAKE_ANSWERS names has their answer, or WARPDIFF_FAKE_GPU says:
 //   echo                          copy the first word of each other argument, then of each symbol, into the last buffer
-//   answer                        fill the last buffer from the file WARPDIFF_FAKE_ANSWERS/G or .../optimised
+//   answer                        fill the last buffer from the file WARPDIFF_FAKE_OUTPUTS/G or .../optimised
 //   wrong                         change the first byte of each buffer
 //   overrun, underrun             write into the guard after the last buffer, or before it
 //   fault, hang, lost, killed     end in an illegal address, never, in an unknown error, or in SIGKILL
@@ -121,7 +121,7 @@ void give_answer(const std::vector<uint8_t*>& data, const char* file) {
 }
 
 void answer(uint8_t* buffer) {
-  const std::filesystem::path folder = std::getenv("WARPDIFF_FAKE_ANSWERS");
+  const std::filesystem::path folder = std::getenv("WARPDIFF_FAKE_OUTPUTS");
   std::ifstream file(folder / (loaded.is_debug ? "G" : "optimised"), std::ios::binary);
   std::copy(std::istreambuf_iterator<char>(file), {}, buffer);
 }

@@ -30,7 +30,7 @@ TEST(Mutants, CompileWithAndWithoutOptimisation) {
     int failures = 0;
     for (const Observation& seen : lab.observe(module, mode_named(mode), {.execute = false})) {
       EXPECT_FALSE(seen.is_rejected) << mode << '\n' << seen.log;
-      failures += seen.outcome.verdict == Verdict::kAgree ? 0 : 1;
+      failures += seen.outcome.verdict == Verdict::kCompiled ? 0 : 1;
     }
     // A mutant may well crash the optimiser.
     EXPECT_LE(failures, mode == std::string_view("G") ? 0 : 2) << mode;
