@@ -18,9 +18,9 @@ using namespace mutation;
 using Level = Mutator::Level;
 
 constexpr int kAttempts = 4;
-// Each mutant moves from its parent's size towards those of a random program.
+// Each mutant moves from its parent's size towards these. Dense code shows more of a compiler for its cost.
 constexpr int kUsualStatements = 22;
-constexpr int kUsualOperations = 45;
+constexpr int kUsualOperations = 60;
 // Below this a program is copied whole, as a reduced finding should be.
 constexpr int kTinyOperations = 10;
 constexpr int kMostCopies = 10;
@@ -67,7 +67,7 @@ class Breeder {
   // Compiling unchanged code teaches nothing, so most mutants change most statements. The rest stay close.
   void change() {
     if (!is_copied_) change_statements(rng_.between(0, 2));
-    change_sites(is_copied_ ? rng_.pick({100, 100, 200}) : rng_.pick({40, 100, 150, 200, 200, 300}));
+    change_sites(is_copied_ ? rng_.pick({100, 100, 200}) : rng_.pick({80, 200, 300, 400, 400, 600}));
     for (int count = count_outputs(); count < kFewestOutputs; ++count) apply(mutator_named("add_output"));
     if (rng_.percent(85)) apply(mutator_named("remove_unused_code"));
     change_statements(rng_.between(0, 1));

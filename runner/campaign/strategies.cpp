@@ -14,8 +14,8 @@ namespace {
 constexpr uint64_t kOneSampledIn = 32;
 // Mutating costs far less than compiling, so each guided program is the best of several. Some of those are newly
 // generated, since mutation only varies what the corpus has.
-constexpr size_t kMutantsAProgram = 5;
-constexpr int kFreshAProgram = 2;
+constexpr size_t kMutantsAProgram = 2;
+constexpr int kFreshAProgram = 3;
 // Bugs have neighbours, which neither features nor novelty can show. These need not compete.
 constexpr uint32_t kOneBesideABugIn = 32;
 constexpr uint64_t kMutantStream = 0x9d1d;

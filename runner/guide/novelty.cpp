@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "generator/ir/sign_change.h"
 #include "generator/ir/walk.h"
 #include "generator/rng.h"
 
@@ -12,7 +13,7 @@ namespace {
 
 // In operations.
 constexpr double kKernelCost = 10;
-constexpr double kBranchCost = 4;
+constexpr double kBranchCost = 12;
 constexpr double kMostTrips = 16;
 constexpr double kUsualUnrolling = 3;
 
@@ -72,12 +73,15 @@ std::vector<uint64_t> traits_of(const Program& program) {
   std::vector<uint64_t> traits;
   for_each_function(program, [&](const Function& function) {
     for_each_expr(program, function.body, [&](const Expr& expr, Use) {
-      if (expr.op == nullptr) return;
+      if (expr.op == nullptr || is_sign_change(expr)) return;
       uint64_t form = key_of(expr.op->name);
       traits.push_back(form);
       for (const Expr& operand : expr.operands) {
         form = combine(form, operand.kind == Expr::Kind::kConstant ? 2 : is_uniform(operand, program) ? 1 : 0);
-        if (operand.op != nullptr) traits.push_back(combine(key_of(operand.op->family()), key_of(expr.op->family())));
+        const Expr* producer = &operand;
+        while (is_sign_change(*producer)) producer = &producer->operands.front();
+        if (producer->op != nullptr)
+          traits.push_back(combine(key_of(producer->op->family()), key_of(expr.op->family())));
       }
       traits.push_back(form);
     });
