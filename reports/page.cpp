@@ -52,7 +52,7 @@ json evidence_record(const Evidence& evidence, size_t room) {
 
 // A failed compile needs no GPU, but may need its architecture.
 std::string replay_command(const Bug& bug) {
-  const std::string command = "warpdiff replay " + shell_word(bug.folders.front().string());
+  std::string command = "warpdiff replay " + shell_word(bug.folders.front().string());
   if (!fails_to_compile(bug.failure.outcome.verdict)) return command;
   return fmt::format("{} --compile-only --arch sm_{}", command, bug.setting.arch);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <queue>
+#include <ranges>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -50,7 +51,7 @@ std::vector<Pick> greedy(std::span<const CompilerFeatures> sets, const std::vect
 // The last picks are the poorest, and the first to go.
 std::vector<size_t> without_redundant(std::span<const CompilerFeatures> sets, const std::vector<Pick>& picks) {
   std::vector<size_t> indices;
-  for (auto pick = picks.rbegin(); pick != picks.rend(); ++pick) indices.push_back(pick->index);
+  for (const Pick& pick : std::views::reverse(picks)) indices.push_back(pick.index);
   Holders holders = holders_among(sets, indices);
   std::vector<size_t> kept;
   for (const size_t index : indices) {

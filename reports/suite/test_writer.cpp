@@ -40,7 +40,7 @@ std::string table(Scalar type, const Bytes& contents) {
   std::vector<Word> values(contents.size() / bytes_of(type));
   for (size_t index = 0; index < values.size(); ++index) values[index] = element_of(contents, type, index);
   while (!values.empty() && values.back() == 0) values.pop_back();
-  const std::string short_form = fmt::format("{{{:#x}}}", fmt::join(values, ", "));
+  std::string short_form = fmt::format("{{{:#x}}}", fmt::join(values, ", "));
   if (short_form.size() <= kLineWidth / 3) return short_form;
 
   const size_t digits = 2 * size_t{1} * bytes_of(type);

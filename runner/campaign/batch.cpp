@@ -73,7 +73,7 @@ Neighbours neighbours_of(size_t position, const std::vector<Subject>& subjects) 
 Failure judge_in_all_builds(const Program& program, const Interpretation& reference,
                             std::vector<Observation> observations, Lab& lab) {
   const Rig& rig = lab.rig();
-  const Failure failure = judge(reference, rig.bulk_builds(), observations).failure;
+  Failure failure = judge(reference, rig.bulk_builds(), observations).failure;
   if (is_pass(failure.outcome.verdict) || observations.size() == rig.builds.size()) return failure;
   observations.insert(observations.begin(), lab.observe(program, {}, *rig.builds.front()));
   return judge(reference, rig.builds, observations).failure;

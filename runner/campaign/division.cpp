@@ -40,8 +40,9 @@ Division::Division(CampaignOptions options, Shared shared, std::span<const RunRe
       waiting_(kMostWaitingHits) {
   save();
   const size_t gpus = options_.rigs.size();
-  shared_.console.say(fmt::format("fuzzing {}{} with {} jobs, from seed {}", describe(record_.setting),
-                                  gpus > 1 ? fmt::format(" ({} GPUs)", gpus) : "", options_.jobs, leases_.next().seed));
+  shared_.console.say(fmt::format("fuzzing {}{} with {} jobs, from {} {}", describe(record_.setting),
+                                  gpus > 1 ? fmt::format(" ({} GPUs)", gpus) : "", options_.jobs,
+                                  options_.sources.front()->unit, leases_.next().*options_.sources.front()->position));
 }
 
 Division::Step Division::step(Lab& lab) {

@@ -17,7 +17,7 @@ namespace {
 // The suite that the target is, or is a test of.
 std::optional<fs::path> suite_of(const std::string& target) {
   if (target.empty() || as_seed(target) || !fs::exists(target)) return std::nullopt;
-  const fs::path path = fs::canonical(target);
+  fs::path path = fs::canonical(target);
   if (SuiteFolder::is_suite(path)) return path;
   const fs::path root = path.parent_path().parent_path();
   const bool is_test = SuiteFolder::is_suite(root) && SuiteFolder::open(root).file_of(path.stem()) == path;

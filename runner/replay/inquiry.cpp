@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "corpus/triage/naming.h"
 #include "generator/input_error.h"
@@ -141,9 +142,9 @@ class Inquirer {
   [[nodiscard]] std::optional<Dispute> dispute_in(const FileRuns& runs) const {
     const auto good = std::ranges::find_if(runs, has_succeeded);
     const FileRun& reference = good == runs.end() ? runs.front() : *good;
-    for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
-      const Outcome outcome = against(*run, reference);
-      if (!is_pass(outcome.verdict)) return Dispute{reference, *run, outcome};
+    for (const FileRun& run : std::views::reverse(runs)) {
+      const Outcome outcome = against(run, reference);
+      if (!is_pass(outcome.verdict)) return Dispute{reference, run, outcome};
     }
     return std::nullopt;
   }

@@ -35,7 +35,7 @@ std::string details_of(const Program& program, const Comparison& comparison) {
     }
   }
   const Outputs& expected = comparison.reference.outputs;
-  const std::string differences = logs + describe_differences(program, expected, outputs);
+  std::string differences = logs + describe_differences(program, expected, outputs);
   // A seed is an exhibit, so what it gives is shown even if that is right.
   if (std::ranges::count(seed_classes(), program, &SeedClass::program) == 0) return differences;
   const bool passes = is_pass(comparison.ruling.failure.outcome.verdict);

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "corpus/reduce/edit.h"
 #include "corpus/reduce/passes.h"
 #include "generator/ir/build.h"
@@ -46,11 +48,11 @@ void make_function(Program& program, Function& child, bool keeps_grid) {
   if (keeps_grid) take_coordinates_as_parameters(program, child);
   const std::vector<Position> positions = positions_in(program);
   // Backwards, so that an edit moves only what has been dealt with.
-  for (auto position = positions.rbegin(); position != positions.rend(); ++position) {
-    const auto* launch = std::get_if<ChildLaunch>(&position->stmt().node);
+  for (const Position& position : std::views::reverse(positions)) {
+    const auto* launch = std::get_if<ChildLaunch>(&position.stmt().node);
     if (launch == nullptr || launch->call.name != child.name) continue;
-    replace_statement(*position, keeps_grid ? loops_over_grid(program, *position->function, *launch)
-                                            : Block{{Evaluate{launch->call}}});
+    replace_statement(
+        position, keeps_grid ? loops_over_grid(program, *position.function, *launch) : Block{{Evaluate{launch->call}}});
   }
 }
 
