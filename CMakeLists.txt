@@ -41,7 +41,7 @@ endif()
 # One library for a folder, and one test program from its *_test.cpp files and its testing/ helpers.
 function(warpdiff_folder name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/(main\\.cpp|fakes/[^/]*)$")
+  list(FILTER sources EXCLUDE REGEX "/(main\\.cpp|fakes/[^/]*|reports/findings/.*)$")
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(RELATIVE_PATH folder)

@@ -12,7 +12,7 @@ namespace warpdiff {
 struct Gpu {
   int index = 0;
   std::string name;
-  int arch = 0;  // 90 for sm_90.
+  int arch = 0;           // 90 for sm_90.
   std::string uuid = {};  // In hex. Unlike the index, it is the same in every process.
 
   // "GPU 1 (NVIDIA H100, GPU-5d3a7e10)": the last is how its line in `nvidia-smi -L` goes on.

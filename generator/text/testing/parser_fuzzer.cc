@@ -5,6 +5,7 @@
 
 #include "generator/text/testing/round_trip.h"
 
+// NOLINTNEXTLINE(readability-identifier-naming): the name is libFuzzer's.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string problem = warpdiff::round_trip_problem({reinterpret_cast<const char*>(data), size});
   if (problem.empty()) return 0;
