@@ -63,9 +63,12 @@ Footprint footprint_of(const std::function<void()>& work) {
   Footprint footprint;
   std::map<std::filesystem::path, uint64_t> executor_ticks;
   std::future<void> done = std::async(std::launch::async, work);
-  do {
+  // A sample walks every worker's page tables, which slows the work that is being measured.
+  constexpr std::chrono::milliseconds kLongestPause(3000);
+  for (std::chrono::milliseconds pause(250); done.wait_for(pause) != std::future_status::ready;) {
     footprint.peak_memory_bytes = std::max(footprint.peak_memory_bytes, sample(executor_ticks));
-  } while (done.wait_for(std::chrono::milliseconds(500)) != std::future_status::ready);
+    pause = std::min(2 * pause, kLongestPause);
+  }
   done.get();
   for (const auto& [process, ticks] : executor_ticks) {
     footprint.executor_cpu_seconds += static_cast<double>(ticks) / static_cast<double>(sysconf(_SC_CLK_TCK));

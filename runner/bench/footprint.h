@@ -10,7 +10,7 @@ struct Footprint {
   double executor_cpu_seconds = 0;
 };
 
-// Does the work, and meanwhile looks at this process and its workers twice a second.
+// Does the work, and meanwhile looks at this process and its workers every few seconds.
 Footprint footprint_of(const std::function<void()>& work);
 
 }  // namespace warpdiff
