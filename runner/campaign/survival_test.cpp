@@ -121,7 +121,8 @@ TEST_F(Survival, AHundredKillsLoseNoFindingAndLeaveNoProcess) {
 TEST_F(Survival, AKillEndsGrandchildrenToo) {
   const FakeNvrtc compiler("internal-error");
   const fs::path started = scratch_ / "started";
-  Background run(fuzz({"--programs=1", "--on-finding=sleep 999 & touch " + started.string() + "; wait; true"}));
+  Background run(
+      fuzz({"--programs=1", "--seed=1", "--on-finding=sleep 999 & touch " + started.string() + "; wait; true"}));
   ASSERT_TRUE(comes_true([&] { return exists(started); }));
   EXPECT_GE(run.descendants().size(), 2);
   run.finish(SIGKILL);
@@ -129,7 +130,7 @@ TEST_F(Survival, AKillEndsGrandchildrenToo) {
 }
 
 TEST_F(Survival, ABugThatWasConfirmedButNotFiledIsFiledByTheNextRun) {
-  const nlohmann::json findings = fuzz_with("crash", {"--programs=1"})["findings"];
+  const nlohmann::json findings = fuzz_with("crash", {"--programs=1", "--seed=1"})["findings"];
   for (const char* name : {"findings", "patterns"}) remove_all(root_ / name);
   const JsonRun next = fuzz_with("crash", {"--programs=0"});
   EXPECT_THAT(announced_folders(next.errors), SizeIs(1));
@@ -141,7 +142,7 @@ TEST_F(Survival, ABugThatWasConfirmedButNotFiledIsFiledByTheNextRun) {
 TEST_F(Survival, ASignalInTheMiddleOfAReductionKeepsItsHit) {
   const fs::path stuck = scratch_ / "stuck";
   const FakeNvrtc compiler(fmt::format("hang exists={0}; internal-error once={0}", stuck.string()));
-  Background run(fuzz({"--programs=1"}));
+  Background run(fuzz({"--programs=1", "--seed=1"}));
   ASSERT_TRUE(comes_true([&] { return exists(stuck) && folder().count_pending() == 1; }));
   const ProgramResult ending = run.finish(SIGTERM);
   EXPECT_EQ(ending.exit_status, 0) << ending.errors;
@@ -172,7 +173,7 @@ TEST_F(Survival, TheSameSeedAgainOrLostCountersRepeatNothing) {
 }
 
 TEST_F(Survival, AnotherSettingKnowsAMovedCrashAndSaysWhatIsFixed) {
-  const std::string id = fuzz_with("crash", {"--programs=1"})["findings"][0].at("id");
+  const std::string id = fuzz_with("crash", {"--programs=1", "--seed=1"})["findings"][0].at("id");
   const JsonRun moved = fuzz_with("crash-elsewhere", {"--programs=1", "--arch=sm_80"});
   ASSERT_THAT(moved["findings"], SizeIs(1));
   EXPECT_EQ(moved["findings"][0].at("hits"), 2);
@@ -187,7 +188,8 @@ TEST_F(Survival, AnotherSettingKnowsAMovedCrashAndSaysWhatIsFixed) {
 
 TEST_F(Survival, AFullDiskEndsTheRunAndLeavesTheFolderIntact) {
   const FakeNvrtc compiler("internal-error");
-  Words command = fuzz({"--programs=1"});
+  // This seed's program alone is larger than a file may be.
+  Words command = fuzz({"--programs=1", "--seed=2"});
   command.insert(command.begin(), {"prlimit", "--fsize=3000", built_file("warpdiff")});
   const ProgramResult full = run_program(command, ".", std::chrono::minutes(2));
   EXPECT_EQ(full.exit_status, 3);
@@ -203,7 +205,7 @@ TEST_F(Survival, ABatchThatRunsOutOfMemoryIsSkippedUnlessAllDo) {
   EXPECT_EQ(run["programs"], 1);
   EXPECT_EQ(run["hits"], 0);
   EXPECT_EQ(count_of(folder().tally().health, "batches or hits skipped for lack of memory"), 1);
-  const JsonRun starved = fuzz_with("out-of-memory", {"--programs=1"});
+  const JsonRun starved = fuzz_with("out-of-memory", {"--programs=1", "--seed=1"});
   EXPECT_EQ(starved.exit_status, 3);
   EXPECT_THAT(starved.errors, HasSubstr("out of memory"));
 }
@@ -212,7 +214,7 @@ TEST_F(Survival, OnFindingGetsEachNewFolderAsAnArgumentAndCannotSpoilTheRun) {
   const fs::path log = scratch_ / "log";
   const std::string command = fmt::format(
       "--on-finding=tell() {{ ls \"$1/report.md\" >>{}; echo noise; exit 9; }}; tell", shell_word(log.string()));
-  const JsonRun run = fuzz_with("crash", {"--programs=2", command});
+  const JsonRun run = fuzz_with("crash", {"--programs=2", "--seed=1", command});
   EXPECT_EQ(run.exit_status, 1);
   EXPECT_THAT(run.lines, SizeIs(1));
   EXPECT_THAT(run.errors, AllOf(HasSubstr("noise\n"), HasSubstr("exit status 9")));
