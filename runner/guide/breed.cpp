@@ -5,6 +5,7 @@
 #include <set>
 
 #include "corpus/reduce/dead_code.h"
+#include "corpus/triage/slice.h"
 #include "generator/gen/prerequisites.h"
 #include "generator/gen/profiles.h"
 #include "generator/input_error.h"
@@ -30,12 +31,7 @@ std::optional<Program> parsed(std::string_view text) {
 
 // A sweep's kernel costs as much as eight programs, so a run of its chains stands for it.
 Program few_chains_of(Program program, Rng& rng) {
-  const auto is_store = [&](const Stmt& stmt) {
-    const auto* assign = std::get_if<Assign>(&stmt.node);
-    const Expr* root = assign != nullptr ? root_variable(assign->place) : nullptr;
-    const Variable* global = root != nullptr ? find_named(program.globals, root->name) : nullptr;
-    return global != nullptr && is_output(*global);
-  };
+  const auto is_store = [&](const Stmt& stmt) { return stores_output(program, stmt); };
   const auto stores = static_cast<size_t>(std::ranges::count_if(program.kernel.body, is_store));
   if (stores < kChainsInKernel / 2) return program;
   const size_t first = rng.below(stores - kChainsKept + 1);
