@@ -52,11 +52,11 @@ class Facts {
 };
 
 // What features were measured with. They compare only within one.
-struct Yardstick {
+struct CoverageKey {
   std::string toolkit;
   int arch = 0;
   std::string build;
-  bool operator==(const Yardstick&) const = default;
+  bool operator==(const CoverageKey&) const = default;
 };
 
 }  // namespace warpdiff

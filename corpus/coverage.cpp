@@ -5,7 +5,7 @@
 namespace warpdiff {
 
 void Coverage::recall(const Segment& segment) {
-  if (segment.yardstick != news_.yardstick) return;
+  if (segment.coverage_key != news_.coverage_key) return;
   for (const CorpusEntry& entry : segment.entries) all_.insert(entry.features.begin(), entry.features.end());
   for (const auto& [strategy, features] : segment.reached) {
     by_strategy_[strategy].insert(features.begin(), features.end());
@@ -24,7 +24,7 @@ size_t Coverage::reach(const std::string& strategy, const CompilerFeatures& feat
   return all_.size() - before;
 }
 
-Segment Coverage::take_news() { return std::exchange(news_, {news_.yardstick}); }
+Segment Coverage::take_news() { return std::exchange(news_, {news_.coverage_key}); }
 
 Counts Coverage::counts() const {
   Counts counts = {{"all", all_.size()}};

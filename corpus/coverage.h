@@ -9,12 +9,12 @@
 
 namespace warpdiff {
 
-// The compiler features that a campaign has reached under one yardstick, and what of that is not yet stored.
+// The compiler features that a campaign has reached under one coverage key, and what of that is not yet stored.
 class Coverage {
  public:
-  explicit Coverage(Yardstick yardstick) : news_{std::move(yardstick)} {}
+  explicit Coverage(CoverageKey coverage_key) : news_{std::move(coverage_key)} {}
 
-  // From an earlier run or another process. One of another yardstick does not count.
+  // From an earlier run or another process. One of another coverage key does not count.
   void recall(const Segment& segment);
 
   // How many of the features are new to the campaign. If any is, the program belongs in the corpus: call `keep`.

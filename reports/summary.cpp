@@ -74,10 +74,11 @@ class Merger {
     for (const auto& [id, index] : by_id_) summary_.findings[index].hits += count_of(summary_.tally.hits_by_bug, id);
   }
 
-  [[nodiscard]] std::vector<Site> sites() const {
-    std::map<std::pair<std::string, std::string>, Site> by_place;
+  [[nodiscard]] std::vector<HostSummary> sites() const {
+    std::map<std::pair<std::string, std::string>, HostSummary> by_place;
     for (const RunRecord& run : runs_) {
-      Site& site = by_place.try_emplace({run.host, describe(run.setting)}, Site{run.host, run.setting}).first->second;
+      HostSummary& site =
+          by_place.try_emplace({run.host, describe(run.setting)}, HostSummary{run.host, run.setting}).first->second;
       ++site.runs;
       if (!run.has_ended) ++(is_running(run) ? site.running : site.killed);
       site.last_heard = run.last_heard;
@@ -87,7 +88,7 @@ class Merger {
       site.flaky += count_of(run.tally.examinations, "flaky");
       for (const auto& [event, count] : run.tally.health) site.health[event] += count;
     }
-    std::vector<Site> sites;
+    std::vector<HostSummary> sites;
     for (auto& [place, site] : by_place) sites.push_back(std::move(site));
     return sites;
   }

@@ -17,7 +17,7 @@ struct Bug : FindingRecord {
 };
 
 // All the runs on one host in one setting.
-struct Site {
+struct HostSummary {
   std::string host;
   Setting setting;
   size_t runs = 0;
@@ -36,7 +36,7 @@ struct Summary {
   std::vector<std::filesystem::path> campaigns;  // Absolute.
   Tally tally;
   std::vector<Bug> findings;  // In the order found.
-  std::vector<Site> sites;
+  std::vector<HostSummary> sites;
   size_t pending_hits = 0;
   size_t corpus = 0;  // Programs.
 };

@@ -47,7 +47,7 @@ json setting_record(const Setting& setting) {
   return record;
 }
 
-json site_record(const Site& site) {
+json site_record(const HostSummary& site) {
   json record = setting_record(site.setting);
   record.update({{"host", site.host},
                  {"runs", site.runs},
@@ -108,7 +108,7 @@ json summary_record(const Summary& summary) {
                  {"features", features_of(summary)},
                  {"sites", json::array()},
                  {"findings", json::array()}};
-  for (const Site& site : summary.sites) record["sites"].push_back(site_record(site));
+  for (const HostSummary& site : summary.sites) record["sites"].push_back(site_record(site));
   for (const Bug& bug : summary.findings) record["findings"].push_back(bug_record(bug, summary.campaigns.size() > 1));
   return record;
 }

@@ -48,9 +48,9 @@ std::string strategies_table(const Tally& tally) {
   return text;
 }
 
-std::string sites_text(const std::vector<Site>& sites) {
+std::string sites_text(const std::vector<HostSummary>& sites) {
   std::string text = sites.empty() ? "" : "\n";
-  for (const Site& site : sites) {
+  for (const HostSummary& site : sites) {
     std::string line = fmt::format("{}, {}: {} programs in {} run{}", site.host, describe(site.setting), site.programs,
                                    site.runs, site.runs == 1 ? "" : "s");
     if (site.running > 0) line += fmt::format(", {} running", site.running);

@@ -14,7 +14,7 @@ namespace {
 // Finds every way to lay a pattern tree over a value, and collects the values under its cut.
 class Matcher {
  public:
-  explicit Matcher(const Flow& flow) : flow_(flow) {}
+  explicit Matcher(const DataFlow& flow) : flow_(flow) {}
 
   std::set<const Expr*> cuts_at_root(const PatternNode& tree, const Expr& root) {
     cut_ = tree.is_cut ? &root : nullptr;
@@ -52,7 +52,7 @@ class Matcher {
   void match_labels(const PatternNode& node, const Expr& value, const Then& then) {
     if (node.labels.empty()) return then();
     if (node.labels.front() == kConstantLabel) return flow_.may_be_constant(value) ? then() : void();
-    for (const Expr* origin : flow_.origins(value, Flow::Through::kForwarding)) {
+    for (const Expr* origin : flow_.origins(value, DataFlow::Through::kForwarding)) {
       if (std::ranges::find(node.labels, label_for(*origin)) != node.labels.end()) {
         match_operands(node, *origin, 0, 0, then);
       }
@@ -70,7 +70,7 @@ class Matcher {
     }
   }
 
-  const Flow& flow_;
+  const DataFlow& flow_;
   std::map<int, const Expr*> twins_;
   const Expr* cut_ = nullptr;
   std::set<const Expr*> cuts_;
@@ -87,7 +87,7 @@ PatternSet::PatternSet(std::vector<Pattern> patterns) : patterns_(std::move(patt
 
 Treatment PatternSet::prescribe(const Program& program) const {
   if (patterns_.empty()) return {};
-  const Flow flow(program);
+  const DataFlow flow(program);
   const Labels vocabulary = vocabulary_of(program);
   Treatment treatment;
 

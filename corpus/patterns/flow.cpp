@@ -27,11 +27,11 @@ bool is_integer_conversion(const Expr& expr) {
 
 }  // namespace
 
-Flow::Flow(const Program& program) {
+DataFlow::DataFlow(const Program& program) {
   for_each_function(program, [&](const Function& function) { add_function(program, function); });
 }
 
-void Flow::add_function(const Program& program, const Function& function) {
+void DataFlow::add_function(const Program& program, const Function& function) {
   for_each_stmt(function.body, [&](const Stmt& stmt) {
     if (const auto* assign = std::get_if<Assign>(&stmt.node)) {
       stored_[key_of(program, function, assign->place)].push_back(&assign->value);
@@ -52,7 +52,7 @@ void Flow::add_function(const Program& program, const Function& function) {
   });
 }
 
-std::vector<const Expr*> Flow::sources(const Expr& value, Through through) const {
+std::vector<const Expr*> DataFlow::sources(const Expr& value, Through through) const {
   const bool forwarding = through == Through::kForwarding;
   if (value.kind == Expr::Kind::kApply) {
     if (is_sign_change(value) || (forwarding && is_integer_conversion(value))) return {value.operands.data()};
@@ -68,7 +68,7 @@ std::vector<const Expr*> Flow::sources(const Expr& value, Through through) const
   return found;
 }
 
-std::vector<const Expr*> Flow::origins(const Expr& value, Through through) const {
+std::vector<const Expr*> DataFlow::origins(const Expr& value, Through through) const {
   std::vector<const Expr*> found = {&value};
   for (size_t next = 0; next < found.size() && found.size() < kMostOrigins; ++next) {
     for (const Expr* source : sources(*found[next], through)) {
@@ -78,7 +78,7 @@ std::vector<const Expr*> Flow::origins(const Expr& value, Through through) const
   return found;
 }
 
-bool Flow::may_be_constant(const Expr& value, int depth) const {
+bool DataFlow::may_be_constant(const Expr& value, int depth) const {
   return std::ranges::any_of(origins(value, Through::kForwarding), [&](const Expr* origin) {
     if (origin->kind != Expr::Kind::kApply) return origin->kind == Expr::Kind::kConstant;
     return depth > 0 && !is_opaque(*origin) &&
@@ -86,7 +86,7 @@ bool Flow::may_be_constant(const Expr& value, int depth) const {
   });
 }
 
-bool Flow::may_be_same(const Expr& left, const Expr& right) const {
+bool DataFlow::may_be_same(const Expr& left, const Expr& right) const {
   const auto others = origins(right, Through::kCopies);
   return std::ranges::any_of(origins(left, Through::kCopies), [&](const Expr* one) {
     return std::ranges::any_of(others, [&](const Expr* other) { return *one == *other; });

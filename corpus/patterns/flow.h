@@ -10,9 +10,9 @@ namespace warpdiff {
 
 // Where a value may come from once the optimiser has seen through variables, memory and calls. It ignores the order of
 // statements, so it errs towards too many sources. The program must outlive it, unchanged.
-class Flow {
+class DataFlow {
  public:
-  explicit Flow(const Program& program);
+  explicit DataFlow(const Program& program);
 
   enum class Through : uint8_t {
     kCopies,      // Also changes of sign.

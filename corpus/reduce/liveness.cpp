@@ -200,7 +200,7 @@ class Liveness {
 
   bool step_switch(Switch& selection, Live& live) {
     after_break_[selection.label] = live;
-    const bool has_default = std::ranges::any_of(selection.cases, [](const Case& arm) { return !arm.value; });
+    const bool has_default = std::ranges::any_of(selection.cases, [](const SwitchCase& arm) { return !arm.value; });
     Live entries = has_default ? Live{} : live;
     bool any_needed = false;
     for (size_t arm = selection.cases.size(); arm-- > 0;) {

@@ -81,9 +81,9 @@ std::vector<CompilerFeature> unpacked(const json& stored) {
 }
 
 json stored(const Segment& segment) {
-  json record = {{"toolkit", segment.yardstick.toolkit},
-                 {"arch", segment.yardstick.arch},
-                 {"build", segment.yardstick.build},
+  json record = {{"toolkit", segment.coverage_key.toolkit},
+                 {"arch", segment.coverage_key.arch},
+                 {"build", segment.coverage_key.build},
                  {"entries", json::array()},
                  {"reached", json::object()}};
   for (const CorpusEntry& entry : segment.entries) {
@@ -99,7 +99,7 @@ json stored(const Segment& segment) {
 Segment read_segment(const fs::path& file, size_t first_entry) {
   Segment segment;
   read_record(file, [&](const json& record) {
-    segment.yardstick = {record.at("toolkit"), record.at("arch"), record.at("build")};
+    segment.coverage_key = {record.at("toolkit"), record.at("arch"), record.at("build")};
     const json& entries = record.at("entries");
     for (size_t index = first_entry; index < entries.size(); ++index) {
       const json& entry = entries.at(index);
@@ -147,15 +147,15 @@ std::optional<Segment> CorpusReader::next() {
   }
 }
 
-CorpusWriter::CorpusWriter(const fs::path& campaign, Yardstick yardstick, uintmax_t most_bytes)
-    : folder_(campaign / kCorpusFolder), most_bytes_(most_bytes), open_{std::move(yardstick)} {
+CorpusWriter::CorpusWriter(const fs::path& campaign, CoverageKey coverage_key, uintmax_t most_bytes)
+    : folder_(campaign / kCorpusFolder), most_bytes_(most_bytes), open_{std::move(coverage_key)} {
   begin_segment();
 }
 
 void CorpusWriter::begin_segment() {
   const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
   name_ = fmt::format("{:016x}-{:08x}", now.count(), std::random_device()());
-  open_ = {open_.yardstick};
+  open_ = {open_.coverage_key};
   revision_ = open_bytes_ = 0;
   last_file_.clear();
   is_full_ = bytes_in(folder_) >= most_bytes_;

@@ -22,7 +22,7 @@ struct CorpusEntry {
 };
 
 struct Segment {
-  Yardstick yardstick;
+  CoverageKey coverage_key;
   std::vector<CorpusEntry> entries = {};
   // The features that each strategy reached for its own first time, whether or not another had been there.
   std::map<std::string, std::vector<CompilerFeature>> reached = {};
@@ -59,7 +59,7 @@ class CorpusWriter {
  public:
   static constexpr uintmax_t kMostBytes = uintmax_t{1} << 30;
 
-  CorpusWriter(const std::filesystem::path& campaign, Yardstick yardstick, uintmax_t most_bytes = kMostBytes);
+  CorpusWriter(const std::filesystem::path& campaign, CoverageKey coverage_key, uintmax_t most_bytes = kMostBytes);
 
   // Stores what `news` holds. False if the corpus has reached its size, and the entries were left out.
   bool write(Segment news);

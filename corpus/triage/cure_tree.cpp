@@ -68,7 +68,7 @@ class TreeBuilder {
 
   // Of the things that the operand may be a copy of, the one that matters most.
   CureTree branch(const Expr& operand) {
-    const std::vector<const Expr*> origins = flow_.origins(operand, Flow::Through::kCopies);
+    const std::vector<const Expr*> origins = flow_.origins(operand, DataFlow::Through::kCopies);
     CureTree best = {.expr = origins.back(), .cures = cures_.contains(&operand)};
     int best_count = best.cures ? 0 : 1;
     for (const Expr* origin : origins) {
@@ -102,7 +102,7 @@ class TreeBuilder {
     }
   }
 
-  Flow flow_;
+  DataFlow flow_;
   Cures cures_;
   std::vector<const Expr*> path_;  // A value can feed itself through a loop or recursion.
   std::vector<CureTree*> leaves_;

@@ -20,8 +20,8 @@ constexpr int kMostBugsInAHit = 8;
 
 class Examiner {
  public:
-  Examiner(Hit hit, Catalog& catalog, const Bench& bench, const Discoveries& discoveries)
-      : hit_(std::move(hit)), catalog_(catalog), bench_(bench), discoveries_(discoveries) {}
+  Examiner(Hit hit, Catalog& catalog, const TriageBackend& backend, const Discoveries& discoveries)
+      : hit_(std::move(hit)), catalog_(catalog), backend_(backend), discoveries_(discoveries) {}
 
   Examination run() {
     result_.end = is_grouped_by_signature(hit_.failure.outcome.verdict) ? examine_crash() : examine_wrong_code();
@@ -30,7 +30,7 @@ class Examiner {
 
  private:
   End examine_crash() {
-    if (bench_.retest(hit_.specimen, hit_.failure) != hit_.failure.outcome) return End::kFlaky;
+    if (backend_.retest(hit_.specimen, hit_.failure) != hit_.failure.outcome) return End::kFlaky;
     return isolate(hit_.failure, PatternSet());
   }
 
@@ -40,10 +40,10 @@ class Examiner {
       const auto knowledge = catalog_.knowledge();
       Specimen treated = hit_.specimen;
       const bool changed = knowledge->wrong_code.avoid(treated.program);
-      const Outcome outcome = bench_.retest(treated, hit_.failure);
+      const Outcome outcome = backend_.retest(treated, hit_.failure);
       if (is_pass(outcome.verdict)) {
         if (!changed) return End::kFlaky;
-        for (const std::string& id : bugs_to_blame(hit_, *knowledge, bench_)) blame(id);
+        for (const std::string& id : bugs_to_blame(hit_, *knowledge, backend_)) blame(id);
         break;
       }
       if (!is_bug(outcome.verdict)) return End::kFlaky;
@@ -58,12 +58,12 @@ class Examiner {
 
   // Half-reduced wrong code cannot be grouped, but a new crash is worth filing as it stands.
   [[nodiscard]] bool must_give_up(const Failure& failure) const {
-    return bench_.should_stop() && !catalog_.knowledge()->is_new_signature(failure.outcome);
+    return backend_.should_stop() && !catalog_.knowledge()->is_new_signature(failure.outcome);
   }
 
   End isolate(const Failure& failure, const PatternSet& known) {
     const Stopwatch spent;
-    Trial reduction(bench_, failure, known);
+    Trial reduction(backend_, failure, known);
     Program program = reduce_code(hit_.specimen.program, reduction.predicate(), reduction.limits());
     if (must_give_up(failure)) return End::kInterrupted;
     known.avoid(program);
@@ -71,7 +71,7 @@ class Examiner {
     if (!reduced) return End::kFlaky;
 
     Finding finding = {.failure = failure,
-                       .explanation = bench_.explain(*reduced, failure),
+                       .explanation = backend_.explain(*reduced, failure),
                        .origin = hit_.origin,
                        .first_seen_seconds = hit_.seconds,
                        .reduction_seconds = spent.seconds(),
@@ -98,26 +98,26 @@ class Examiner {
     for (const BuildVerdict& tried : finding.explanation.builds) {
       if (is_pass(tried.verdict)) example.passing.insert(tried.build);
     }
-    Trial experiments(bench_, finding.failure, known);
-    if (!bench_.should_stop()) example.cause = find_cause(reduced, experiments);
+    Trial experiments(backend_, finding.failure, known);
+    if (!backend_.should_stop()) example.cause = find_cause(reduced, experiments);
     if (fails_to_compile(finding.failure.outcome.verdict)) return example;
-    example.fingerprint = bench_.fingerprint(reduced.program, build);
+    example.fingerprint = backend_.fingerprint(reduced.program, build);
     if (const auto culprit =
             example.cause.pattern ? culprit_alone(reduced.program, *example.cause.pattern) : std::nullopt) {
-      example.culprit_instructions = bench_.fingerprint(*culprit, build).instructions;
+      example.culprit_instructions = backend_.fingerprint(*culprit, build).instructions;
     }
     return example;
   }
 
   End group(Finding finding) {
     // Before the lock, as this can take a while.
-    std::optional<Kin> kin = find_kin(finding, *catalog_.knowledge(), bench_);
-    if (!kin) kin = find_kin_by_reducing(finding, *catalog_.knowledge(), bench_);
+    std::optional<Kin> kin = find_kin(finding, *catalog_.knowledge(), backend_);
+    if (!kin) kin = find_kin_by_reducing(finding, *catalog_.knowledge(), backend_);
     if (!kin && must_give_up(finding.failure)) return End::kInterrupted;
     auto lock = catalog_.lock_for_grouping();
-    if (!kin) kin = find_kin(finding, *catalog_.knowledge(), bench_);
+    if (!kin) kin = find_kin(finding, *catalog_.knowledge(), backend_);
     if (!kin && !confirm(finding)) return End::kFlaky;
-    while (!kin && !discoveries_.claim(finding)) kin = find_kin(finding, *catalog_.knowledge(), bench_);
+    while (!kin && !discoveries_.claim(finding)) kin = find_kin(finding, *catalog_.knowledge(), backend_);
     const auto knowledge = catalog_.knowledge();
 
     KnownBug form = {finding.id, finding.failure, finding.explanation.stage, finding.examples};
@@ -144,12 +144,12 @@ class Examiner {
   // Sets the finding's reduced program to one that fails in fresh processes.
   bool confirm(Finding& finding) {
     const PatternSet none;
-    Trial trial(bench_, finding.failure, none);
+    Trial trial(backend_, finding.failure, none);
     const Program& wide = finding.examples.front().program;
     const bool execute = !fails_to_compile(finding.failure.outcome.verdict);
     for (const Program& program : {reduce_launch(wide, trial.predicate(), trial.limits()), wide}) {
       const std::optional<Specimen> specimen = specimen_of(program);
-      if (specimen && bench_.test_afresh(*specimen, finding.failure.build, execute) == finding.failure.outcome) {
+      if (specimen && backend_.test_afresh(*specimen, finding.failure.build, execute) == finding.failure.outcome) {
         finding.reduced = program;
         return true;
       }
@@ -163,23 +163,23 @@ class Examiner {
 
   Hit hit_;
   Catalog& catalog_;
-  const Bench& bench_;
+  const TriageBackend& backend_;
   const Discoveries& discoveries_;
   Examination result_;
 };
 
 }  // namespace
 
-Examination examine(const Hit& hit, Catalog& catalog, const Bench& bench, const Discoveries& discoveries) {
-  if (auto bugs = recognise(hit, *catalog.knowledge(), bench)) return {.bugs = std::move(*bugs)};
+Examination examine(const Hit& hit, Catalog& catalog, const TriageBackend& backend, const Discoveries& discoveries) {
+  if (auto bugs = recognise(hit, *catalog.knowledge(), backend)) return {.bugs = std::move(*bugs)};
   Hit examined = hit;
   if (hit.failure.outcome.verdict == Verdict::kHang) {
-    if (auto bounded = hang_as_wrong_value(hit.specimen.program, hit.failure.build, bench)) {
+    if (auto bounded = hang_as_wrong_value(hit.specimen.program, hit.failure.build, backend)) {
       examined.specimen = std::move(*bounded);
       examined.failure.outcome = {Verdict::kMismatch};
     }
   }
-  return Examiner(std::move(examined), catalog, bench, discoveries).run();
+  return Examiner(std::move(examined), catalog, backend, discoveries).run();
 }
 
 }  // namespace warpdiff

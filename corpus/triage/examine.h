@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "corpus/triage/bench.h"
+#include "corpus/triage/backend.h"
 #include "corpus/triage/catalog.h"
 #include "corpus/triage/hit.h"
 
@@ -22,7 +22,7 @@ struct Examination {
     kExplained,
     kFlaky,        // It did not fail again.
     kDisputed,     // Every build contradicts the interpreter and nothing cures it, so the interpreter is suspect.
-    kInterrupted,  // The bench said to stop.
+    kInterrupted,  // The backend said to stop.
   };
   End end = End::kExplained;
   std::vector<std::string> bugs = {};    // The ids of those that the hit holds.
@@ -31,6 +31,6 @@ struct Examination {
 };
 
 // Reduces and groups until every bug in the hit is known.
-Examination examine(const Hit& hit, Catalog& catalog, const Bench& bench, const Discoveries& discoveries);
+Examination examine(const Hit& hit, Catalog& catalog, const TriageBackend& backend, const Discoveries& discoveries);
 
 }  // namespace warpdiff

@@ -21,31 +21,31 @@ constexpr const char* kNegatedMinimum = "out[1] = add.u32(min.u32(neg.u32(in[0])
 class Examine : public testing::Test {
  protected:
   Examine() {
-    bench.test = [this](std::span<const Specimen> specimens, const std::string&, bool) {
+    backend.test = [this](std::span<const Specimen> specimens, const std::string&, bool) {
       std::vector<Outcome> outcomes;
       for (const Specimen& specimen : specimens) outcomes.push_back(compiler(specimen));
       return outcomes;
     };
-    bench.test_afresh = [this](const Specimen& specimen, const std::string&, bool) { return compiler(specimen); };
-    bench.explain = [](const Specimen&, const Failure&) {
+    backend.test_afresh = [this](const Specimen& specimen, const std::string&, bool) { return compiler(specimen); };
+    backend.explain = [](const Specimen&, const Failure&) {
       return Explanation{"ptxas", {{"G", "-G", Verdict::kAgree}}};
     };
-    bench.fingerprint = [](const Program&, const std::string&) { return Fingerprint(); };
-    bench.should_stop = [] { return false; };
+    backend.fingerprint = [](const Program&, const std::string&) { return Fingerprint(); };
+    backend.should_stop = [] { return false; };
   }
 
   Examination examine(const Program& program) {
     const Specimen specimen = specimen_of(program).value();
     const Discoveries discoveries = {[this](Finding finding) { findings.push_back(std::move(finding)); },
                                      [](const KnownBug&) {}};
-    return warpdiff::examine({specimen, {compiler(specimen), "O3"}, "a test"}, catalog, bench, discoveries);
+    return warpdiff::examine({specimen, {compiler(specimen), "O3"}, "a test"}, catalog, backend, discoveries);
   }
 
   std::vector<PlantedBug> bugs = {{"max.u32", "mulhi.u32"}, {"min.u32", "neg.u32"}};
   std::function<Outcome(const Specimen&)> compiler = [this](const Specimen& specimen) {
     return Outcome{is_miscompiled(specimen, bugs) ? Verdict::kMismatch : Verdict::kAgree};
   };
-  Bench bench;
+  TriageBackend backend;
   Catalog catalog;
   std::vector<Finding> findings;
 };
@@ -97,12 +97,12 @@ TEST_F(Examine, IdsDoNotDependOnTheProgramThatShowedTheBug) {
   Catalog other;
   const Specimen specimen = specimen_of(small_kernel("u32 v\nv = neg.u32(in[3])\nout[0] = min.u32(v, in[2])")).value();
   EXPECT_THAT(
-      warpdiff::examine({specimen, findings.at(0).failure}, other, bench, {[](const Finding&) {}, [](auto&) {}}).bugs,
+      warpdiff::examine({specimen, findings.at(0).failure}, other, backend, {[](const Finding&) {}, [](auto&) {}}).bugs,
       ElementsAre(findings[0].id));
 }
 
 TEST_F(Examine, WhatFreshProcessesDoNotShowIsFlaky) {
-  bench.test_afresh = [](const Specimen&, const std::string&, bool) { return Outcome{}; };
+  backend.test_afresh = [](const Specimen&, const std::string&, bool) { return Outcome{}; };
   EXPECT_EQ(examine(small_kernel(kMaximumOfProduct)).end, End::kFlaky);
   EXPECT_THAT(findings, IsEmpty());
   EXPECT_THAT(catalog.knowledge()->entries, IsEmpty());
@@ -118,7 +118,7 @@ TEST_F(Examine, SuspectsTheInterpreterWhenNothingAgreesWithIt) {
   compiler = [](const Specimen& specimen) {
     return Outcome{families_of(specimen.program).contains("mulhi") ? Verdict::kMismatch : Verdict::kAgree};
   };
-  bench.explain = [](const Specimen&, const Failure&) { return Explanation{"", {{"G", "-G", Verdict::kMismatch}}}; };
+  backend.explain = [](const Specimen&, const Failure&) { return Explanation{"", {{"G", "-G", Verdict::kMismatch}}}; };
   EXPECT_EQ(examine(small_kernel(kMaximumOfProduct)).end, End::kDisputed);
   EXPECT_THAT(findings, IsEmpty());
 }
@@ -138,7 +138,7 @@ TEST_F(Examine, GroupsCrashesByTheirSiteAndReducesWithoutLeavingIt) {
 }
 
 TEST_F(Examine, WhenTimeIsUpFilesOnlyANewCrash) {
-  bench.should_stop = [] { return true; };
+  backend.should_stop = [] { return true; };
   EXPECT_EQ(examine(small_kernel(kNegatedMinimum)).end, End::kInterrupted);
   compiler = [](const Specimen&) { return Outcome{Verdict::kCompilerCrash, "here"}; };
   EXPECT_EQ(examine(small_kernel(kNegatedMinimum)).end, End::kExplained);

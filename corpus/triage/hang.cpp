@@ -53,10 +53,11 @@ Program with_bounded_loops(Program program, Bound bound) {
 
 }  // namespace
 
-std::optional<Specimen> hang_as_wrong_value(const Program& hanging, const std::string& build, const Bench& bench) {
+std::optional<Specimen> hang_as_wrong_value(const Program& hanging, const std::string& build,
+                                            const TriageBackend& backend) {
   for (const Bound bound : {Bound::kOnFuel, Bound::kOnCounter}) {
     std::optional<Specimen> bounded = specimen_of(with_bounded_loops(hanging, bound));
-    if (bounded && bench.retest(*bounded, {{Verdict::kHang}, build}).verdict == Verdict::kMismatch) return bounded;
+    if (bounded && backend.retest(*bounded, {{Verdict::kHang}, build}).verdict == Verdict::kMismatch) return bounded;
   }
   return std::nullopt;
 }

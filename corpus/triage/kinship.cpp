@@ -9,7 +9,7 @@
 namespace warpdiff {
 namespace {
 
-bool cures(const Example& fresh, const KnownBug& bug, const Bench& bench) {
+bool cures(const Example& fresh, const KnownBug& bug, const TriageBackend& backend) {
   if (!fresh.cause.pattern || bug.failure.outcome.verdict != Verdict::kMismatch) return false;
   const PatternSet alone({*fresh.cause.pattern});
   std::vector<Specimen> treated;
@@ -19,12 +19,12 @@ bool cures(const Example& fresh, const KnownBug& bug, const Bench& bench) {
     if (auto specimen = specimen_of(std::move(program))) treated.push_back(std::move(*specimen));
   }
   return !treated.empty() &&
-         std::ranges::any_of(bench.test(treated, bug.failure.build, true), is_pass, &Outcome::verdict);
+         std::ranges::any_of(backend.test(treated, bug.failure.build, true), is_pass, &Outcome::verdict);
 }
 
 }  // namespace
 
-std::optional<Kin> find_kin(const Finding& finding, const Knowledge& knowledge, const Bench& bench) {
+std::optional<Kin> find_kin(const Finding& finding, const Knowledge& knowledge, const TriageBackend& backend) {
   if (knowledge.with_id(finding.id) != nullptr) return Kin{finding.id, "same id"};
   if (is_grouped_by_signature(finding.failure.outcome.verdict)) {
     // A bug keeps its id when another toolkit moves its crash site.
@@ -48,20 +48,21 @@ std::optional<Kin> find_kin(const Finding& finding, const Knowledge& knowledge, 
     }
   }
   for (const KnownBug* bug : candidates) {
-    if (cures(fresh, *bug, bench)) return Kin{bug->id, "same workaround"};
+    if (cures(fresh, *bug, backend)) return Kin{bug->id, "same workaround"};
   }
   return std::nullopt;
 }
 
-std::optional<Kin> find_kin_by_reducing(const Finding& finding, const Knowledge& knowledge, const Bench& bench) {
+std::optional<Kin> find_kin_by_reducing(const Finding& finding, const Knowledge& knowledge,
+                                        const TriageBackend& backend) {
   const Program& program = finding.examples.front().program;
   if (finding.failure.outcome.verdict != Verdict::kMismatch || knowledge.entries.empty()) return std::nullopt;
   // With a workaround in it, it holds a known bug as well as its own.
   if (std::ranges::any_of(values_of(program), [](const Expr* value) { return is_opaque(*value); })) return std::nullopt;
   const PatternSet none;
-  Trial trial(bench, finding.failure, none);
+  Trial trial(backend, finding.failure, none);
   const std::optional<Specimen> bare = specimen_of(reduce_code(program, trial.predicate(), trial.limits()));
-  const auto bugs = bare ? recognise({*bare, finding.failure}, knowledge, bench) : std::nullopt;
+  const auto bugs = bare ? recognise({*bare, finding.failure}, knowledge, backend) : std::nullopt;
   if (!bugs || bugs->empty()) return std::nullopt;
   return Kin{bugs->front(), "reduces to a known form"};
 }

@@ -19,7 +19,7 @@ std::string reason(const Example& known, const Example& fresh, const std::string
   Catalog catalog;
   catalog.learn({"known", failure, "ptxas", {known}});
   const Finding finding = {.id = "fresh", .failure = failure, .explanation = {stage}, .examples = {fresh}};
-  const Bench nothing_cures = {.test = [](std::span<const Specimen> specimens, const std::string&, bool) {
+  const TriageBackend nothing_cures = {.test = [](std::span<const Specimen> specimens, const std::string&, bool) {
     return std::vector<Outcome>(specimens.size(), {Verdict::kMismatch});
   }};
   return find_kin(finding, *catalog.knowledge(), nothing_cures).value_or(Kin()).reason;

@@ -8,7 +8,7 @@ constexpr size_t kMostFormsOfACrash = 6;
 
 }  // namespace
 
-std::vector<std::string> bugs_to_blame(const Hit& hit, const Knowledge& knowledge, const Bench& bench) {
+std::vector<std::string> bugs_to_blame(const Hit& hit, const Knowledge& knowledge, const TriageBackend& backend) {
   std::vector<const Knowledge::Entry*> suspects;
   for (const auto& entry : knowledge.entries) {
     if (!is_grouped_by_signature(entry->bug.failure.outcome.verdict) && entry->patterns.matches(hit.specimen.program)) {
@@ -23,7 +23,7 @@ std::vector<std::string> bugs_to_blame(const Hit& hit, const Knowledge& knowledg
         if (suspect != suspects[spared]) suspect->patterns.avoid(all_but_one[spared].program);
       }
     }
-    const std::vector<Outcome> outcomes = bench.test(all_but_one, hit.failure.build, true);
+    const std::vector<Outcome> outcomes = backend.test(all_but_one, hit.failure.build, true);
     for (size_t spared = 0; spared < suspects.size(); ++spared) {
       if (!is_pass(outcomes[spared].verdict)) ids.push_back(suspects[spared]->bug.id);
     }
@@ -32,7 +32,8 @@ std::vector<std::string> bugs_to_blame(const Hit& hit, const Knowledge& knowledg
   return ids;
 }
 
-std::optional<std::vector<std::string>> recognise(const Hit& hit, const Knowledge& knowledge, const Bench& bench) {
+std::optional<std::vector<std::string>> recognise(const Hit& hit, const Knowledge& knowledge,
+                                                  const TriageBackend& backend) {
   if (is_grouped_by_signature(hit.failure.outcome.verdict)) {
     const Knowledge::Entry* entry = knowledge.with_signature(hit.failure.outcome);
     if (entry == nullptr) return std::nullopt;
@@ -41,10 +42,10 @@ std::optional<std::vector<std::string>> recognise(const Hit& hit, const Knowledg
     return teaches ? std::nullopt : std::optional(std::vector{entry->bug.id});
   }
   Specimen treated = hit.specimen;
-  if (!knowledge.wrong_code.avoid(treated.program) || !is_pass(bench.retest(treated, hit.failure).verdict)) {
+  if (!knowledge.wrong_code.avoid(treated.program) || !is_pass(backend.retest(treated, hit.failure).verdict)) {
     return std::nullopt;
   }
-  return bugs_to_blame(hit, knowledge, bench);
+  return bugs_to_blame(hit, knowledge, backend);
 }
 
 }  // namespace warpdiff

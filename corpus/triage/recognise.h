@@ -4,16 +4,17 @@
 #include <string>
 #include <vector>
 
-#include "corpus/triage/bench.h"
+#include "corpus/triage/backend.h"
 #include "corpus/triage/catalog.h"
 #include "corpus/triage/hit.h"
 
 namespace warpdiff {
 
 // The known bugs that account for the whole hit, if that takes no reduction; otherwise nothing.
-std::optional<std::vector<std::string>> recognise(const Hit& hit, const Knowledge& knowledge, const Bench& bench);
+std::optional<std::vector<std::string>> recognise(const Hit& hit, const Knowledge& knowledge,
+                                                  const TriageBackend& backend);
 
 // For a hit that all the known workarounds together cure: the bugs whose own workaround it cannot do without.
-std::vector<std::string> bugs_to_blame(const Hit& hit, const Knowledge& knowledge, const Bench& bench);
+std::vector<std::string> bugs_to_blame(const Hit& hit, const Knowledge& knowledge, const TriageBackend& backend);
 
 }  // namespace warpdiff

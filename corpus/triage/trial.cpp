@@ -17,8 +17,8 @@ int cost_of(Verdict verdict) {
 
 }  // namespace
 
-Trial::Trial(const Bench& bench, Failure failure, const PatternSet& known)
-    : bench_(bench), failure_(std::move(failure)), known_(known), ration_(kRation) {}
+Trial::Trial(const TriageBackend& backend, Failure failure, const PatternSet& known)
+    : backend_(backend), failure_(std::move(failure)), known_(known), ration_(kRation) {}
 
 std::vector<bool> Trial::where(std::span<const Specimen> specimens, bool (*wanted)(const Outcome&, const Failure&)) {
   std::vector<bool> answers;
@@ -27,7 +27,7 @@ std::vector<bool> Trial::where(std::span<const Specimen> specimens, bool (*wante
     const auto part = specimens.subspan(answers.size(), std::min(module_size, specimens.size() - answers.size()));
     std::vector<Specimen> treated(part.begin(), part.end());
     for (Specimen& specimen : treated) known_.avoid(specimen.program);
-    for (const Outcome& outcome : bench_.test(treated, failure_.build, !fails_to_compile(failure_.outcome.verdict))) {
+    for (const Outcome& outcome : backend_.test(treated, failure_.build, !fails_to_compile(failure_.outcome.verdict))) {
       ration_ -= cost_of(outcome.verdict);
       answers.push_back(wanted(outcome, failure_));
     }
@@ -45,7 +45,7 @@ std::vector<bool> Trial::passes(std::span<const Specimen> specimens) {
 }
 
 bool Trial::should_stop() const {
-  return ration_ <= 0 || bench_.should_stop() || spent_.seconds() > kLongestReductionSeconds;
+  return ration_ <= 0 || backend_.should_stop() || spent_.seconds() > kLongestReductionSeconds;
 }
 
 StillFails Trial::predicate() {

@@ -5,7 +5,7 @@
 
 #include "corpus/patterns/avoid.h"
 #include "corpus/stopwatch.h"
-#include "corpus/triage/bench.h"
+#include "corpus/triage/backend.h"
 
 namespace warpdiff {
 
@@ -13,7 +13,7 @@ namespace warpdiff {
 // them. Hangs, faults and timeouts are rationed, because each stalls the GPU or a core.
 class Trial {
  public:
-  Trial(const Bench& bench, Failure failure, const PatternSet& known);
+  Trial(const TriageBackend& backend, Failure failure, const PatternSet& known);
 
   // Once the ration is spent, both say no to everything.
   std::vector<bool> fails(std::span<const Specimen> specimens);
@@ -30,7 +30,7 @@ class Trial {
  private:
   std::vector<bool> where(std::span<const Specimen> specimens, bool (*wanted)(const Outcome&, const Failure&));
 
-  const Bench& bench_;
+  const TriageBackend& backend_;
   Failure failure_;
   const PatternSet& known_;
   int ration_;

@@ -126,7 +126,7 @@ std::string kernel_head(const Program& program, ModuleSlot slot) {
 }
 
 // Moves each row's pointer to this thread's part.
-std::string row_prologue(const Site& site) {
+std::string row_prologue(const FunctionInModule& site) {
   std::string moves;
   for (const Variable& global : site.program.globals) {
     if (global.storage != Storage::kRow || !site.mentions.contains(global.name)) continue;
@@ -140,7 +140,7 @@ std::string row_prologue(const Site& site) {
 }
 
 // One line for each type, but a pointer to itself: its star would not carry over.
-std::string local_declarations(const Site& site) {
+std::string local_declarations(const FunctionInModule& site) {
   std::vector<std::string> lines;
   std::unordered_map<std::string, size_t> line_of_type;
   for (const Variable& local : site.function.locals) {
@@ -175,7 +175,7 @@ std::string emit_program(const Program& program, ModuleSlot slot) {
   }
   size_t position = 0;
   for_each_function(program, [&](const Function& function) {
-    const Site site = {program, function, mentions[position], slot};
+    const FunctionInModule site = {program, function, mentions[position], slot};
     text += &function == &program.kernel ? kernel_head(program, slot) + row_prologue(site)
                                          : function_head(program, function, slot);
     text += own_shared[position++] + local_declarations(site);

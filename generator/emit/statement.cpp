@@ -50,7 +50,8 @@ std::string launch_options(const Program& program, ChildLaunch::Stream stream) {
 
 class StatementWriter {
  public:
-  explicit StatementWriter(const Site& site) : site_(site), expressions_(site.program, site.function, site.slot) {
+  explicit StatementWriter(const FunctionInModule& site)
+      : site_(site), expressions_(site.program, site.function, site.slot) {
     for (const Variable& local : site.function.locals) locals_.insert(local.name);
   }
 
@@ -201,7 +202,7 @@ class StatementWriter {
     targets_.push_back({.label = selection.label, .takes_break = true});
     line("switch (" + whole(selection.value) + ") {");
     ++depth_;
-    for (const Case& arm : selection.cases) {
+    for (const SwitchCase& arm : selection.cases) {
       line(arm.value ? "case " + cuda_initialiser(selection.value.type.scalar, *arm.value) + ':' : "default:");
       const size_t bare_size = text_.size();
       indented(arm.body);
@@ -290,7 +291,7 @@ class StatementWriter {
     leave_target();
   }
 
-  const Site& site_;
+  const FunctionInModule& site_;
   ExpressionWriter expressions_;
   std::unordered_set<std::string_view> locals_;
   std::vector<Target> targets_;
@@ -303,7 +304,7 @@ class StatementWriter {
 
 }  // namespace
 
-std::string emit_statements(const Site& site) { return StatementWriter(site).write(); }
+std::string emit_statements(const FunctionInModule& site) { return StatementWriter(site).write(); }
 
 bool is_declared_by_statement(const Mention& mention) {
   return mention.initialiser != nullptr || mention.is_only_for_counter;

@@ -8,7 +8,7 @@
 namespace warpdiff::emitter {
 
 // A function of a program in a module.
-struct Site {
+struct FunctionInModule {
   const Program& program;
   const Function& function;
   const Mentions& mentions;
@@ -16,7 +16,7 @@ struct Site {
 };
 
 // The function's statements, one level deep. They declare the locals that `is_declared_by_statement` picks.
-std::string emit_statements(const Site& site);
+std::string emit_statements(const FunctionInModule& site);
 bool is_declared_by_statement(const Mention& mention);
 
 // "volatile unsigned", without the extents.

@@ -40,38 +40,40 @@ std::vector<Expr> fixed_operands(Context& context, const TypedOp& row) {
 }
 
 // Each block has its own stretch of the buffer, which keeps contention low and the results from saturating.
-void tally_globally(Context& context) {
+void accumulate_globally(Context& context) {
   const TypedOp row = context.rng.pick(typed_ops(context));
   const uint32_t count = context.rng.pick({1, 4, 16, 16});
   const Fill fill = compares(*row.op) ? Fill{} : Fill{.seed = context.rng.next()};
   const Type type = array_of({row.type}, count * context.program.shape.blocks);
-  Tally tally = {.place = context.declare_global('g', {.type = type, .storage = Storage::kBuffer, .fill = fill}),
-                 .first = compute("mul", {builtin(Builtin::kBlock), word(count)}),
-                 .count = count,
-                 .op = row.op,
-                 .fixed_operands = fixed_operands(context, row)};
+  Accumulator accumulator = {
+      .place = context.declare_global('g', {.type = type, .storage = Storage::kBuffer, .fill = fill}),
+      .first = compute("mul", {builtin(Builtin::kBlock), word(count)}),
+      .count = count,
+      .op = row.op,
+      .fixed_operands = fixed_operands(context, row)};
   // A retry loop would not bear the whole grid on one address.
-  if (row.op->helper.empty() && context.rng.percent(15)) tally.first = word(0);
-  add_maybe_under_condition(context, [&] { update_tally(context, tally); });
-  context.frame.tallies.insert(context.frame.tallies.begin(), std::move(tally));
+  if (row.op->helper.empty() && context.rng.percent(15)) accumulator.first = word(0);
+  add_maybe_under_condition(context, [&] { update_accumulator(context, accumulator); });
+  context.frame.accumulators.insert(context.frame.accumulators.begin(), std::move(accumulator));
 }
 
-void tally_in_shared(Context& context) {
+void accumulate_in_shared(Context& context) {
   const TypedOp row = context.rng.pick(typed_ops(context));
   Object& shared = [&]() -> Object& {
-    // A tally is a plain scalar or a plain list of them.
+    // An accumulator is a plain scalar or a plain list of them.
     FeatureSet plain = context.swarm.features;
     plain.remove(Feature::kVolatile);
     plain.remove(Feature::kArrays);
     const Temporarily features(context.swarm.features, plain);
     return context.chance(Feature::kBranches, 75) ? publish_small(context, row.type) : publish_array(context, row.type);
   }();
-  const Tally tally = {shared.place, word(0), std::max(shared.extent, 1U), row.op, fixed_operands(context, row)};
+  const Accumulator accumulator = {shared.place, word(0), std::max(shared.extent, 1U), row.op,
+                                   fixed_operands(context, row)};
   add_write_phase(context, shared, [&] {
-    context.frame.tallies.push_back(tally);
-    add_maybe_under_condition(context, [&] { update_tally(context, tally); });
+    context.frame.accumulators.push_back(accumulator);
+    add_maybe_under_condition(context, [&] { update_accumulator(context, accumulator); });
     if (context.rng.percent(50)) add_statements(context, (inner_size(context) + 1) / 2);
-    context.frame.tallies.pop_back();
+    context.frame.accumulators.pop_back();
   });
 }
 
@@ -113,11 +115,13 @@ void update_new_cell(Context& context) {
 }
 
 constexpr auto kAtomicRules = std::to_array<Rule>({
-    {"global tally", Feature::kAtomics, 7, 1, in_kernel, tally_globally},
-    {"shared tally", Feature::kAtomics, 10, 5,
-     [](const Context& context) { return in_whole_block(context) && context.has(Feature::kShared); }, tally_in_shared},
-    {"update tally", Feature::kAtomics, 12, 1, [](const Context& context) { return !context.frame.tallies.empty(); },
-     [](Context& context) { update_tally(context, context.rng.pick(context.frame.tallies)); }},
+    {"global accumulator", Feature::kAtomics, 7, 1, in_kernel, accumulate_globally},
+    {"shared accumulator", Feature::kAtomics, 10, 5,
+     [](const Context& context) { return in_whole_block(context) && context.has(Feature::kShared); },
+     accumulate_in_shared},
+    {"update accumulator", Feature::kAtomics, 12, 1,
+     [](const Context& context) { return !context.frame.accumulators.empty(); },
+     [](Context& context) { update_accumulator(context, context.rng.pick(context.frame.accumulators)); }},
     {"new own cell", Feature::kAtomics, 4, 2, in_kernel, update_new_cell},
     {"update own cell", Feature::kAtomics, 12, 1,
      [](const Context& context) { return !ops_on_own_cells(context).empty(); },
@@ -126,21 +130,22 @@ constexpr auto kAtomicRules = std::to_array<Rule>({
 
 }  // namespace
 
-void update_tally(Context& context, const Tally& tally) {
-  Atomic node = {tally.op, tally.place, tally.fixed_operands};
-  const Scalar type = tally.place.type.scalar;
-  if (!tally.place.type.is_scalar()) {
-    Expr index = convert(index_below(context, tally.count), kU32);
-    node.place = element(tally.place, tally.first == word(0) ? index : compute("add", {tally.first, index}));
+void update_accumulator(Context& context, const Accumulator& accumulator) {
+  Atomic node = {accumulator.op, accumulator.place, accumulator.fixed_operands};
+  const Scalar type = accumulator.place.type.scalar;
+  if (!accumulator.place.type.is_scalar()) {
+    Expr index = convert(index_below(context, accumulator.count), kU32);
+    node.place =
+        element(accumulator.place, accumulator.first == word(0) ? index : compute("add", {accumulator.first, index}));
   }
-  if (tally.op->commutes) {
+  if (accumulator.op->commutes) {
     const uint32_t draw = context.rng.below(100);
     // The compiler merges a warp's atomics where their operand is uniform.
     Expr value = draw < 10   ? constant(type, 1)
                  : draw < 25 ? uniform_expression(context, type, 1)
                              : expression(context, type);
     // Products with even factors soon reach zero.
-    if (tally.op->name == "cas_mul") value = compute("or", {value, constant(type, 1)});
+    if (accumulator.op->name == "cas_mul") value = compute("or", {value, constant(type, 1)});
     node.operands = {std::move(value)};
   }
   context.append({std::move(node)});

@@ -4,7 +4,7 @@
 
 namespace warpdiff::gen {
 
-// One atomic operation on the tally.
-void update_tally(Context& context, const Tally& tally);
+// One atomic operation on the accumulator.
+void update_accumulator(Context& context, const Accumulator& accumulator);
 
 }  // namespace warpdiff::gen

@@ -68,7 +68,7 @@ std::vector<Expr> draw_arguments(Context& context, Expr stretch) {
 
 Frame frame_of_child(Context& context, const Plan& plan, const std::vector<Expr>& arguments) {
   Frame frame = {.function = {.name = context.new_name('c'), .is_child = true},
-                 .flow = plan.has_whole_blocks ? whole_block_flow(context.program.shape) : Flow{},
+                 .convergence = plan.has_whole_blocks ? whole_block_convergence(context.program.shape) : Convergence{},
                  .call_depth = 1,
                  .repeats = kChildRepeats,
                  .most_repeats = kChildRepeats};

@@ -16,14 +16,14 @@ inline constexpr uint32_t kWarpSize = 32;
 inline constexpr int kMaxRepeats = 64;
 
 // Which threads are known to arrive here together.
-struct Flow {
+struct Convergence {
   bool whole_block = false;
   bool whole_warps = false;            // All 32 lanes, or none.
   std::optional<Expr> warp_mask = {};  // The lanes that arrive, if they are known.
 
   [[nodiscard]] bool is_divergent() const { return !warp_mask; }
   // The same lanes, but with no barriers, jumps or returns allowed.
-  [[nodiscard]] Flow within_warps() const { return {false, whole_warps, warp_mask}; }
+  [[nodiscard]] Convergence within_warps() const { return {false, whole_warps, warp_mask}; }
 };
 
 using Spaces = uint8_t;
@@ -52,7 +52,7 @@ struct Object {
 };
 
 // Memory that all threads update with one atomic operation, and none reads.
-struct Tally {
+struct Accumulator {
   Expr place;  // A scalar, an array or a pointer.
   Expr first;  // The first index that this thread uses.
   uint32_t count = 1;
@@ -78,9 +78,9 @@ struct Frame {
   // From here to its end nothing relies on threads staying together, so some may return.
   bool returns_diverge = false;
   bool in_lambda = false;
-  Flow flow = {};
+  Convergence convergence = {};
   std::deque<Object> objects = {};  // Innermost last. A deque keeps references valid.
-  std::vector<Tally> tallies = {};
+  std::vector<Accumulator> accumulators = {};
   std::vector<Exit> exits = {};
   Object result = {};  // What a returned pointer promises.
   Block block = {};    // The innermost one, so far.
@@ -95,7 +95,7 @@ struct Callee {
   Function heading;                // Without locals or body.
   std::vector<Object> parameters;  // What it assumes about each argument.
   Object result = {};
-  std::optional<Tally> tally = {};  // Its last parameter, beyond those above, points to one.
+  std::optional<Accumulator> accumulator = {};  // Its last parameter, beyond those above, points to one.
   bool is_pure = false;
   bool needs_whole_block = false;
   int repeats = 1;  // How often one call may run a statement.

@@ -37,12 +37,12 @@ class Arms {
 
 void branch(Context& context) {
   Test test = any_test(context);
-  add_branch(context, std::move(test.condition), test.flow, test.flow);
+  add_branch(context, std::move(test.condition), test.convergence, test.convergence);
 }
 
-// The flow inside a construct that threads may leave early. Giving up on convergence lets them do so one by one.
-Flow flow_with_exits(Context& context) {
-  return in_whole_block(context) && context.rng.percent(25) ? context.frame.flow : Flow{};
+// The convergence inside a construct that threads may leave early. Giving up on convergence lets them do so one by one.
+Convergence convergence_with_exits(Context& context) {
+  return in_whole_block(context) && context.rng.percent(25) ? context.frame.convergence : Convergence{};
 }
 
 std::vector<Jump> possible_jumps(const Context& context) {
@@ -66,11 +66,11 @@ std::vector<Jump> possible_jumps(const Context& context) {
 
 void add_jump_to(Context& context, Jump jump) {
   const bool may_diverge = std::ranges::find(context.frame.exits, jump.label, &Exit::label)->is_divergent;
-  Test test = may_diverge ? any_test(context) : Test{uniform_condition(context), context.frame.flow};
+  Test test = may_diverge ? any_test(context) : Test{uniform_condition(context), context.frame.convergence};
   Block body;
   if (context.rng.percent(40)) {
     Arms arms(context);
-    body = nested_statements(context, test.flow, 1);
+    body = nested_statements(context, test.convergence, 1);
     arms.next();
     arms.join();
   }
@@ -82,10 +82,10 @@ void add_jump_to(Context& context, Jump jump) {
 void scope(Context& context, bool is_lambda) {
   Frame& frame = context.frame;
   Scope node = {.label = context.new_name('L'), .is_lambda = is_lambda};
-  const Flow flow = flow_with_exits(context);
+  const Convergence convergence = convergence_with_exits(context);
   const Temporarily lambda(frame.in_lambda, frame.in_lambda || is_lambda);
-  frame.exits.push_back({is_lambda ? Exit::Kind::kLambda : Exit::Kind::kScope, node.label, flow.is_divergent()});
-  node.body = nested(context, flow, [&] {
+  frame.exits.push_back({is_lambda ? Exit::Kind::kLambda : Exit::Kind::kScope, node.label, convergence.is_divergent()});
+  node.body = nested(context, convergence, [&] {
     if (context.rng.percent(60)) add_statements(context, (inner_size(context) + 1) / 2);
     if (context.chance(Feature::kBranches, is_lambda ? 60 : 100))
       add_jump_to(context, {Jump::Kind::kBreak, node.label});
@@ -113,7 +113,7 @@ std::pair<Expr, std::vector<Word>> switch_selector(Context& context) {
 void selection(Context& context) {
   Rng& rng = context.rng;
   const bool is_uniform = rng.percent(context.swarm.uniform_percent);
-  const Flow flow = is_uniform ? flow_with_exits(context) : Flow{};
+  const Convergence convergence = is_uniform ? convergence_with_exits(context) : Convergence{};
   auto [value, values] = [&] {
     const Temporarily uniform(context.uniform_only, is_uniform);
     return switch_selector(context);
@@ -121,13 +121,13 @@ void selection(Context& context) {
   Switch node = {context.new_name('L'), std::move(value), {}};
   const int arm_count = rng.between(2, std::clamp(context.room() / 2, 2, static_cast<int>(values.size())));
   const int default_arm = rng.between(0, arm_count + 1);
-  context.frame.exits.push_back({Exit::Kind::kSwitch, node.label, flow.is_divergent()});
+  context.frame.exits.push_back({Exit::Kind::kSwitch, node.label, convergence.is_divergent()});
   Arms arms(context);
   for (int index = 0; index < arm_count; ++index) {
-    Case arm = {index == default_arm ? std::nullopt : std::optional(values[index]), {}};
+    SwitchCase arm = {index == default_arm ? std::nullopt : std::optional(values[index]), {}};
     const bool is_last = index + 1 == arm_count;
     if (is_last || rng.percent(88))
-      arm.body = nested_statements(context, flow, rng.percent(75) ? 1 : inner_size(context) / 2);
+      arm.body = nested_statements(context, convergence, rng.percent(75) ? 1 : inner_size(context) / 2);
     if (!is_last && !arm.body.empty() && rng.percent(60)) {
       arm.body.push_back({Jump{Jump::Kind::kBreak, node.label}});
       ++context.statements;
@@ -156,7 +156,7 @@ void uniform_return(Context& context) {
     const Expr some_blocks = compute("and", {builtin(Builtin::kBlock), word(3)});
     test = compute("land", {compute("eq", {some_blocks, word(context.rng.below(4))}), test});
   }
-  add_return(context, std::move(test), context.frame.flow);
+  add_return(context, std::move(test), context.frame.convergence);
 }
 
 // The compiler must lay out the code for threads that leave before later barriers, though none does.
@@ -165,14 +165,14 @@ void untaken_return(Context& context) {
   ++context.statements;
   if (context.rng.percent(50)) return context.append({If{never_true(context), std::move(leave)}});
   Test test = any_test(context);
-  Block first = nested_statements(context, test.flow, inner_size(context));
-  If last = {compute("not", {never_true(context)}), nested_statements(context, test.flow, 1), std::move(leave)};
+  Block first = nested_statements(context, test.convergence, inner_size(context));
+  If last = {compute("not", {never_true(context)}), nested_statements(context, test.convergence, 1), std::move(leave)};
   ++context.statements;
   context.append({If{std::move(test.condition), std::move(first), {{std::move(last)}}}});
 }
 
 bool can_feign_return(const Context& context) {
-  return !context.frame.flow.is_divergent() && !context.frame.in_lambda && can_nest(context);
+  return !context.frame.convergence.is_divergent() && !context.frame.in_lambda && can_nest(context);
 }
 
 constexpr auto kControlRules = std::to_array<Rule>({
@@ -189,16 +189,17 @@ constexpr auto kControlRules = std::to_array<Rule>({
 }  // namespace
 
 Test any_test(Context& context) {
-  if (context.rng.percent(context.swarm.uniform_percent)) return {uniform_condition(context), context.frame.flow};
-  if (!context.frame.flow.is_divergent() && context.chance(Feature::kWarp, 20)) {
+  if (context.rng.percent(context.swarm.uniform_percent))
+    return {uniform_condition(context), context.frame.convergence};
+  if (!context.frame.convergence.is_divergent() && context.chance(Feature::kWarp, 20)) {
     const Expr warp = compute("shr", {builtin(Builtin::kThread), word(5)});
     const Expr parity = compute("and", {compute("add", {warp, uniform_expression(context, kU32, 0)}), word(1)});
-    return {convert(parity, kBool), context.frame.flow.within_warps()};
+    return {convert(parity, kBool), context.frame.convergence.within_warps()};
   }
   return {condition(context), {}};
 }
 
-void add_branch(Context& context, Expr condition, const Flow& then_flow, const Flow& else_flow) {
+void add_branch(Context& context, Expr condition, const Convergence& then_flow, const Convergence& else_flow) {
   Arms arms(context);
   If node = {std::move(condition), nested_statements(context, then_flow, inner_size(context))};
   if (context.room() > 1 && context.rng.percent(55)) {
@@ -222,9 +223,9 @@ bool can_jump(const Context& context) { return !possible_jumps(context).empty();
 
 void add_jump(Context& context) { add_jump_to(context, context.rng.pick(possible_jumps(context))); }
 
-void add_return(Context& context, Expr condition, const Flow& flow) {
+void add_return(Context& context, Expr condition, const Convergence& convergence) {
   Arms arms(context);
-  Block body = nested(context, flow, [&] {
+  Block body = nested(context, convergence, [&] {
     if (context.frame.is_kernel && context.rng.percent(70)) {
       context.append(store_to_new_output(context.program, any_expression(context)));
     }

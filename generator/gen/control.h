@@ -6,15 +6,15 @@
 
 namespace warpdiff::gen {
 
-// A condition, and the flow in the branches that it leads to.
+// A condition, and the convergence in the branches that it leads to.
 struct Test {
   Expr condition;
-  Flow flow;
+  Convergence convergence;
 };
 Test any_test(Context& context);
 
 // An `if` with random statements in one arm or both.
-void add_branch(Context& context, Expr condition, const Flow& then_flow, const Flow& else_flow);
+void add_branch(Context& context, Expr condition, const Convergence& then_flow, const Convergence& else_flow);
 // An `if` on a divergent condition around what `fill` adds.
 void add_under(Context& context, Expr condition, const std::function<void()>& fill);
 // The same on a random condition, or else with no `if`.
@@ -23,7 +23,7 @@ void add_maybe_under_condition(Context& context, const std::function<void()>& fi
 bool can_jump(const Context& context);
 void add_jump(Context& context);
 // An `if` that ends in a return.
-void add_return(Context& context, Expr condition, const Flow& flow);
+void add_return(Context& context, Expr condition, const Convergence& convergence);
 // A loop that the whole block runs together around what `fill` adds.
 void add_uniform_loop(Context& context, const std::function<void()>& fill);
 bool can_loop(const Context& context);

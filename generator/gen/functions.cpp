@@ -16,7 +16,7 @@ constexpr int kDeepestCall = 3;
 constexpr int kRecursionLevels = 4;
 
 bool can_call(const Context& context, const Callee& callee) {
-  return !callee.tally && (callee.is_pure || !context.frame.is_pure) &&
+  return !callee.accumulator && (callee.is_pure || !context.frame.is_pure) &&
          (!callee.needs_whole_block || in_whole_block(context)) &&
          context.frame.repeats * callee.repeats <= kMaxRepeats && has_arguments_for(context, callee);
 }
@@ -47,7 +47,7 @@ Frame frame_for(const Context& context, const Callee& callee) {
   const Frame& caller = context.frame;
   Frame frame = {.function = callee.heading,
                  .is_pure = callee.is_pure,
-                 .flow = callee.needs_whole_block ? caller.flow : Flow{},
+                 .convergence = callee.needs_whole_block ? caller.convergence : Convergence{},
                  .objects = {callee.parameters.begin(), callee.parameters.end()},
                  .result = callee.result,
                  .call_depth = caller.call_depth + 1,
@@ -57,10 +57,10 @@ Frame frame_for(const Context& context, const Callee& callee) {
     const bool is_table = object.spaces == only(Space::kConstant) && object.place.type.is_array();
     if (is_table) frame.objects.push_back(object);
   }
-  if (callee.tally) {
-    frame.tallies = {*callee.tally};
-    frame.tallies[0].place = variable(callee.heading.parameters.back());
-    frame.tallies[0].first = word(0);
+  if (callee.accumulator) {
+    frame.accumulators = {*callee.accumulator};
+    frame.accumulators[0].place = variable(callee.heading.parameters.back());
+    frame.accumulators[0].first = word(0);
   }
   return frame;
 }
@@ -69,7 +69,7 @@ Frame frame_for(const Context& context, const Callee& callee) {
 void define(Context& context, Callee& callee, const std::function<void()>& fill) {
   define_function(context, callee, [&] {
     fill();
-    if (callee.tally) update_tally(context, context.frame.tallies[0]);
+    if (callee.accumulator) update_accumulator(context, context.frame.accumulators[0]);
     finish_function(context);
   });
 }
@@ -216,7 +216,7 @@ std::optional<Expr> result_value(Context& context) {
   return find_pointer(context, want).place;
 }
 
-Flow whole_block_flow(const Shape& shape) {
+Convergence whole_block_convergence(const Shape& shape) {
   const uint32_t in_last_warp = shape.block_size() % kWarpSize;
   const Expr all = word(low_mask(kWarpSize));
   if (in_last_warp == 0) return {true, true, all};
@@ -229,9 +229,10 @@ void add_function_body(Context& context, int count) {
   const int end = context.statements + count;
   if (context.chance(Feature::kReturns, 80)) {
     const bool has_collectives = context.has(Feature::kShared) || context.has(Feature::kWarp);
-    const int together = frame.flow.is_divergent() ? 0 : context.rng.between(has_collectives ? count / 2 : 0, count);
+    const int together =
+        frame.convergence.is_divergent() ? 0 : context.rng.between(has_collectives ? count / 2 : 0, count);
     if (together > 0) add_statements(context, together);
-    frame.flow = {};
+    frame.convergence = {};
     frame.returns_diverge = true;
     if (context.rng.percent(frame.is_kernel ? 25 : 50)) add_return(context, condition(context), {});
   }

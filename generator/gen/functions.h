@@ -17,8 +17,8 @@ std::optional<Expr> maybe_pure_call(Context& context);
 // What a Return in the current function gives.
 std::optional<Expr> result_value(Context& context);
 
-// The flow at the start of the kernel.
-Flow whole_block_flow(const Shape& shape);
+// The convergence at the start of the kernel.
+Convergence whole_block_convergence(const Shape& shape);
 
 // Adds about `count` statements at the top level of a function. With returns, the later ones may leave it divergently.
 void add_function_body(Context& context, int count);

@@ -132,8 +132,9 @@ Generated generate(uint64_t seed, const GenerationOptions& options) {
   Context context = {.rng = rng, .swarm = std::move(swarm)};
   context.fill_seed = context.rng.next();
   context.program.shape = draw_shape(context);
-  context.frame = {
-      .function = context.program.kernel, .is_kernel = true, .flow = whole_block_flow(context.program.shape)};
+  context.frame = {.function = context.program.kernel,
+                   .is_kernel = true,
+                   .convergence = whole_block_convergence(context.program.shape)};
   context.statement_limit = context.rng.percent(6) ? context.rng.between(30, 70) : context.rng.between(10, 23);
   if (context.has(Feature::kRegisters)) limit_registers(context);
 

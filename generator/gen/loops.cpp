@@ -80,7 +80,7 @@ void add_loop(Context& context, const LoopPlan& plan, const std::function<void()
   Loop loop = {.label = context.new_name('L'), .form = plan.form, .counter = counter.name};
   const Trips trips = draw_trips(context, plan);
   const uint32_t bound = set_range(context, loop, trips);
-  const Flow flow = plan.stays_together ? frame.flow : Flow{};
+  const Convergence convergence = plan.stays_together ? frame.convergence : Convergence{};
   if (plan.is_unrolled)
     loop.unroll = trips.count.kind == Expr::Kind::kConstant ? rng.pick({0, 0, 1, 2}) : rng.pick({1, 2, 3, 4});
   if (plan.has_side_entry) {
@@ -88,13 +88,13 @@ void add_loop(Context& context, const LoopPlan& plan, const std::function<void()
   }
   const Temporarily repeats(frame.repeats, frame.repeats * trips.most);
   frame.most_repeats = std::max(frame.most_repeats, frame.repeats);
-  frame.exits.push_back({Exit::Kind::kLoop, loop.label, flow.is_divergent()});
-  context.introduce({.place = counter, .bound = bound, .addressable = false, .uniform = flow.whole_block});
+  frame.exits.push_back({Exit::Kind::kLoop, loop.label, convergence.is_divergent()});
+  context.introduce({.place = counter, .bound = bound, .addressable = false, .uniform = convergence.whole_block});
   if (plan.has_side_entry && plan.is_tight) {
-    if (rng.percent(35)) loop.head = nested(context, flow, [&] { assign_plainly(context); });
+    if (rng.percent(35)) loop.head = nested(context, convergence, [&] { assign_plainly(context); });
   } else if (plan.has_side_entry && rng.percent(85))
-    loop.head = nested_statements(context, flow, (inner_size(context) + 1) / 2);
-  loop.body = nested(context, flow, fill);
+    loop.head = nested_statements(context, convergence, (inner_size(context) + 1) / 2);
+  loop.body = nested(context, convergence, fill);
   frame.objects.pop_back();
   frame.exits.pop_back();
   if (!plan.is_tight && rng.percent(plan.form == Form::kGoto ? 55 : 20)) {
@@ -105,7 +105,7 @@ void add_loop(Context& context, const LoopPlan& plan, const std::function<void()
 
 void add_random_loop(Context& context, LoopPlan plan) {
   const bool has_collectives = context.has(Feature::kShared) || context.has(Feature::kWarp);
-  plan.stays_together = !context.frame.flow.is_divergent() && context.rng.percent(has_collectives ? 60 : 15);
+  plan.stays_together = !context.frame.convergence.is_divergent() && context.rng.percent(has_collectives ? 60 : 15);
   add_loop(context, plan, [&] { add_statements(context, inner_size(context) + 1); });
 }
 

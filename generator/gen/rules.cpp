@@ -70,10 +70,10 @@ void show_feature(Context& context, Feature feature) {
 
 int inner_size(Context& context) { return context.rng.between(1, std::clamp(context.room() - 1, 1, 10)); }
 
-Block nested(Context& context, Flow flow, const std::function<void()>& fill) {
+Block nested(Context& context, Convergence convergence, const std::function<void()>& fill) {
   Frame& frame = context.frame;
   const Temporarily inner_block(frame.block, Block{});
-  const Temporarily inner_flow(frame.flow, std::move(flow));
+  const Temporarily inner_flow(frame.convergence, std::move(convergence));
   const Temporarily deeper(frame.depth, frame.depth + 1);
   const size_t outer_objects = frame.objects.size();
   fill();
@@ -83,8 +83,8 @@ Block nested(Context& context, Flow flow, const std::function<void()>& fill) {
   return std::move(frame.block);
 }
 
-Block nested_statements(Context& context, Flow flow, int count) {
-  return nested(context, std::move(flow), [&] { add_statements(context, count); });
+Block nested_statements(Context& context, Convergence convergence, int count) {
+  return nested(context, std::move(convergence), [&] { add_statements(context, count); });
 }
 
 void splice(Context& context, Block block) { std::ranges::move(block, std::back_inserter(context.frame.block)); }

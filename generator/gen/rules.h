@@ -19,7 +19,7 @@ struct Rule {
 
 inline bool always(const Context&) { return true; }
 inline bool in_kernel(const Context& context) { return context.frame.is_kernel; }
-inline bool in_whole_block(const Context& context) { return context.frame.flow.whole_block; }
+inline bool in_whole_block(const Context& context) { return context.frame.convergence.whole_block; }
 inline bool may_run_again(const Context& context) { return !context.frame.is_kernel || context.frame.repeats > 1; }
 inline bool can_nest(const Context& context) { return context.frame.depth < 5; }
 
@@ -46,8 +46,8 @@ void show_feature(Context& context, Feature feature);
 int inner_size(Context& context);
 
 // The block that `fill` adds to. Objects introduced in it end with it, and values not yet used pass to outer ones.
-Block nested(Context& context, Flow flow, const std::function<void()>& fill);
-Block nested_statements(Context& context, Flow flow, int count);
+Block nested(Context& context, Convergence convergence, const std::function<void()>& fill);
+Block nested_statements(Context& context, Convergence convergence, int count);
 // Adds the statements of a nested block to the innermost one.
 void splice(Context& context, Block block);
 

@@ -278,7 +278,7 @@ void add_write_phase(Context& context, Object& shared, const std::function<void(
     if (!object.hidden && (&object == &shared || may_lead_to_it)) hidden.push_back(&object);
   }
   for (Object* object : hidden) object->hidden = true;
-  splice(context, nested(context, context.frame.flow.within_warps(), fill));
+  splice(context, nested(context, context.frame.convergence.within_warps(), fill));
   for (Object* object : hidden) object->hidden = false;
   add_barrier(context);
   shared.unread = true;
@@ -287,7 +287,7 @@ void add_write_phase(Context& context, Object& shared, const std::function<void(
 void add_return_before_barrier(Context& context) {
   Object& array = publish_array(context, word_type(context));
   context.program.returns_before_barriers = true;
-  context.frame.flow = {};
+  context.frame.convergence = {};
   add_return(context, condition(context), {});
   rewrite_array(context, array);
 }

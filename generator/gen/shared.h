@@ -5,7 +5,7 @@
 #include "generator/gen/context.h"
 
 // Shared memory is used in phases between barriers. In each, a variable is read by all threads, or each element is
-// one thread's own, or it is a tally.
+// one thread's own, or it is an accumulator.
 namespace warpdiff::gen {
 
 // New shared memory, not yet in scope.
@@ -25,7 +25,7 @@ Object& publish_small(Context& context, Scalar type);
 // What `fill` adds, with `shared` and every pointer that could lead to it out of scope; then a barrier.
 void add_write_phase(Context& context, Object& shared, const std::function<void()>& fill);
 
-// Some threads leave the kernel, and the rest go on through barriers. The flow is divergent afterwards.
+// Some threads leave the kernel, and the rest go on through barriers. The convergence is divergent afterwards.
 void add_return_before_barrier(Context& context);
 
 }  // namespace warpdiff::gen

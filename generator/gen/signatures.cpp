@@ -108,13 +108,13 @@ Callee draw_signature(Context& context) {
   const Frame& caller = context.frame;
   const bool has_collectives = context.has(Feature::kShared) || context.has(Feature::kWarp);
   Callee callee;
-  callee.needs_whole_block = caller.flow.whole_block && has_collectives && context.rng.percent(65);
+  callee.needs_whole_block = caller.convergence.whole_block && has_collectives && context.rng.percent(65);
   callee.is_pure = caller.is_pure || (!callee.needs_whole_block && context.rng.percent(45));
   draw_parameters(context, callee);
   draw_result(context, callee);
-  if (!callee.is_pure && !caller.tallies.empty() && context.chance(Feature::kPointers, 70)) {
-    callee.tally = context.rng.pick(caller.tallies);
-    const Type pointer = {.scalar = callee.tally->place.type.scalar, .pointer = Pointer::kMutable};
+  if (!callee.is_pure && !caller.accumulators.empty() && context.chance(Feature::kPointers, 70)) {
+    callee.accumulator = context.rng.pick(caller.accumulators);
+    const Type pointer = {.scalar = callee.accumulator->place.type.scalar, .pointer = Pointer::kMutable};
     callee.heading.parameters.push_back({.name = context.new_name('p'), .type = pointer});
   }
   return callee;
@@ -142,9 +142,10 @@ std::vector<Expr> arguments_for(Context& context, const Callee& callee) {
   for (size_t index = 0; index < callee.parameters.size(); ++index) {
     arguments.push_back(argument_for(context, callee.heading.parameters[index], callee.parameters[index]));
   }
-  if (const std::optional<Tally>& tally = callee.tally) {
-    const bool is_scalar = tally->place.type.is_scalar();
-    arguments.push_back(address_of(is_scalar ? tally->place : element(tally->place, tally->first), Pointer::kMutable));
+  if (const std::optional<Accumulator>& accumulator = callee.accumulator) {
+    const bool is_scalar = accumulator->place.type.is_scalar();
+    arguments.push_back(address_of(is_scalar ? accumulator->place : element(accumulator->place, accumulator->first),
+                                   Pointer::kMutable));
   }
   return arguments;
 }

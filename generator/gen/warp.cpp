@@ -11,8 +11,8 @@ namespace {
 
 using enum Scalar;
 
-bool knows_lanes(const Context& context) { return !context.frame.flow.is_divergent(); }
-bool in_whole_warps(const Context& context) { return context.frame.flow.whole_warps; }
+bool knows_lanes(const Context& context) { return !context.frame.convergence.is_divergent(); }
+bool in_whole_warps(const Context& context) { return context.frame.convergence.whole_warps; }
 
 const Op& pick_row(Context& context, Feature feature) {
   return context.rng.weighted(all_ops(), [&](const Op& op) {
@@ -57,7 +57,7 @@ void assign_collective(Context& context, Expr value) {
 
 void warp_operation(Context& context, Feature feature) {
   const Op& op = pick_row(context, feature);
-  const Expr mask = *context.frame.flow.warp_mask;
+  const Expr mask = *context.frame.convergence.warp_mask;
   std::vector<Expr> operands = {mask, contribution(context, op)};
   if (op.family().starts_with("shfl") && !in_whole_warps(context)) {
     operands.push_back(source_within(context, op.family(), mask));
@@ -72,17 +72,17 @@ void counting_barrier(Context& context) {
   result.uniform = true;
 }
 
-void add_warp_barrier(Context& context) { context.append({Barrier{context.frame.flow.warp_mask}}); }
+void add_warp_barrier(Context& context) { context.append({Barrier{context.frame.convergence.warp_mask}}); }
 
 // A ballot before a divergent branch tells each arm which lanes are in it.
 void branch_with_masks(Context& context) {
-  const Expr outer = *context.frame.flow.warp_mask;
+  const Expr outer = *context.frame.convergence.warp_mask;
   const Expr taken = context.declare_local('c', {kBool});
   const Expr mask = context.declare_local('m', {kU32});
   context.assign(taken, condition(context));
   context.assign(mask, operation(op_for("ballot", kBool), {outer, taken}));
-  const Flow then_flow = {.warp_mask = mask};
-  const Flow else_flow = {.warp_mask = compute("xor", {outer, mask})};
+  const Convergence then_flow = {.warp_mask = mask};
+  const Convergence else_flow = {.warp_mask = compute("xor", {outer, mask})};
   add_branch(context, taken, then_flow, else_flow);
   Block last = nested(context, then_flow, [&] { warp_operation(context, Feature::kWarp); });
   std::ranges::move(last, std::back_inserter(std::get<If>(context.frame.block.back().node).then_body));

@@ -114,7 +114,7 @@ void Machine::run(const Switch& selection, Lanes& lanes) {
   const Values values = evaluate(prepare(selection.value, lanes), lanes);
   std::vector<Lanes> entering;
   Lanes unmatched = lanes;
-  for (const Case& arm : selection.cases) {
+  for (const SwitchCase& arm : selection.cases) {
     entering.push_back(unmatched.where([&](Lane lane) { return arm.value == values[lane]; }));
     unmatched = unmatched.without(entering.back());
   }
@@ -122,7 +122,7 @@ void Machine::run(const Switch& selection, Lanes& lanes) {
   frame_->innermost = &target;
   lanes = {};
   for (size_t position = 0; position < selection.cases.size(); ++position) {
-    const Case& arm = selection.cases[position];
+    const SwitchCase& arm = selection.cases[position];
     lanes.add(arm.value ? entering[position] : std::exchange(unmatched, {}));
     run(arm.body, lanes);
   }

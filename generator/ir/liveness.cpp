@@ -228,9 +228,9 @@ class Liveness {
   bool is_live(const Switch& selection) {
     const Landing after = here();
     calls_.back().breaks[selection.label] = after;
-    const bool has_default = std::ranges::any_of(selection.cases, [](const Case& arm) { return !arm.value; });
+    const bool has_default = std::ranges::any_of(selection.cases, [](const SwitchCase& arm) { return !arm.value; });
     Needs before = has_default ? Needs{} : needs_;
-    for (const Case& arm : std::views::reverse(selection.cases)) {
+    for (const SwitchCase& arm : std::views::reverse(selection.cases)) {
       walk(arm.body);
       merge(before, needs_);
     }

@@ -59,16 +59,16 @@ struct Loop {
   bool operator==(const Loop&) const = default;
 };
 
-struct Case {
+struct SwitchCase {
   std::optional<Word> value;  // None for the default.
   Block body;                 // Falls through unless it jumps.
-  bool operator==(const Case&) const = default;
+  bool operator==(const SwitchCase&) const = default;
 };
 
 struct Switch {
   std::string label;
   Expr value;  // An integer.
-  std::vector<Case> cases;
+  std::vector<SwitchCase> cases;
   bool operator==(const Switch&) const = default;
 };
 

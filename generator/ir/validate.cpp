@@ -40,7 +40,7 @@ void check_launch(const Program& program) {
 }  // namespace
 
 std::optional<Problem> validate(const Program& program) {
-  rules::Position position;
+  rules::CheckedPart position;
   try {
     check_launch(program);
     rules::check_records(program, position);

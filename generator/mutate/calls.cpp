@@ -15,16 +15,16 @@ bool calls_itself(const Function& function) {
 }
 
 // The tree's leaves become parameters.
-void parameterise(Workshop& workshop, Expr& expr, Function& callee, std::vector<Expr>& arguments) {
+void parameterise(MutationContext& mutation, Expr& expr, Function& callee, std::vector<Expr>& arguments) {
   if (expr.kind == Expr::Kind::kConstant || expr.kind == Expr::Kind::kBuiltin) return;
   if (is_thread_row(expr)) {
-    for (Expr& operand : expr.operands) parameterise(workshop, operand, callee, arguments);
+    for (Expr& operand : expr.operands) parameterise(mutation, operand, callee, arguments);
     return;
   }
   const size_t position = std::ranges::find(arguments, expr) - arguments.begin();
   if (position == arguments.size()) {
     arguments.push_back(expr);
-    callee.parameters.push_back({.name = workshop.context.new_name('a'), .type = expr.type});
+    callee.parameters.push_back({.name = mutation.context.new_name('a'), .type = expr.type});
   }
   expr = variable(callee.parameters[position]);
 }
@@ -60,11 +60,11 @@ bool returns_early(const Function& function) {
 }
 
 // The callee's code in the caller's names, after assignments that pass the arguments.
-Block inlined(Workshop& workshop, Function& caller, Function callee, const Expr& call,
+Block inlined(MutationContext& mutation, Function& caller, Function callee, const Expr& call,
               const std::optional<Expr>& result) {
   std::map<std::string, std::string> names;
   const auto adopt = [&](Variable own) {
-    own.name = names[own.name] = workshop.context.new_name('v');
+    own.name = names[own.name] = mutation.context.new_name('v');
     return variable(caller.locals.emplace_back(std::move(own)));
   };
   Block code;
@@ -77,11 +77,11 @@ Block inlined(Workshop& workshop, Function& caller, Function callee, const Expr&
   });
   names.clear();
   for_each_label(callee.body, [&](std::string& label) {
-    label = names.try_emplace(label, workshop.context.new_name('L')).first->second;
+    label = names.try_emplace(label, mutation.context.new_name('L')).first->second;
   });
 
   const bool needs_scope = returns_early(callee);
-  const std::string label = workshop.context.new_name('L');
+  const std::string label = mutation.context.new_name('L');
   replace_returns(callee.body, result, label);
   if (!callee.body.empty() && is<Jump>(callee.body.back())) callee.body.pop_back();
   if (needs_scope) callee.body = {{Scope{.label = label, .body = callee.body}}};
@@ -91,48 +91,48 @@ Block inlined(Workshop& workshop, Function& caller, Function callee, const Expr&
 
 }  // namespace
 
-bool change_inlining(Workshop& workshop, const Position& position) {
+bool change_inlining(MutationContext& mutation, const ProgramPoint& position) {
   Function& function = *position.function;
-  if (workshop.is_kernel(position) || function.is_child) return false;
-  const Inlining inlining = workshop.rng().pick({kDefault, kInline, kForced, kNever, kNever});
+  if (mutation.is_kernel(position) || function.is_child) return false;
+  const Inlining inlining = mutation.rng().pick({kDefault, kInline, kForced, kNever, kNever});
   if (inlining == kForced && calls_itself(function)) return false;
   return std::exchange(function.inlining, inlining) != inlining;
 }
 
-bool wrap_in_call(Workshop& workshop, const Position& position) {
-  if (!workshop.allows(Feature::kFunctions)) return false;
-  std::vector<Site> sites = workshop.sites_at(position);
-  std::erase_if(sites, [](const Site& site) {
+bool wrap_in_call(MutationContext& mutation, const ProgramPoint& position) {
+  if (!mutation.allows(Feature::kFunctions)) return false;
+  std::vector<FreeOperand> sites = mutation.sites_at(position);
+  std::erase_if(sites, [](const FreeOperand& site) {
     return !is_thread_row(*site.expr) || count_operations(*site.expr) == 0 ||
            site.wanted.domain.kind != Domain::Kind::kAny;
   });
   if (sites.empty()) return false;
-  Expr& tree = *workshop.rng().pick(sites).expr;
-  Function callee = {.name = workshop.context.new_name('f'),
+  Expr& tree = *mutation.rng().pick(sites).expr;
+  Function callee = {.name = mutation.context.new_name('f'),
                      .result = tree.type,
-                     .inlining = workshop.rng().pick({kDefault, kInline, kForced, kNever, kNever, kNever})};
+                     .inlining = mutation.rng().pick({kDefault, kInline, kForced, kNever, kNever, kNever})};
   std::vector<Expr> arguments;
-  parameterise(workshop, tree, callee, arguments);
+  parameterise(mutation, tree, callee, arguments);
   callee.body.push_back({Return{std::move(tree)}});
   tree = call(callee, std::move(arguments));
-  workshop.program.functions.insert(workshop.program.functions.begin(), std::move(callee));
+  mutation.program.functions.insert(mutation.program.functions.begin(), std::move(callee));
   return true;
 }
 
-bool inline_call(Workshop& workshop, const Position& position) {
+bool inline_call(MutationContext& mutation, const ProgramPoint& position) {
   Stmt& stmt = position.stmt();
   Expr* call = nullptr;
   if (auto* assign = std::get_if<Assign>(&stmt.node)) call = certain_call(assign->value);
   if (auto* evaluate = std::get_if<Evaluate>(&stmt.node)) call = certain_call(evaluate->call);
   if (call == nullptr) return false;
-  const Function& callee = *find_named(workshop.program.functions, call->name);
+  const Function& callee = *find_named(mutation.program.functions, call->name);
   const bool takes_reference = std::ranges::count(callee.parameters, Storage::kReference, &Variable::storage) > 0;
-  if (takes_reference || calls_itself(callee) || (returns_early(callee) && !workshop.allows(Feature::kGoto))) {
+  if (takes_reference || calls_itself(callee) || (returns_early(callee) && !mutation.allows(Feature::kGoto))) {
     return false;
   }
   std::optional<Expr> result;
-  if (is<Assign>(stmt)) result = workshop.new_local(*position.function, call->type);
-  Block code = inlined(workshop, *position.function, callee, *call, result);
+  if (is<Assign>(stmt)) result = mutation.new_local(*position.function, call->type);
+  Block code = inlined(mutation, *position.function, callee, *call, result);
   if (result) {
     *call = *result;
     code.push_back(std::move(stmt));

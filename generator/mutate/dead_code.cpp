@@ -30,8 +30,8 @@ bool is_never_true(const Expr& test, const Shape& shape) {
 // Removes assignments that nothing reads, and what is then empty.
 class Sweeper {
  public:
-  Sweeper(const Program& program, const Freedom& freedom, Function& function, const Names& needed_globals)
-      : program_(program), freedom_(freedom), function_(function), needed_globals_(needed_globals), uses_(function) {}
+  Sweeper(const Program& program, const MutationSafety& safety, Function& function, const Names& needed_globals)
+      : program_(program), safety_(safety), function_(function), needed_globals_(needed_globals), uses_(function) {}
 
   bool sweep(Block& block) {
     bool any = false;
@@ -52,7 +52,7 @@ class Sweeper {
     if (const auto* assign = std::get_if<Assign>(&stmt.node)) {
       const Expr& value = assign->value;
       if (value == assign->place) return true;
-      if (value.is_call() && (!freedom_.is_pure(value.name) || value.kind == Expr::Kind::kCallEither)) return false;
+      if (value.is_call() && (!safety_.is_pure(value.name) || value.kind == Expr::Kind::kCallEither)) return false;
       return (value.op == nullptr || value.op->group != Group::kBlock) && is_unread(assign->place, rest, number);
     }
     if (is<Barrier>(stmt)) return std::ranges::none_of(program_.globals, is_common_memory) && !has_children(program_);
@@ -81,7 +81,7 @@ class Sweeper {
   }
 
   const Program& program_;
-  const Freedom& freedom_;
+  const MutationSafety& safety_;
   const Function& function_;
   const Names& needed_globals_;
   Uses uses_;
@@ -102,60 +102,60 @@ Names globals_read(const Program& program) {
 
 }  // namespace
 
-bool add_dead_arm(Workshop& workshop, const Position& position) {
-  if (!workshop.allows(Feature::kBranches) || position.assigned.empty()) return false;
-  if (!workshop.has_kernels_launch(position)) return false;
-  workshop.enter(position);
-  Context& context = workshop.context;
+bool add_dead_arm(MutationContext& mutation, const ProgramPoint& position) {
+  if (!mutation.allows(Feature::kBranches) || position.assigned.empty()) return false;
+  if (!mutation.has_kernels_launch(position)) return false;
+  mutation.enter(position);
+  Context& context = mutation.context;
   const Variable& target = position.function->locals[context.rng.pick(position.assigned)];
-  if (workshop.freedom().is_pinned(target.name) || !Uses(*position.function).is_plain(target.name)) return false;
+  if (mutation.safety().is_pinned(target.name) || !Uses(*position.function).is_plain(target.name)) return false;
   Stmt change = {Assign{variable(target), expression(context, target.type.scalar)}};
   insert_before(position, {{If{never_true(context), {std::move(change)}}}});
   return true;
 }
 
-bool add_dead_return(Workshop& workshop, const Position& position) {
+bool add_dead_return(MutationContext& mutation, const ProgramPoint& position) {
   const std::optional<Type>& result = position.function->result;
-  if (!workshop.allows(Feature::kReturns) || position.in_lambda || (result && !result->is_scalar())) return false;
-  if (!workshop.has_kernels_launch(position)) return false;
-  workshop.enter(position);
+  if (!mutation.allows(Feature::kReturns) || position.in_lambda || (result && !result->is_scalar())) return false;
+  if (!mutation.has_kernels_launch(position)) return false;
+  mutation.enter(position);
   Return exit;
-  if (result) exit.value = any_constant(workshop.context, result->scalar);
-  insert_before(position, {{If{never_true(workshop.context), {{std::move(exit)}}}}});
+  if (result) exit.value = any_constant(mutation.context, result->scalar);
+  insert_before(position, {{If{never_true(mutation.context), {{std::move(exit)}}}}});
   return true;
 }
 
-bool add_unused_product(Workshop& workshop, const Position& position) {
+bool add_unused_product(MutationContext& mutation, const ProgramPoint& position) {
   if (position.assigned.empty()) return false;
-  workshop.enter(position);
-  Context& context = workshop.context;
+  mutation.enter(position);
+  Context& context = mutation.context;
   const Scalar type = integer_type(context);
   Expr product = compute("mul", {leaf(context, type), leaf(context, type)});
-  insert_before(position, {{Assign{workshop.new_local(*position.function, {type}), std::move(product)}}});
+  insert_before(position, {{Assign{mutation.new_local(*position.function, {type}), std::move(product)}}});
   return true;
 }
 
-bool remove_dead_arm(Workshop& workshop, const Position& position) {
+bool remove_dead_arm(MutationContext& mutation, const ProgramPoint& position) {
   auto* branch = std::get_if<If>(&position.stmt().node);
-  if (branch == nullptr || !workshop.has_kernels_launch(position)) return false;
+  if (branch == nullptr || !mutation.has_kernels_launch(position)) return false;
   const Expr& test = branch->condition;
   const bool is_negated = test.op != nullptr && test.op->name == "not.bool";
-  if (!is_never_true(is_negated ? test.operands[0] : test, workshop.program.shape)) return false;
+  if (!is_never_true(is_negated ? test.operands[0] : test, mutation.program.shape)) return false;
   replace(position, std::move(is_negated ? branch->then_body : branch->else_body));
   return true;
 }
 
 // In the whole program, and so only from its first statement.
-bool remove_unused_code(Workshop& workshop, const Position& position) {
-  if (&position != workshop.positions().data()) return false;
-  Program& program = workshop.program;
-  const Freedom& freedom = workshop.freedom();
+bool remove_unused_code(MutationContext& mutation, const ProgramPoint& position) {
+  if (&position != mutation.positions().data()) return false;
+  Program& program = mutation.program;
+  const MutationSafety& safety = mutation.safety();
   int rounds = 0;
   for (bool any = true; any; ++rounds) {
     any = false;
     const Names needed = globals_read(program);
     for_each_function(
-        program, [&](Function& function) { any |= Sweeper(program, freedom, function, needed).sweep(function.body); });
+        program, [&](Function& function) { any |= Sweeper(program, safety, function, needed).sweep(function.body); });
   }
   return rounds > 1;
 }

@@ -44,13 +44,13 @@ int towards(int size, int usual) { return size < usual ? usual : size - (size - 
 class Breeder {
  public:
   Breeder(Program parent, const Program& donor, const GenerationOptions& options, uint64_t seed)
-      : workshop_(std::move(parent), donor, options, seed),
-        rng_(workshop_.rng()),
+      : mutation_(std::move(parent), donor, options, seed),
+        rng_(mutation_.rng()),
         wanted_statements_(towards(statements(), kUsualStatements)),
-        wanted_operations_(towards(count_operations(workshop_.program), kUsualOperations)) {}
+        wanted_operations_(towards(count_operations(mutation_.program), kUsualOperations)) {}
 
   void copy_if_tiny() {
-    const int operations = count_operations(workshop_.program);
+    const int operations = count_operations(mutation_.program);
     if (operations > kTinyOperations) return;
     const int copies =
         std::min({kUsualStatements / std::max(statements(), 1), kUsualOperations / (operations + 1), kMostCopies});
@@ -78,39 +78,39 @@ class Breeder {
 
   void show(const FeatureSet& required) {
     for (const FeatureInfo& row : kFeatures) {
-      if (!required.has(row.feature) || features_of(workshop_.program).has(row.feature)) continue;
-      const std::vector<Position>& positions = workshop_.positions();
-      const auto last = std::ranges::find(positions.rbegin(), positions.rend(), true, &Position::has_whole_block);
+      if (!required.has(row.feature) || features_of(mutation_.program).has(row.feature)) continue;
+      const std::vector<ProgramPoint>& positions = mutation_.positions();
+      const auto last = std::ranges::find(positions.rbegin(), positions.rend(), true, &ProgramPoint::has_whole_block);
       if (last == positions.rend()) return;
-      insert_before(*last, workshop_.write(*last, [&] { gen::show_feature(workshop_.context, row.feature); }));
-      workshop_.survey_again();
+      insert_before(*last, mutation_.write(*last, [&] { gen::show_feature(mutation_.context, row.feature); }));
+      mutation_.survey_again();
     }
   }
 
   void tidy() {
-    drop_unnamed(workshop_.program);
-    close_slots(workshop_.program);
-    workshop_.survey_again();
+    drop_unnamed(mutation_.program);
+    close_slots(mutation_.program);
+    mutation_.survey_again();
   }
 
-  Mutant finish() { return {std::move(workshop_.program), std::move(applied_)}; }
+  Mutant finish() { return {std::move(mutation_.program), std::move(applied_)}; }
 
  private:
-  [[nodiscard]] int statements() const { return static_cast<int>(count_statements(workshop_.program)); }
+  [[nodiscard]] int statements() const { return static_cast<int>(count_statements(mutation_.program)); }
 
   [[nodiscard]] int count_outputs() const {
     int count = 0;
-    for_each_stmt(workshop_.program.kernel.body, [&](const Stmt& stmt) {
+    for_each_stmt(mutation_.program.kernel.body, [&](const Stmt& stmt) {
       const auto* assign = std::get_if<Assign>(&stmt.node);
       const Variable* row =
-          assign != nullptr ? find_named(workshop_.program.globals, base_name(assign->place)) : nullptr;
+          assign != nullptr ? find_named(mutation_.program.globals, base_name(assign->place)) : nullptr;
       if (row != nullptr && is_output(*row)) ++count;
     });
     return count;
   }
 
   bool apply(const Mutator& mutator) {
-    if (!apply_somewhere(workshop_, mutator)) return false;
+    if (!apply_somewhere(mutation_, mutator)) return false;
     applied_.push_back(mutator.name);
     return true;
   }
@@ -132,8 +132,8 @@ class Breeder {
 
   // `percent` is the number of edits for a hundred statements of middling size.
   void change_sites(int percent) {
-    int excess = count_operations(workshop_.program) - wanted_operations_;
-    for (const Position& position : workshop_.positions()) {
+    int excess = count_operations(mutation_.program) - wanted_operations_;
+    for (const ProgramPoint& position : mutation_.positions()) {
       const int before = count_own_operations(position.stmt());
       // A bare load or copy mostly stays one.
       const int share = before == 0 ? 1 : std::min(before + 2, 10);
@@ -145,40 +145,40 @@ class Breeder {
     }
   }
 
-  void edit_statement(const Position& position, int edits, int excess) {
-    if (workshop_.sites_at(position).empty()) return;
+  void edit_statement(const ProgramPoint& position, int edits, int excess) {
+    if (mutation_.sites_at(position).empty()) return;
     for (int tries = 3 * edits; edits > 0 && tries > 0; --tries) {
       const Mutator& mutator = draw(Level::kSite, excess);
-      if (!mutator.edit(workshop_, position)) continue;
+      if (!mutator.edit(mutation_, position)) continue;
       applied_.push_back(mutator.name);
       --edits;
     }
   }
 
   // Without new inputs, generations of masks and comparisons would leave every thread with the same values.
-  void keep_varied(const Position& position) {
+  void keep_varied(const ProgramPoint& position) {
     auto* assign = std::get_if<Assign>(&position.stmt().node);
     if (assign == nullptr || assign->place.kind != Expr::Kind::kVariable || !assign->value.type.is_scalar()) return;
-    workshop_.enter(position);
-    gen::Context& context = workshop_.context;
+    mutation_.enter(position);
+    gen::Context& context = mutation_.context;
     Expr& value = assign->value;
     const Scalar type = value.type.scalar;
     const bool is_nested = position.block != &position.function->body;
     if (gen::is_thin(gen::varied_bits(context, value), type) && rng_.percent(is_nested ? 30 : 90) &&
         is_site(position, value)) {
-      Expr input = workshop_.is_kernel(position) ? new_input(workshop_.program, type, context.fill_seed)
+      Expr input = mutation_.is_kernel(position) ? new_input(mutation_.program, type, context.fill_seed)
                                                  : gen::leaf(context, type);
       value = count_operations(value) == 0 ? std::move(input) : gen::mixed(context, std::move(input), std::move(value));
     }
-    int& known = workshop_.varied_bits[assign->place.name];
+    int& known = mutation_.varied_bits[assign->place.name];
     known = std::max(is_nested ? known : 0, gen::varied_bits(context, value));
   }
 
-  bool is_site(const Position& position, const Expr& expr) {
-    return std::ranges::count(workshop_.sites_at(position), &expr, &Site::expr) > 0;
+  bool is_site(const ProgramPoint& position, const Expr& expr) {
+    return std::ranges::count(mutation_.sites_at(position), &expr, &FreeOperand::expr) > 0;
   }
 
-  Workshop workshop_;
+  MutationContext mutation_;
   Rng& rng_;
   int wanted_statements_;
   int wanted_operations_;

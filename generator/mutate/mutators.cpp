@@ -60,13 +60,13 @@ constexpr auto kMutators = std::to_array<Mutator>({
 
 std::span<const Mutator> all_mutators() { return kMutators; }
 
-bool apply_somewhere(Workshop& workshop, const Mutator& mutator) {
-  const std::vector<Position>& positions = workshop.positions();
+bool apply_somewhere(MutationContext& mutation, const Mutator& mutator) {
+  const std::vector<ProgramPoint>& positions = mutation.positions();
   std::vector<size_t> order(positions.size());
   std::iota(order.begin(), order.end(), 0);
-  workshop.rng().shuffle(order);
-  const bool applied = std::ranges::any_of(order, [&](size_t at) { return mutator.edit(workshop, positions[at]); });
-  if (applied && mutator.level == kStatement) workshop.survey_again();
+  mutation.rng().shuffle(order);
+  const bool applied = std::ranges::any_of(order, [&](size_t at) { return mutator.edit(mutation, positions[at]); });
+  if (applied && mutator.level == kStatement) mutation.survey_again();
   return applied;
 }
 

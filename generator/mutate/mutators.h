@@ -3,12 +3,12 @@
 #include <span>
 #include <string_view>
 
-#include "generator/mutate/workshop.h"
+#include "generator/mutate/context.h"
 
 namespace warpdiff::mutation {
 
 // Changes the program at or around the position. False, with the code unchanged, if it does not apply there.
-using Edit = bool(Workshop&, const Position&);
+using Edit = bool(MutationContext&, const ProgramPoint&);
 
 struct Mutator {
   enum class Level : uint8_t { kSite, kStatement };  // Only the first leaves positions as they are.
@@ -24,7 +24,7 @@ struct Mutator {
 std::span<const Mutator> all_mutators();
 
 // At a random position where it applies. False if there is none.
-bool apply_somewhere(Workshop& workshop, const Mutator& mutator);
+bool apply_somewhere(MutationContext& mutation, const Mutator& mutator);
 
 // operations.cpp
 Edit change_operation, change_to_relative, change_sign, change_width, retype_tree, change_constant, change_operand,

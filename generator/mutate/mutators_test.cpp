@@ -99,8 +99,8 @@ bool shows(const Program& program, std::string_view pattern) {
 
 std::optional<Program> after(const Mutator& mutator, const Program& parent, uint64_t seed) {
   static const GenerationOptions kOptions = generation_options();
-  Workshop workshop(parent, parent, kOptions, seed);
-  return apply_somewhere(workshop, mutator) ? std::optional(std::move(workshop.program)) : std::nullopt;
+  MutationContext mutation(parent, parent, kOptions, seed);
+  return apply_somewhere(mutation, mutator) ? std::optional(std::move(mutation.program)) : std::nullopt;
 }
 
 class EachMutator : public testing::TestWithParam<Example> {
@@ -166,18 +166,18 @@ TEST(Mutators, AllHaveAnExample) {
 std::vector<std::string> sites_of_statement(size_t number, std::string_view code, std::string_view declarations = {}) {
   Program program = program_of(code, declarations);
   std::vector<std::string> texts;
-  for (const Site& site : Freedom(program).sites_in(program.kernel, program.kernel.body[2 + number])) {
+  for (const FreeOperand& site : MutationSafety(program).sites_in(program.kernel, program.kernel.body[2 + number])) {
     texts.push_back(print(*site.expr));
   }
   return texts;
 }
 
-TEST(Freedom, OffersWhatIsUnderAMaskButNotTheMask) {
+TEST(MutationSafety, OffersWhatIsUnderAMaskButNotTheMask) {
   EXPECT_THAT(sites_of_statement(0, "out[and.u32(neg.u32(a), 1:u32)] = b"),
               testing::ElementsAre("neg.u32(a)", "a", "b"));
 }
 
-TEST(Freedom, KeepsWhatABarrierOrAnIndexReliesOn) {
+TEST(MutationSafety, KeepsWhatABarrierOrAnIndexReliesOn) {
   constexpr std::string_view kBarrier = "i = cvt.i32.u32(@block); if (lt.i32(i, 1)) {; @syncthreads(); }";
   EXPECT_THAT(sites_of_statement(0, kBarrier), testing::IsEmpty());
   EXPECT_THAT(sites_of_statement(1, kBarrier), testing::IsEmpty());

@@ -22,17 +22,17 @@ Expr fitted(Context& context, Expr value, const Operand& wanted) {
 }
 
 // Offers `rewrite` the sites that `suits` in random order, and keeps its first answer.
-bool rewrite_site(Workshop& workshop, const Position& position, bool (*suits)(const Expr&),
-                  const std::function<Rewritten(const Site&)>& rewrite) {
-  std::vector<Site> sites = workshop.sites_at(position);
-  std::erase_if(sites, [&](const Site& site) { return !suits(*site.expr); });
+bool rewrite_site(MutationContext& mutation, const ProgramPoint& position, bool (*suits)(const Expr&),
+                  const std::function<Rewritten(const FreeOperand&)>& rewrite) {
+  std::vector<FreeOperand> sites = mutation.sites_at(position);
+  std::erase_if(sites, [&](const FreeOperand& site) { return !suits(*site.expr); });
   if (sites.empty()) return false;
-  workshop.enter(position);
-  workshop.rng().shuffle(sites);
-  for (const Site& site : sites) {
+  mutation.enter(position);
+  mutation.rng().shuffle(sites);
+  for (const FreeOperand& site : sites) {
     Rewritten value = rewrite(site);
     if (!value) continue;
-    Expr replacement = fitted(workshop.context, *std::move(value), site.wanted);
+    Expr replacement = fitted(mutation.context, *std::move(value), site.wanted);
     if (replacement == *site.expr) continue;
     *site.expr = std::move(replacement);
     return true;
@@ -122,9 +122,9 @@ const Op* same_family_for(const Context& context, const Expr& expr, Scalar type)
   return is_usable ? op : nullptr;
 }
 
-bool change_type(Workshop& workshop, const Position& position, bool (*is_wanted)(Scalar from, Scalar to)) {
-  Context& context = workshop.context;
-  return rewrite_site(workshop, position, is_thread_row, [&](const Site& site) -> Rewritten {
+bool change_type(MutationContext& mutation, const ProgramPoint& position, bool (*is_wanted)(Scalar from, Scalar to)) {
+  Context& context = mutation.context;
+  return rewrite_site(mutation, position, is_thread_row, [&](const FreeOperand& site) -> Rewritten {
     const Expr& expr = *site.expr;
     const Scalar from = is_cast(expr) ? expr.type.scalar : named_type(*expr.op);
     auto types = kScalars;
@@ -186,58 +186,58 @@ const Expr* tree_of(const Program& donor, Rng& rng) {
 
 }  // namespace
 
-bool change_operation(Workshop& workshop, const Position& position) {
-  return rewrite_site(workshop, position, is_operation, [&](const Site& site) {
+bool change_operation(MutationContext& mutation, const ProgramPoint& position) {
+  return rewrite_site(mutation, position, is_operation, [&](const FreeOperand& site) {
     const std::vector<Expr> operands = operands_by_size(*site.expr);
-    const Op& op = row_between(workshop.context, operands[0].type.scalar, site.wanted.type);
-    return apply_to(workshop.context, op, operands);
+    const Op& op = row_between(mutation.context, operands[0].type.scalar, site.wanted.type);
+    return apply_to(mutation.context, op, operands);
   });
 }
 
 // Rows of one feature with the same types are mostly variants of each other.
-bool change_to_relative(Workshop& workshop, const Position& position) {
-  return rewrite_site(workshop, position, is_operation, [&](const Site& site) -> Rewritten {
+bool change_to_relative(MutationContext& mutation, const ProgramPoint& position) {
+  return rewrite_site(mutation, position, is_operation, [&](const FreeOperand& site) -> Rewritten {
     const Op& old = *site.expr->op;
     std::vector<const Op*> relatives;
-    for (const WeightedOp& row : workshop.context.swarm.ops_by_result[static_cast<size_t>(old.result)]) {
+    for (const WeightedOp& row : mutation.context.swarm.ops_by_result[static_cast<size_t>(old.result)]) {
       const bool takes_same = std::ranges::equal(row.op->operands, old.operands, {}, &Operand::type, &Operand::type);
       if (row.op != &old && row.op->feature == old.feature && takes_same) relatives.push_back(row.op);
     }
     if (relatives.empty()) return std::nullopt;
-    return with_row(workshop.context, *workshop.rng().pick(relatives), site.expr->operands);
+    return with_row(mutation.context, *mutation.rng().pick(relatives), site.expr->operands);
   });
 }
 
-bool change_sign(Workshop& workshop, const Position& position) {
-  return change_type(workshop, position, [](Scalar from, Scalar to) { return from != to && is_alike(from, to); });
+bool change_sign(MutationContext& mutation, const ProgramPoint& position) {
+  return change_type(mutation, position, [](Scalar from, Scalar to) { return from != to && is_alike(from, to); });
 }
 
-bool change_width(Workshop& workshop, const Position& position) {
-  return change_type(workshop, position, [](Scalar from, Scalar to) {
+bool change_width(MutationContext& mutation, const ProgramPoint& position) {
+  return change_type(mutation, position, [](Scalar from, Scalar to) {
     return bits_of(from) != bits_of(to) && is_float(from) == is_float(to) && to != Scalar::kBool;
   });
 }
 
-bool retype_tree(Workshop& workshop, const Position& position) {
-  return rewrite_site(workshop, position, is_operation, [&](const Site& site) -> Rewritten {
+bool retype_tree(MutationContext& mutation, const ProgramPoint& position) {
+  return rewrite_site(mutation, position, is_operation, [&](const FreeOperand& site) -> Rewritten {
     const Scalar from = named_type(*site.expr->op);
-    const Scalar to = workshop.rng().pick(kScalars).scalar;
-    if (to == from || to == Scalar::kBool || !same_family_for(workshop.context, *site.expr, to)) return std::nullopt;
-    return retyped(workshop.context, *site.expr, from, to);
+    const Scalar to = mutation.rng().pick(kScalars).scalar;
+    if (to == from || to == Scalar::kBool || !same_family_for(mutation.context, *site.expr, to)) return std::nullopt;
+    return retyped(mutation.context, *site.expr, from, to);
   });
 }
 
-bool change_constant(Workshop& workshop, const Position& position) {
-  return rewrite_site(workshop, position, is_constant, [&](const Site& site) {
-    Rng& rng = workshop.rng();
+bool change_constant(MutationContext& mutation, const ProgramPoint& position) {
+  return rewrite_site(mutation, position, is_constant, [&](const FreeOperand& site) {
+    Rng& rng = mutation.rng();
     return rng.percent(50) ? constant_for(site.wanted, rng) : constant(site.wanted.type, nearby_bits(*site.expr, rng));
   });
 }
 
 // A leaf becomes another value, a repeat of a neighbour or a constant: each has its own form of the instruction.
-bool change_operand(Workshop& workshop, const Position& position) {
-  Context& context = workshop.context;
-  return rewrite_site(workshop, position, is_operation, [&](const Site& site) -> Rewritten {
+bool change_operand(MutationContext& mutation, const ProgramPoint& position) {
+  Context& context = mutation.context;
+  return rewrite_site(mutation, position, is_operation, [&](const FreeOperand& site) -> Rewritten {
     Expr expr = *site.expr;
     const size_t changed = context.rng.below(expr.operands.size());
     const Operand& wanted = expr.op->operands[changed];
@@ -256,56 +256,56 @@ bool change_operand(Workshop& workshop, const Position& position) {
   });
 }
 
-bool swap_operands(Workshop& workshop, const Position& position) {
-  return rewrite_site(workshop, position, is_operation, [&](const Site& site) -> Rewritten {
+bool swap_operands(MutationContext& mutation, const ProgramPoint& position) {
+  return rewrite_site(mutation, position, is_operation, [&](const FreeOperand& site) -> Rewritten {
     std::vector<Expr> operands = site.expr->operands;
-    const size_t first = workshop.rng().below(operands.size());
+    const size_t first = mutation.rng().below(operands.size());
     const size_t second = (first + 1) % operands.size();
     const std::vector<Operand>& wanted = site.expr->op->operands;
     if (wanted[first].type != wanted[second].type || wanted[first].domain.literal || wanted[second].domain.literal) {
       return std::nullopt;
     }
     std::swap(operands[first], operands[second]);
-    return with_row(workshop.context, *site.expr->op, std::move(operands));
+    return with_row(mutation.context, *site.expr->op, std::move(operands));
   });
 }
 
-bool insert_operation(Workshop& workshop, const Position& position) {
-  return rewrite_site(workshop, position, is_computed, [&](const Site& site) {
-    const Expr& value = workshop.rng().percent(80) ? uncast(*site.expr) : *site.expr;
-    return apply_to(workshop.context, row_between(workshop.context, value.type.scalar, site.wanted.type), {&value, 1});
+bool insert_operation(MutationContext& mutation, const ProgramPoint& position) {
+  return rewrite_site(mutation, position, is_computed, [&](const FreeOperand& site) {
+    const Expr& value = mutation.rng().percent(80) ? uncast(*site.expr) : *site.expr;
+    return apply_to(mutation.context, row_between(mutation.context, value.type.scalar, site.wanted.type), {&value, 1});
   });
 }
 
-bool delete_operation(Workshop& workshop, const Position& position) {
+bool delete_operation(MutationContext& mutation, const ProgramPoint& position) {
   const auto is_step = [](const Expr& expr) { return is_operation(expr) || expr.kind == Expr::Kind::kChoose; };
-  return rewrite_site(workshop, position, is_step, [&](const Site& site) -> Rewritten {
-    if (workshop.freedom().has_open_index(*position.function, *site.expr) && !is_operation(*site.expr)) return {};
-    if (site.wanted.domain.kind != Domain::Kind::kAny) return constant_for(site.wanted, workshop.rng());
+  return rewrite_site(mutation, position, is_step, [&](const FreeOperand& site) -> Rewritten {
+    if (mutation.safety().has_open_index(*position.function, *site.expr) && !is_operation(*site.expr)) return {};
+    if (site.wanted.domain.kind != Domain::Kind::kAny) return constant_for(site.wanted, mutation.rng());
     return operands_by_size(*site.expr)[0];
   });
 }
 
-bool regrow_tree(Workshop& workshop, const Position& position) {
-  return rewrite_site(workshop, position, is_operation, [&](const Site& site) {
+bool regrow_tree(MutationContext& mutation, const ProgramPoint& position) {
+  return rewrite_site(mutation, position, is_operation, [&](const FreeOperand& site) {
     // It reads what the old tree read, so that those values stay live.
-    for (Object& object : workshop.context.frame.objects) {
+    for (Object& object : mutation.context.frame.objects) {
       object.unread = any_node(*site.expr, [&](const Expr& node) { return node == object.place; });
     }
-    return expression(workshop.context, site.wanted.type, std::min(count_operations(*site.expr), 2));
+    return expression(mutation.context, site.wanted.type, std::min(count_operations(*site.expr), 2));
   });
 }
 
-bool splice_tree(Workshop& workshop, const Position& position) {
-  return rewrite_site(workshop, position, is_computed, [&](const Site& site) -> Rewritten {
-    const Expr* original = count_operations(*site.expr) <= 2 ? tree_of(workshop.donor, workshop.rng()) : nullptr;
+bool splice_tree(MutationContext& mutation, const ProgramPoint& position) {
+  return rewrite_site(mutation, position, is_computed, [&](const FreeOperand& site) -> Rewritten {
+    const Expr* original = count_operations(*site.expr) <= 2 ? tree_of(mutation.donor, mutation.rng()) : nullptr;
     if (original == nullptr) return std::nullopt;
     Expr tree = *original;
     // What stood here feeds the tree.
     const Expr* first = &tree;
     while (is_thread_row(*first) && !first->operands.empty()) first = first->operands.data();
     std::vector<std::pair<Expr, Expr>> leaves = {{*first, cast(*site.expr, first->type.scalar)}};
-    rebind(workshop.context, tree, leaves);
+    rebind(mutation.context, tree, leaves);
     return tree;
   });
 }

@@ -49,15 +49,15 @@ std::optional<Expr> sole_element(Program& program, const Variable& array) {
 }  // namespace
 
 // Among the source, the host's constant memory and global memory.
-bool move_table(Workshop& workshop, const Position& position) {
-  Program& program = workshop.program;
+bool move_table(MutationContext& mutation, const ProgramPoint& position) {
+  Program& program = mutation.program;
   for (Variable& global : program.globals) {
     if (!is_table(global) || !mentions(position.stmt(), global.name)) continue;
-    const Storage storage = workshop.rng().pick({Storage::kConstant, Storage::kHostConstant, Storage::kBuffer});
+    const Storage storage = mutation.rng().pick({Storage::kConstant, Storage::kHostConstant, Storage::kBuffer});
     if (storage == global.storage || size_of(program, global.type) > kLargestMovedTable) continue;
     if (storage == Storage::kBuffer || global.storage == Storage::kBuffer) {
       // A pointer to it could be asked for its space.
-      const bool can_move = workshop.allows(Feature::kTables) && global.type.extents.size() == 1 &&
+      const bool can_move = mutation.allows(Feature::kTables) && global.type.extents.size() == 1 &&
                             only_kernel_mentions(program, global.name) && Uses(program.kernel).is_plain(global.name);
       if (!can_move) continue;
     }
@@ -70,12 +70,12 @@ bool move_table(Workshop& workshop, const Position& position) {
 }
 
 // A variable of the kernel becomes volatile, an element of a local array, or the thread's cell of shared memory.
-bool move_to_memory(Workshop& workshop, const Position& position) {
-  if (!workshop.is_kernel(position) || position.assigned.empty()) return false;
+bool move_to_memory(MutationContext& mutation, const ProgramPoint& position) {
+  if (!mutation.is_kernel(position) || position.assigned.empty()) return false;
   Function& kernel = *position.function;
-  Variable& local = kernel.locals[workshop.rng().pick(position.assigned)];
-  const Feature home = workshop.rng().pick({Feature::kVolatile, Feature::kArrays, Feature::kShared, Feature::kShared});
-  if (!workshop.allows(home) || local.is_volatile || !Uses(kernel).is_plain(local.name)) return false;
+  Variable& local = kernel.locals[mutation.rng().pick(position.assigned)];
+  const Feature home = mutation.rng().pick({Feature::kVolatile, Feature::kArrays, Feature::kShared, Feature::kShared});
+  if (!mutation.allows(home) || local.is_volatile || !Uses(kernel).is_plain(local.name)) return false;
   if (home == Feature::kVolatile) return local.is_volatile = true;
   // A call or a collective needs a place with constant indices.
   bool needs_fixed_place = false;
@@ -87,37 +87,37 @@ bool move_to_memory(Workshop& workshop, const Position& position) {
   if (needs_fixed_place) return false;
   const Expr old = variable(local);
   if (home == Feature::kArrays) {
-    replace_all(kernel, old, element(workshop.new_local(kernel, array_of(old.type, 2), 'x'), 0));
+    replace_all(kernel, old, element(mutation.new_local(kernel, array_of(old.type, 2), 'x'), 0));
     return true;
   }
-  Program& program = workshop.program;
-  program.globals.push_back({.name = workshop.context.new_name('s'),
+  Program& program = mutation.program;
+  program.globals.push_back({.name = mutation.context.new_name('s'),
                              .type = array_of(old.type, program.shape.block_size()),
                              .storage = Storage::kShared});
   replace_all(kernel, old, element(variable(program.globals.back()), builtin(Builtin::kThread)));
   return true;
 }
 
-bool move_to_register(Workshop& workshop, const Position& position) {
+bool move_to_register(MutationContext& mutation, const ProgramPoint& position) {
   const auto* assign = std::get_if<Assign>(&position.stmt().node);
-  if (assign == nullptr || !workshop.is_kernel(position)) return false;
+  if (assign == nullptr || !mutation.is_kernel(position)) return false;
   Function& kernel = *position.function;
   const std::string& name = base_name(assign->place);
   Variable* local = find_named(kernel.locals, name);
   if (local != nullptr && std::exchange(local->is_volatile, false)) return true;
-  const Variable* array = find_variable(workshop.program, kernel, name);
+  const Variable* array = find_variable(mutation.program, kernel, name);
   if (array == nullptr || !(local != nullptr || is_shared(array->storage))) return false;
-  const std::optional<Expr> cell = sole_element(workshop.program, *array);
+  const std::optional<Expr> cell = sole_element(mutation.program, *array);
   if (!cell || !Uses(kernel).is_plain(name)) return false;
-  replace_all(kernel, *cell, workshop.new_local(kernel, cell->type));
+  replace_all(kernel, *cell, mutation.new_local(kernel, cell->type));
   return true;
 }
 
-bool change_register_limit(Workshop& workshop, const Position& /*position*/) {
-  Program& program = workshop.program;
-  if (!workshop.allows(Feature::kRegisters) || !workshop.context.swarm.target.meets(kMaxRegistersNeeds)) return false;
+bool change_register_limit(MutationContext& mutation, const ProgramPoint& /*position*/) {
+  Program& program = mutation.program;
+  if (!mutation.allows(Feature::kRegisters) || !mutation.context.swarm.target.meets(kMaxRegistersNeeds)) return false;
   if (has_children(program)) return false;  // Its limit is a flag of the build.
-  program.max_registers = program.max_registers > 0 ? 0 : workshop.rng().pick({24, 32, 40});
+  program.max_registers = program.max_registers > 0 ? 0 : mutation.rng().pick({24, 32, 40});
   program.resident_blocks = 0;
   return true;
 }

@@ -27,7 +27,7 @@ bool involves_other_threads(const Program& piece) {
   return has_collectives(piece) || std::ranges::any_of(piece.globals, is_common_memory);
 }
 
-bool fits(const Program& piece, const Program& host, const Position& position) {
+bool fits(const Program& piece, const Program& host, const ProgramPoint& position) {
   const auto clashes = [&](const Record& record) {
     const Record* own = find_named(host.records, record.name);
     return own != nullptr && *own != record;
@@ -44,8 +44,8 @@ bool fits(const Program& piece, const Program& host, const Position& position) {
 }
 
 // Its rows go on at the end of the host's, and all else gets new names.
-void move_declarations(Workshop& workshop, Program& piece) {
-  Program& host = workshop.program;
+void move_declarations(MutationContext& mutation, Program& piece) {
+  Program& host = mutation.program;
   std::map<std::string, std::string> names;
   for (Variable& row : piece.globals) {
     const std::vector<Expr*> slots = is_slot_row(row) ? slots_of(piece, row) : std::vector<Expr*>{};
@@ -58,7 +58,7 @@ void move_declarations(Workshop& workshop, Program& piece) {
   }
   rename(piece, [&](std::string& name) {
     std::string& renamed = names[name];
-    if (renamed.empty()) renamed = workshop.context.new_name(name[0] == '_' ? 'v' : name[0]);
+    if (renamed.empty()) renamed = mutation.context.new_name(name[0] == '_' ? 'v' : name[0]);
     name = renamed;
   });
   for (Variable& global : piece.globals) {
@@ -103,11 +103,11 @@ bool is_counter(const Block& code, const std::string& name) {
 }
 
 // The piece's variables start from the host's values unless it is whole, and what it leaves in them stays live.
-void plant(Workshop& workshop, const Position& position, Program piece, bool is_whole) {
-  move_declarations(workshop, piece);
-  Context& context = workshop.context;
+void plant(MutationContext& mutation, const ProgramPoint& position, Program piece, bool is_whole) {
+  move_declarations(mutation, piece);
+  Context& context = mutation.context;
   const Block& code = piece.kernel.body;
-  insert_before(position, workshop.write(position, [&] {
+  insert_before(position, mutation.write(position, [&] {
     std::optional<Expr> digest;
     for (const Variable& local : piece.kernel.locals) {
       const Expr place = variable(local);
@@ -125,28 +125,28 @@ void plant(Workshop& workshop, const Position& position, Program piece, bool is_
 
 }  // namespace
 
-bool splice_statements(Workshop& workshop, const Position& position) {
-  const size_t length = workshop.donor.kernel.body.size();
-  if (position.block != &workshop.program.kernel.body || position.assigned.empty() || length == 0) return false;
-  const size_t first = workshop.rng().below(length);
-  const size_t count = 1 + workshop.rng().below(std::min(kLongestWindow, length - first));
-  Program piece = piece_of(workshop.donor, first, count);
+bool splice_statements(MutationContext& mutation, const ProgramPoint& position) {
+  const size_t length = mutation.donor.kernel.body.size();
+  if (position.block != &mutation.program.kernel.body || position.assigned.empty() || length == 0) return false;
+  const size_t first = mutation.rng().below(length);
+  const size_t count = 1 + mutation.rng().below(std::min(kLongestWindow, length - first));
+  Program piece = piece_of(mutation.donor, first, count);
   // Only scalars can be given values in place of those from the donor's earlier statements, if any value will do.
-  const auto needs_history = [&, freedom = Freedom(piece)](const Variable& local) {
-    return !local.type.is_scalar() || (freedom.is_pinned(local.name) && !is_counter(piece.kernel.body, local.name));
+  const auto needs_history = [&, safety = MutationSafety(piece)](const Variable& local) {
+    return !local.type.is_scalar() || (safety.is_pinned(local.name) && !is_counter(piece.kernel.body, local.name));
   };
   if (count_operations(piece) < 2 || involves_other_threads(piece) ||
-      std::ranges::any_of(piece.kernel.locals, needs_history) || !fits(piece, workshop.program, position)) {
+      std::ranges::any_of(piece.kernel.locals, needs_history) || !fits(piece, mutation.program, position)) {
     return false;
   }
-  plant(workshop, position, std::move(piece), false);
+  plant(mutation, position, std::move(piece), false);
   return true;
 }
 
-bool splice_kernel(Workshop& workshop, const Position& position) {
-  if (position.block != &workshop.program.kernel.body || !fits(workshop.donor, workshop.program, position))
+bool splice_kernel(MutationContext& mutation, const ProgramPoint& position) {
+  if (position.block != &mutation.program.kernel.body || !fits(mutation.donor, mutation.program, position))
     return false;
-  plant(workshop, position, workshop.donor, true);
+  plant(mutation, position, mutation.donor, true);
   return true;
 }
 

@@ -19,19 +19,19 @@ Assign* as_plain_assignment(Stmt& stmt) {
 bool leaves_early(const Stmt& stmt) { return any_stmt(stmt, is<Jump>) || any_stmt(stmt, is<Return>); }
 
 // Whether some threads may skip the statement, which is at the position or soon after it.
-bool is_optional(Workshop& workshop, const Position& position, Stmt& stmt) {
+bool is_optional(MutationContext& mutation, const ProgramPoint& position, Stmt& stmt) {
   const Assign* assign = as_plain_assignment(stmt);
   if (assign != nullptr && !position.has_value(assign->place.name)) return false;
   const auto* atomic = std::get_if<Atomic>(&stmt.node);
   if (is<Return>(stmt) || (atomic != nullptr && atomic->result)) return false;
-  return !workshop.freedom().is_delicate(*position.function, stmt);
+  return !mutation.safety().is_delicate(*position.function, stmt);
 }
 
 // Takes out the first few statements from the position on that `suits`.
-Block take_run(Workshop& workshop, const Position& position, const std::function<bool(Stmt&)>& suits) {
+Block take_run(MutationContext& mutation, const ProgramPoint& position, const std::function<bool(Stmt&)>& suits) {
   Block& block = *position.block;
   const auto first = block.begin() + static_cast<ptrdiff_t>(position.index);
-  const ptrdiff_t most = 1 + workshop.rng().below(std::min(kLongestRun, block.size() - position.index));
+  const ptrdiff_t most = 1 + mutation.rng().below(std::min(kLongestRun, block.size() - position.index));
   const auto last = std::find_if_not(first, first + most, suits);
   Block run(std::make_move_iterator(first), std::make_move_iterator(last));
   block.erase(first, last);
@@ -39,65 +39,65 @@ Block take_run(Workshop& workshop, const Position& position, const std::function
 }
 
 // Whether the statement evaluates its expressions once, and has no effect until it has.
-bool evaluates_once(Workshop& workshop, const Position& position, const Stmt& stmt) {
+bool evaluates_once(MutationContext& mutation, const ProgramPoint& position, const Stmt& stmt) {
   bool is_open = false;
   for_each_operand(stmt, [&](const Expr& operand, Use) {
-    is_open |= workshop.freedom().has_open_index(*position.function, operand);
+    is_open |= mutation.safety().has_open_index(*position.function, operand);
   });
   return !is_open && !is<Loop>(stmt);
 }
 
 }  // namespace
 
-bool insert_statements(Workshop& workshop, const Position& position) {
+bool insert_statements(MutationContext& mutation, const ProgramPoint& position) {
   if (position.assigned.size() + position.function->parameters.size() < 2 && position.block->size() > 3) return false;
-  const int count = workshop.rng().pick({1, 2, 3, 4, 6});
-  Block added = workshop.write(position, [&] { add_statements(workshop.context, count); });
+  const int count = mutation.rng().pick({1, 2, 3, 4, 6});
+  Block added = mutation.write(position, [&] { add_statements(mutation.context, count); });
   if (added.empty()) return false;
   insert_before(position, std::move(added));
   return true;
 }
 
 // Shows a value that later code may mask or overwrite.
-bool add_output(Workshop& workshop, const Position& position) {
+bool add_output(MutationContext& mutation, const ProgramPoint& position) {
   const Assign* assign = as_plain_assignment(position.stmt());
-  if (assign == nullptr || !workshop.is_kernel(position) || count_operations(assign->value) == 0) return false;
+  if (assign == nullptr || !mutation.is_kernel(position) || count_operations(assign->value) == 0) return false;
   if (!assign->place.type.is_scalar() || find_named(position.function->locals, assign->place.name) == nullptr)
     return false;
-  replace(position, {position.stmt(), store_to_new_output(workshop.program, assign->place)});
+  replace(position, {position.stmt(), store_to_new_output(mutation.program, assign->place)});
   return true;
 }
 
-bool delete_statement(Workshop& workshop, const Position& position) {
-  if (!is_optional(workshop, position, position.stmt())) return false;
+bool delete_statement(MutationContext& mutation, const ProgramPoint& position) {
+  if (!is_optional(mutation, position, position.stmt())) return false;
   replace(position, {});
   return true;
 }
 
 // Nothing can depend on the end of the kernel, so this also removes what is too delicate to delete by itself.
-bool cut_tail(Workshop& workshop, const Position& position) {
-  Block& body = workshop.program.kernel.body;
+bool cut_tail(MutationContext& mutation, const ProgramPoint& position) {
+  Block& body = mutation.program.kernel.body;
   if (position.block != &body || position.index * 2 < body.size() || position.assigned.empty()) return false;
-  const Uses uses(workshop.program.kernel);
+  const Uses uses(mutation.program.kernel);
   std::optional<Expr> digest;
   for (const uint32_t index : position.assigned) {
     const Variable& local = position.function->locals[index];
     if (!uses.is_read_from(local.name, position.number)) continue;
-    digest = digest ? mixed(workshop.context, *digest, variable(local)) : convert(variable(local), Scalar::kU32);
+    digest = digest ? mixed(mutation.context, *digest, variable(local)) : convert(variable(local), Scalar::kU32);
   }
   if (!digest) return false;
   body.erase(body.begin() + static_cast<ptrdiff_t>(position.index), body.end());
-  body.push_back(store_to_new_output(workshop.program, *std::move(digest)));
+  body.push_back(store_to_new_output(mutation.program, *std::move(digest)));
   return true;
 }
 
-bool retype_variable(Workshop& workshop, const Position& position) {
+bool retype_variable(MutationContext& mutation, const ProgramPoint& position) {
   Function& function = *position.function;
   const Assign* assign = as_plain_assignment(position.stmt());
   Variable* local = assign != nullptr ? find_named(function.locals, assign->place.name) : nullptr;
-  if (local == nullptr || !local->type.is_scalar() || workshop.freedom().is_pinned(local->name)) return false;
+  if (local == nullptr || !local->type.is_scalar() || mutation.safety().is_pinned(local->name)) return false;
   const Scalar from = local->type.scalar;
-  const Scalar to = any_type(workshop.context);
+  const Scalar to = any_type(mutation.context);
   if (to == from || !is_integer(from) || !is_integer(to) || !Uses(function).is_plain(local->name)) return false;
   const Expr old = variable(*local);
   bool takes_whole_value = false;  // A call or a collective cannot go under a cast.
@@ -118,29 +118,29 @@ bool retype_variable(Workshop& workshop, const Position& position) {
   return true;
 }
 
-bool wrap_in_branch(Workshop& workshop, const Position& position) {
-  if (!workshop.allows(Feature::kBranches) || position.assigned.empty()) return false;
-  Block run = take_run(workshop, position, [&](Stmt& stmt) { return is_optional(workshop, position, stmt); });
+bool wrap_in_branch(MutationContext& mutation, const ProgramPoint& position) {
+  if (!mutation.allows(Feature::kBranches) || position.assigned.empty()) return false;
+  Block run = take_run(mutation, position, [&](Stmt& stmt) { return is_optional(mutation, position, stmt); });
   if (run.empty()) return false;
-  workshop.enter(position);
-  Context& context = workshop.context;
+  mutation.enter(position);
+  Context& context = mutation.context;
   Expr test = context.rng.percent(context.swarm.uniform_percent) ? uniform_condition(context) : condition(context);
   insert_before(position, {{If{std::move(test), std::move(run)}}});
   return true;
 }
 
-bool wrap_in_loop(Workshop& workshop, const Position& position) {
-  if (!workshop.allows(Feature::kLoops) || position.in_loop || position.assigned.empty()) return false;
-  Block run = take_run(workshop, position, [&](Stmt& stmt) {
-    return is_optional(workshop, position, stmt) && !any_stmt(stmt, is<Loop>) && !leaves_early(stmt);
+bool wrap_in_loop(MutationContext& mutation, const ProgramPoint& position) {
+  if (!mutation.allows(Feature::kLoops) || position.in_loop || position.assigned.empty()) return false;
+  Block run = take_run(mutation, position, [&](Stmt& stmt) {
+    return is_optional(mutation, position, stmt) && !any_stmt(stmt, is<Loop>) && !leaves_early(stmt);
   });
   if (run.empty()) return false;
-  workshop.enter(position);
-  Context& context = workshop.context;
+  mutation.enter(position);
+  Context& context = mutation.context;
   const Expr most = constant(Scalar::kI32, 3);
   Loop loop = {.label = context.new_name('L'),
                .form = context.rng.pick({Loop::Form::kFor, Loop::Form::kWhile, Loop::Form::kDo}),
-               .counter = workshop.new_local(*position.function, {Scalar::kI32}, 'i').name,
+               .counter = mutation.new_local(*position.function, {Scalar::kI32}, 'i').name,
                .start = constant(Scalar::kI32, 0),
                .limit = context.rng.percent(30) ? most : compute("and", {leaf(context, Scalar::kI32), most}),
                .body = std::move(run)};
@@ -148,56 +148,56 @@ bool wrap_in_loop(Workshop& workshop, const Position& position) {
   return true;
 }
 
-bool wrap_in_lambda(Workshop& workshop, const Position& position) {
-  if (!workshop.allows(Feature::kLambdas)) return false;
-  Block run = take_run(workshop, position,
-                       [&](Stmt& stmt) { return !leaves_early(stmt) && is_optional(workshop, position, stmt); });
+bool wrap_in_lambda(MutationContext& mutation, const ProgramPoint& position) {
+  if (!mutation.allows(Feature::kLambdas)) return false;
+  Block run = take_run(mutation, position,
+                       [&](Stmt& stmt) { return !leaves_early(stmt) && is_optional(mutation, position, stmt); });
   if (run.empty()) return false;
   insert_before(position, {{Scope{.is_lambda = true, .body = std::move(run)}}});
   return true;
 }
 
 // One arm of a branch, one trip of a loop, or the inside of a scope.
-bool unwrap(Workshop& workshop, const Position& position) {
+bool unwrap(MutationContext& mutation, const ProgramPoint& position) {
   Stmt& stmt = position.stmt();
   if (!(is<If>(stmt) || is<Loop>(stmt) || is<Scope>(stmt))) return false;
-  if (leaves_early(stmt) || !is_optional(workshop, position, stmt)) return false;
+  if (leaves_early(stmt) || !is_optional(mutation, position, stmt)) return false;
   Block inside;
   for_each_body(stmt, [&](Block& body) {
     if (body.size() > inside.size()) inside = std::move(body);
   });
   if (auto* loop = std::get_if<Loop>(&stmt.node)) {
-    const Expr counter = variable(*find_variable(workshop.program, *position.function, loop->counter));
+    const Expr counter = variable(*find_variable(mutation.program, *position.function, loop->counter));
     inside.insert(inside.begin(), {Assign{counter, std::move(loop->start)}});
   }
   replace(position, std::move(inside));
   return true;
 }
 
-bool split_expression(Workshop& workshop, const Position& position) {
-  if (!evaluates_once(workshop, position, position.stmt())) return false;
+bool split_expression(MutationContext& mutation, const ProgramPoint& position) {
+  if (!evaluates_once(mutation, position, position.stmt())) return false;
   const int total = count_own_operations(position.stmt());
-  std::vector<Site> sites = workshop.sites_at(position);
-  std::erase_if(sites, [&](const Site& site) {
+  std::vector<FreeOperand> sites = mutation.sites_at(position);
+  std::erase_if(sites, [&](const FreeOperand& site) {
     const int operations = count_operations(*site.expr);
     return operations == 0 || operations == total || site.wanted.domain.kind != Domain::Kind::kAny;
   });
   if (sites.empty()) return false;
-  Expr& part = *workshop.rng().pick(sites).expr;
-  const Expr temporary = workshop.new_local(*position.function, part.type);
+  Expr& part = *mutation.rng().pick(sites).expr;
+  const Expr temporary = mutation.new_local(*position.function, part.type);
   insert_before(position, {{Assign{temporary, std::exchange(part, temporary)}}});
   return true;
 }
 
 // Into the next statement, if that is the only one to see the value.
-bool merge_expression(Workshop& workshop, const Position& position) {
+bool merge_expression(MutationContext& mutation, const ProgramPoint& position) {
   const Assign* assign = as_plain_assignment(position.stmt());
   if (assign == nullptr || position.index + 1 == position.block->size()) return false;
   Stmt& next = (*position.block)[position.index + 1];
   const std::string& name = assign->place.name;
   if (!is<Assign>(next) || !mentions(next, name) || find_named(position.function->locals, name) == nullptr)
     return false;
-  if (workshop.freedom().is_delicate(*position.function, position.stmt())) return false;
+  if (mutation.safety().is_delicate(*position.function, position.stmt())) return false;
   const Uses uses(*position.function);
   const bool is_overwritten = std::get<Assign>(next.node).place == assign->place;
   if (!uses.is_plain(name) || (!is_overwritten && uses.is_read_from(name, position.number + 2))) return false;

@@ -3,7 +3,7 @@
 namespace warpdiff::mutation {
 namespace {
 
-void note_assigned(Position& position, const std::string& name) {
+void note_assigned(ProgramPoint& position, const std::string& name) {
   const std::vector<Variable>& locals = position.function->locals;
   const Variable* local = find_named(locals, name);
   if (local != nullptr && local->type.is_scalar() && !position.has_value(name)) {
@@ -11,14 +11,14 @@ void note_assigned(Position& position, const std::string& name) {
   }
 }
 
-void add_positions(Position here, Block& block, int& next_number, std::vector<Position>& positions) {
+void add_positions(ProgramPoint here, Block& block, int& next_number, std::vector<ProgramPoint>& positions) {
   here.block = &block;
   for (here.index = 0; here.index < block.size(); ++here.index) {
     Stmt& stmt = here.stmt();
     here.number = next_number++;
     positions.push_back(here);
     for_each_body(stmt, [&](Block& body) {
-      Position inside = here;
+      ProgramPoint inside = here;
       inside.has_whole_block = false;
       if (const auto* scope = std::get_if<Scope>(&stmt.node)) inside.in_lambda |= scope->is_lambda;
       if (const auto* loop = std::get_if<Loop>(&stmt.node)) {
@@ -36,13 +36,13 @@ void add_positions(Position here, Block& block, int& next_number, std::vector<Po
 
 }  // namespace
 
-bool Position::has_value(const std::string& variable) const {
+bool ProgramPoint::has_value(const std::string& variable) const {
   return find_named(function->parameters, variable) != nullptr ||
          std::ranges::any_of(assigned, [&](uint32_t local) { return function->locals[local].name == variable; });
 }
 
-std::vector<Position> positions_in(Program& program) {
-  std::vector<Position> positions;
+std::vector<ProgramPoint> positions_in(Program& program) {
+  std::vector<ProgramPoint> positions;
   for_each_function(program, [&](Function& function) {
     int next_number = 0;
     add_positions({.function = &function, .has_whole_block = &function == &program.kernel}, function.body, next_number,
@@ -91,13 +91,13 @@ bool Uses::is_read_from(const std::string& name, int number) const {
   return found != last_reads_.end() && found->second >= number;
 }
 
-void insert_before(const Position& position, Block statements) {
+void insert_before(const ProgramPoint& position, Block statements) {
   Block& block = *position.block;
   block.insert(block.begin() + static_cast<ptrdiff_t>(position.index), std::move_iterator(statements.begin()),
                std::move_iterator(statements.end()));
 }
 
-void replace(const Position& position, Block statements) {
+void replace(const ProgramPoint& position, Block statements) {
   position.block->erase(position.block->begin() + static_cast<ptrdiff_t>(position.index));
   insert_before(position, std::move(statements));
 }

@@ -7,7 +7,7 @@
 namespace warpdiff::mutation {
 
 // A statement, and what holds just before it.
-struct Position {
+struct ProgramPoint {
   Function* function;
   Block* block;
   size_t index;
@@ -22,7 +22,7 @@ struct Position {
 };
 
 // Every statement of the program, in source order. They last until one is added or removed.
-std::vector<Position> positions_in(Program& program);
+std::vector<ProgramPoint> positions_in(Program& program);
 
 // How a function's body uses its variables, by name.
 class Uses {
@@ -42,7 +42,7 @@ class Uses {
 };
 
 // These spoil all positions.
-void insert_before(const Position& position, Block statements);
-void replace(const Position& position, Block statements);
+void insert_before(const ProgramPoint& position, Block statements);
+void replace(const ProgramPoint& position, Block statements);
 
 }  // namespace warpdiff::mutation

@@ -34,9 +34,9 @@ size_t size_of(const Expr& expr) {
 
 Vocabulary vocabulary_for(const GenerationOptions& options) {
   Vocabulary vocabulary;
-  for (const auto& [kind, link] : links_for(options)) {
+  for (const auto& [kind, junction] : junctions_for(options)) {
     std::map<std::string_view, Family> by_name;
-    for (const Socket& socket : link.sockets) {
+    for (const Socket& socket : junction.sockets) {
       if (socket.op->family() != "cvt") by_name[socket.op->family()].sockets.push_back(socket);
     }
     for (auto& [name, family] : by_name) vocabulary[kind].push_back(std::move(family));
@@ -94,7 +94,7 @@ Expr Chain::side(const Operand& operand) {
   if (branches_left_ > 0 && rng_.percent(15)) {
     --branches_left_;
     const Family& family = next_family(type);
-    return link(leaf(type), family);
+    return junction(leaf(type), family);
   }
   return is_integer(type) && rng_.percent(8) ? start() : leaf(type);
 }
@@ -117,7 +117,7 @@ const Family& Chain::next_family(Scalar type) {
                        [](const Family& family) { return is_everyday(family.first()) ? family.first().weight : 0; });
 }
 
-Expr Chain::link(Expr value, const Family& family) {
+Expr Chain::junction(Expr value, const Family& family) {
   // A chain mostly keeps its type, and seldom goes on as a count or as the operand of a row of another type.
   const Socket socket = rng_.weighted(family.sockets, [&](const Socket& candidate) {
     const Operand& operand = candidate.operand();
@@ -156,7 +156,7 @@ Expr Chain::perhaps_cast(Expr value) {
 Expr Chain::extend(Expr value, int operations) {
   for (int done = 0; done < operations; ++done) {
     const Family& family = next_family(value.type.scalar);
-    value = perhaps_cast(link(std::move(value), family));
+    value = perhaps_cast(junction(std::move(value), family));
   }
   return value;
 }
@@ -164,7 +164,7 @@ Expr Chain::extend(Expr value, int operations) {
 Expr Chain::widened(int operations) {
   const Scalar first = rng_.pick({kI32, kU32});
   const Family& opening = next_family(first);
-  Expr value = link(leaf(first), opening);
+  Expr value = junction(leaf(first), opening);
   const Scalar narrow = value.type.scalar;
   if (!is_integer(narrow) || bits_of(narrow) == 64 || !vocabulary_.contains(kU64)) {
     return extend(std::move(value), operations - 1);
@@ -173,7 +173,7 @@ Expr Chain::widened(int operations) {
   value = cast(std::move(value), wide);
   // Sums and products are what overflow the narrow type.
   const Op& work = op_for(rng_.pick({"add", "sub", "mul"}), wide);
-  value = link(std::move(value), {{{&work, 0}, {&work, 1}}});
+  value = junction(std::move(value), {{{&work, 0}, {&work, 1}}});
   value = extend(std::move(value), operations - 3);
   if (!is_integer(value.type.scalar)) return value;
   const Op& shift = op_for("shr", value.type.scalar);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "generator/sweep/draft.h"
-#include "generator/sweep/links.h"
+#include "generator/sweep/junctions.h"
 
 namespace warpdiff {
 
@@ -16,7 +16,7 @@ struct Family {
   [[nodiscard]] const Op& first() const { return *sockets.front().op; }
 };
 
-// The families for each kind of value. Casts are left out: chains put those between their links.
+// The families for each kind of value. Casts are left out: chains put those between their junctions.
 using Vocabulary = std::map<Scalar, std::vector<Family>>;
 Vocabulary vocabulary_for(const GenerationOptions& options);
 
@@ -44,7 +44,7 @@ class Chain {
   Expr cast(Expr value, Scalar to);
   Expr perhaps_cast(Expr value);
   const Family& next_family(Scalar type);
-  Expr link(Expr value, const Family& family);
+  Expr junction(Expr value, const Family& family);
   Expr leaf(Scalar type);
   Expr side(const Operand& operand);
   std::optional<Expr> one_of(const std::vector<Expr>& earlier, Scalar type);
@@ -53,8 +53,8 @@ class Chain {
   Rng& rng_;
   const Vocabulary& vocabulary_;
   Source source_;
-  int rare_percent_;              // The chance that a link is not an everyday operation.
-  std::optional<Feature> theme_;  // If set, the one feature that such links come from.
+  int rare_percent_;              // The chance that a junction is not an everyday operation.
+  std::optional<Feature> theme_;  // If set, the one feature that such junctions come from.
   std::string_view last_family_;
   std::optional<Scalar> widened_from_;  // While the chain stays in the type it was widened to.
   int branches_left_ = 1;

@@ -11,7 +11,7 @@ namespace {
 
 constexpr uint64_t kSideKinds = 3;
 
-uint64_t pairs_of(const Link& link) { return link.producers.size() * link.sockets.size(); }
+uint64_t pairs_of(const Junction& junction) { return junction.producers.size() * junction.sockets.size(); }
 
 // Steps of about 0.618 of the way round reach every pair once, and spread any run of them evenly over the table.
 uint64_t golden_stride(uint64_t count) {
@@ -58,19 +58,19 @@ Expr chain_of(Draft& draft, const Pair& pair) {
 
 }  // namespace
 
-Sweep::Sweep(const GenerationOptions& options) : allowed_(options.allowed), links_(links_for(options)) {
-  for (const auto& [kind, link] : links_) pair_count_ += pairs_of(link);
+Sweep::Sweep(const GenerationOptions& options) : allowed_(options.allowed), junctions_(junctions_for(options)) {
+  for (const auto& [kind, junction] : junctions_) pair_count_ += pairs_of(junction);
   stride_ = golden_stride(pair_count_);
 }
 
 Pair Sweep::pair(uint64_t number, uint64_t pass) const {
   // A step of four changes the sides of both rows, and comes round after all nine mixes.
   const uint64_t mix = (scramble(number) % (kSideKinds * kSideKinds) + 4 * pass) % (kSideKinds * kSideKinds);
-  auto entry = links_.begin();
+  auto entry = junctions_.begin();
   for (; number >= pairs_of(entry->second); ++entry) number -= pairs_of(entry->second);
-  const Link& link = entry->second;
-  return {.producer = link.producers[number / link.sockets.size()],
-          .consumer = link.sockets[number % link.sockets.size()],
+  const Junction& junction = entry->second;
+  return {.producer = junction.producers[number / junction.sockets.size()],
+          .consumer = junction.sockets[number % junction.sockets.size()],
           .producer_sides = static_cast<Sides>(mix / kSideKinds),
           .consumer_sides = static_cast<Sides>(mix % kSideKinds)};
 }

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "generator/gen/generate.h"
-#include "generator/sweep/links.h"
+#include "generator/sweep/junctions.h"
 
 // Kernels of many short, independent chains of operations, each with an output slot of its own.
 namespace warpdiff {
@@ -37,7 +37,7 @@ class Sweep {
   [[nodiscard]] Pair pair(uint64_t number, uint64_t pass) const;
 
   FeatureSet allowed_;
-  Links links_;
+  Junctions junctions_;
   uint64_t pair_count_ = 0;
   uint64_t stride_ = 1;
 };

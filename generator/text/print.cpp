@@ -189,7 +189,7 @@ class Printer {
   void write(const Switch& selection) {
     line(fmt::format("{}switch ({}) {{", print_label(selection.label), print(selection.value)));
     ++depth_;
-    for (const Case& arm : selection.cases) {
+    for (const SwitchCase& arm : selection.cases) {
       line(arm.value ? fmt::format("case {}:", print_number(selection.value.type.scalar, *arm.value)) : "default:");
       indented(arm.body);
     }

@@ -8,8 +8,8 @@
 #include "corpus/stopwatch.h"
 #include "generator/ir/walk.h"
 #include "runner/bench/footprint.h"
-#include "runner/campaign/crew.h"
 #include "runner/campaign/interrupt.h"
+#include "runner/campaign/job_pool.h"
 #include "runner/machine_error.h"
 #include "runner/process/temporary_folder.h"
 
@@ -18,7 +18,7 @@ namespace {
 
 using Programs = std::span<const Program* const>;
 // Returns the seconds that count.
-using Work = std::function<double(Programs, Lab&)>;
+using Work = std::function<double(Programs, Harness&)>;
 
 constexpr int kScalingFactor = 4;
 
@@ -28,8 +28,8 @@ Throughput measure(const CampaignOptions& options, size_t batch, const Work& wor
   std::mutex mutex;
   std::atomic<uint64_t> next_seed = options.seed.value();
   const Stopwatch run_time;
-  Crew crew;
-  crew.run(options.jobs, options.rigs, [&](Lab& lab) {
+  JobPool pool;
+  pool.run(options.jobs, options.testbeds, [&](Harness& harness) {
     do {
       const uint64_t first = next_seed.fetch_add(batch);
       std::vector<Program> programs(batch);
@@ -40,30 +40,30 @@ Throughput measure(const CampaignOptions& options, size_t batch, const Work& wor
         pointers.push_back(&program);
         statements += count_statements(program);
       }
-      const double seconds = work(pointers, lab);
+      const double seconds = work(pointers, harness);
       const std::scoped_lock lock(mutex);
       throughput.programs += batch;
       throughput.statements += statements;
       throughput.busy_seconds += seconds;
-    } while (run_time.seconds() < options.seconds.value() && !crew.is_dismissed());
+    } while (run_time.seconds() < options.seconds.value() && !pool.is_dismissed());
   });
   return throughput;
 }
 
-double build_and_run(Programs programs, Lab& lab) {
+double build_and_run(Programs programs, Harness& harness) {
   const Stopwatch spent;
-  for (const BuildMode* mode : lab.rig().bulk_builds()) lab.observe(programs, *mode);
+  for (const BuildMode* mode : harness.testbed().bulk_builds()) harness.observe(programs, *mode);
   return spent.seconds();
 }
 
-double only_compile(Programs programs, Lab& lab) {
+double only_compile(Programs programs, Harness& harness) {
   double seconds = 0;
   for (const ModuleMembers& module : modules_of(programs)) {
     CompileRequest request = request_for(module.programs);
     const Stopwatch spent;
-    for (const BuildMode* mode : lab.rig().bulk_builds()) {
+    for (const BuildMode* mode : harness.testbed().bulk_builds()) {
       request.mode = mode;
-      lab.compiler().compile(request);
+      harness.compiler().compile(request);
     }
     seconds += spent.seconds();
   }
@@ -111,7 +111,7 @@ void stop_if_interrupted() {
 }
 
 CampaignOptions against_reference(CampaignOptions options) {
-  for (Rig& rig : options.rigs) rig.checks_by_reference = true;
+  for (Testbed& testbed : options.testbeds) testbed.checks_by_reference = true;
   return options;
 }
 
@@ -122,9 +122,9 @@ Benchmark run_benchmark(const CampaignOptions& options, const std::function<void
     stop_if_interrupted();
     announce(fmt::format("measuring {} for {} s", what, options.seconds.value()));
   };
-  const Rig& rig = options.rigs.front();
-  Benchmark benchmark = {.setting = rig.setting()};
-  for (const BuildMode* mode : rig.bulk_builds()) benchmark.builds.emplace_back(mode->name);
+  const Testbed& testbed = options.testbeds.front();
+  Benchmark benchmark = {.setting = testbed.setting()};
+  for (const BuildMode* mode : testbed.bulk_builds()) benchmark.builds.emplace_back(mode->name);
 
   // First, while this process holds no memory from the other measurements.
   begin("the campaign");
@@ -139,8 +139,8 @@ Benchmark run_benchmark(const CampaignOptions& options, const std::function<void
   benchmark.baseline = measure(options, 1, build_and_run);
 
   const CampaignOptions by_reference = against_reference(options);
-  if (rig.gpu && rig.builds.front() == &mode_named("G") &&
-      by_reference.rigs.front().bulk_builds() != rig.bulk_builds()) {
+  if (testbed.gpu && testbed.builds.front() == &mode_named("G") &&
+      by_reference.testbeds.front().bulk_builds() != testbed.bulk_builds()) {
     begin("the campaign against the reference");
     benchmark.with_reference = measure_campaign(by_reference).throughput;
   }

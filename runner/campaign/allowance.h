@@ -5,15 +5,15 @@
 
 #include "corpus/stopwatch.h"
 #include "runner/campaign/campaign.h"
-#include "runner/campaign/crew.h"
+#include "runner/campaign/job_pool.h"
 
 namespace warpdiff {
 
 // The time and the programs that this process may still spend. Thread-safe.
 class Allowance {
  public:
-  Allowance(const CampaignOptions& options, const Crew& crew, double earlier_seconds)
-      : crew_(crew),
+  Allowance(const CampaignOptions& options, const JobPool& pool, double earlier_seconds)
+      : pool_(pool),
         seconds_(options.seconds),
         earlier_seconds_(earlier_seconds),
         programs_left_(options.programs.value_or(UINT64_MAX)) {}
@@ -23,7 +23,7 @@ class Allowance {
   [[nodiscard]] double now() const { return earlier_seconds_ + run_seconds(); }
 
   [[nodiscard]] bool is_past_limit_by(double seconds) const { return seconds_ && run_seconds() >= *seconds_ + seconds; }
-  [[nodiscard]] bool must_stop(double grace) const { return crew_.is_dismissed() || is_past_limit_by(grace); }
+  [[nodiscard]] bool must_stop(double grace) const { return pool_.is_dismissed() || is_past_limit_by(grace); }
   [[nodiscard]] bool has_programs_left() const { return !is_past_limit_by(0) && programs_left_ > 0; }
 
   // Grants as many as are left.
@@ -36,7 +36,7 @@ class Allowance {
   void refund(uint64_t programs) { programs_left_ += programs; }
 
  private:
-  const Crew& crew_;
+  const JobPool& pool_;
   std::optional<double> seconds_;
   double earlier_seconds_;
   Stopwatch run_time_;

@@ -6,8 +6,8 @@
 #include "corpus/triage/slice.h"
 #include "generator/ir/liveness.h"
 #include "generator/ir/walk.h"
-#include "runner/lab/judge.h"
-#include "runner/lab/measure.h"
+#include "runner/harness/judge.h"
+#include "runner/harness/measure.h"
 
 namespace warpdiff {
 namespace {
@@ -18,22 +18,22 @@ void count_features(const FeatureSet& features, Counts& counts) {
   }
 }
 
-bool fails_beside(const Hit& hit, const Neighbours& neighbours, Lab& lab) {
+bool fails_beside(const Hit& hit, const Neighbours& neighbours, Harness& harness) {
   const Watch watch = {.execute = !fails_to_compile(hit.failure.outcome.verdict)};
-  const Observation seen = lab.observe(hit.specimen.program, neighbours, mode_named(hit.failure.build), watch);
+  const Observation seen = harness.observe(hit.specimen.program, neighbours, mode_named(hit.failure.build), watch);
   return seen.against(hit.specimen.expected) == hit.failure.outcome;
 }
 
 // Gives the hit the fewest of these neighbours that it needs; none if it does not fail even beside them all.
-void keep_needed(Neighbours neighbours, Hit& hit, Lab& lab) {
-  if (!fails_beside(hit, neighbours, lab)) return;
+void keep_needed(Neighbours neighbours, Hit& hit, Harness& harness) {
+  if (!fails_beside(hit, neighbours, harness)) return;
   for (size_t chunk = neighbours.programs.size() / 2; chunk > 0; chunk /= 2) {
     for (size_t start = 0; start + chunk <= neighbours.programs.size();) {
       Neighbours fewer = neighbours;
       const auto first = fewer.programs.begin() + static_cast<ptrdiff_t>(start);
       fewer.programs.erase(first, first + static_cast<ptrdiff_t>(chunk));
       if (start < fewer.position) fewer.position -= std::min(chunk, fewer.position - start);
-      if (fails_beside(hit, fewer, lab)) {
+      if (fails_beside(hit, fewer, harness)) {
         neighbours = std::move(fewer);
       } else {
         start += chunk;
@@ -44,13 +44,13 @@ void keep_needed(Neighbours neighbours, Hit& hit, Lab& lab) {
 }
 
 // Slices a wrong value down to the outputs that are wrong, if it survives that. False if it is not wrong alone.
-bool cut_down(Hit& hit, const Outputs& expected, Lab& lab) {
-  const Observation alone = lab.observe(hit.specimen.program, {}, mode_named(hit.failure.build), {.outputs = true});
+bool cut_down(Hit& hit, const Outputs& expected, Harness& harness) {
+  const Observation alone = harness.observe(hit.specimen.program, {}, mode_named(hit.failure.build), {.outputs = true});
   if (alone.against(hit.specimen.expected) != hit.failure.outcome) return false;
   if (auto slice = specimen_of(slice_to_wrong_outputs(hit.specimen.program, expected, alone.outputs))) {
     Hit sliced = {std::move(*slice), hit.failure, hit.origin};
     sliced.whole = hit.specimen.program;
-    if (fails_beside(sliced, {}, lab)) hit = std::move(sliced);
+    if (fails_beside(sliced, {}, harness)) hit = std::move(sliced);
   }
   return true;
 }
@@ -71,17 +71,17 @@ Neighbours neighbours_of(size_t position, const std::vector<Subject>& subjects) 
 
 // The build that batches skip is made only for a program that the others get wrong.
 Failure judge_in_all_builds(const Program& program, const Interpretation& reference,
-                            std::vector<Observation> observations, Lab& lab) {
-  const Rig& rig = lab.rig();
-  Failure failure = judge(reference, rig.bulk_builds(), observations).failure;
-  if (is_pass(failure.outcome.verdict) || observations.size() == rig.builds.size()) return failure;
-  observations.insert(observations.begin(), lab.observe(program, {}, *rig.builds.front()));
-  return judge(reference, rig.builds, observations).failure;
+                            std::vector<Observation> observations, Harness& harness) {
+  const Testbed& testbed = harness.testbed();
+  Failure failure = judge(reference, testbed.bulk_builds(), observations).failure;
+  if (is_pass(failure.outcome.verdict) || observations.size() == testbed.builds.size()) return failure;
+  observations.insert(observations.begin(), harness.observe(program, {}, *testbed.builds.front()));
+  return judge(reference, testbed.builds, observations).failure;
 }
 
-// One observation for each of the rig's bulk builds.
-Verdict settle(size_t position, const std::vector<Subject>& subjects, std::vector<Observation> observations, Lab& lab,
-               BatchResult& result) {
+// One observation for each of the testbed's bulk builds.
+Verdict settle(size_t position, const std::vector<Subject>& subjects, std::vector<Observation> observations,
+               Harness& harness, BatchResult& result) {
   const Subject& subject = subjects[position];
   std::optional<Neighbours> module;
   for (Observation& observation : observations) {
@@ -90,7 +90,7 @@ Verdict settle(size_t position, const std::vector<Subject>& subjects, std::vecto
     module = std::move(observation.module_failure->neighbours);
   }
   const Verdict first = observations.front().outcome.verdict;
-  const bool lacks_second_opinion = observations.size() == 1 || lab.rig().checks_by_reference;
+  const bool lacks_second_opinion = observations.size() == 1 || harness.testbed().checks_by_reference;
   const bool is_in_doubt =
       subject.expected ? observations.front().digest != *subject.expected : subject.is_sampled || lacks_second_opinion;
   if (are_unanimous(observations) && (first != Verdict::kAgree || !is_in_doubt)) return first;
@@ -99,22 +99,22 @@ Verdict settle(size_t position, const std::vector<Subject>& subjects, std::vecto
   const Interpretation reference = interpret(subject.generated.program);
   result.tally.phase_microseconds["interpreter"] += interpreting.microseconds();
   if (!subject.expected) count_features(subject.generated.features, result.tally.interpreted);
-  const Failure failure = judge_in_all_builds(subject.generated.program, reference, std::move(observations), lab);
+  const Failure failure = judge_in_all_builds(subject.generated.program, reference, std::move(observations), harness);
   const Verdict verdict = failure.outcome.verdict;
   if (verdict == Verdict::kInvalid) result.invalid.push_back(subject);
   if (!is_bug(verdict)) return verdict;
 
   Hit hit = {{subject.generated.program, digest_of(reference.outputs)}, failure, subject.origin};
-  if (verdict == Verdict::kMismatch && !cut_down(hit, reference.outputs, lab))
+  if (verdict == Verdict::kMismatch && !cut_down(hit, reference.outputs, harness))
     module = neighbours_of(position, subjects);
-  if (module) keep_needed(std::move(*module), hit, lab);
+  if (module) keep_needed(std::move(*module), hit, harness);
   result.hits.push_back(std::move(hit));
   return verdict;
 }
 
 }  // namespace
 
-BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& strategy, Lab& lab) {
+BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& strategy, Harness& harness) {
   BatchResult result;
   Tally& tally = result.tally;
   std::vector<const Program*> programs;
@@ -128,17 +128,19 @@ BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& 
   std::vector<std::vector<Observation>> by_program(subjects.size());
   result.readings.resize(subjects.size());
   LaunchCache launches;
-  for (const BuildMode* mode : lab.rig().bulk_builds()) {
-    const Watch watch = {
-        .in_bulk = true, .tally = &tally, .features = mode == &measured_build(lab.rig()), .launches = &launches};
-    std::vector<Observation> observations = lab.observe(programs, *mode, watch);
+  for (const BuildMode* mode : harness.testbed().bulk_builds()) {
+    const Watch watch = {.in_bulk = true,
+                         .tally = &tally,
+                         .features = mode == &measured_build(harness.testbed()),
+                         .launches = &launches};
+    std::vector<Observation> observations = harness.observe(programs, *mode, watch);
     for (size_t position = 0; position < subjects.size(); ++position) {
       if (watch.features) result.readings[position].features = std::move(observations[position].features);
       by_program[position].push_back(std::move(observations[position]));
     }
   }
   for (size_t position = 0; position < subjects.size(); ++position) {
-    const Verdict verdict = settle(position, subjects, std::move(by_program[position]), lab, result);
+    const Verdict verdict = settle(position, subjects, std::move(by_program[position]), harness, result);
     result.readings[position].verdict = verdict;
     ++tally.verdicts[std::string(name_of(verdict))];
   }

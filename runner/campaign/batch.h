@@ -5,7 +5,7 @@
 
 #include "corpus/triage/hit.h"
 #include "generator/gen/generate.h"
-#include "runner/lab/lab.h"
+#include "runner/harness/harness.h"
 
 namespace warpdiff {
 
@@ -29,7 +29,7 @@ struct BatchResult {
   std::vector<Reading> readings;  // In order.
 };
 
-// Builds the programs as one module in each of the rig's bulk builds, runs them and judges the results.
-BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& strategy, Lab& lab);
+// Builds the programs as one module in each of the testbed's bulk builds, runs them and judges the results.
+BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& strategy, Harness& harness);
 
 }  // namespace warpdiff

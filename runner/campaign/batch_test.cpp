@@ -19,18 +19,18 @@ std::vector<Subject> subjects_marked(const std::vector<std::string>& marks) {
   return subjects;
 }
 
-Lab fake_lab() {
-  Rig rig = {open_toolkit(FakeNvrtc::library()), 90, {&mode_named("G"), &mode_named("O3")}, Gpu{}};
-  return Lab(rig.fresh());
+Harness fake_harness() {
+  Testbed testbed = {open_toolkit(FakeNvrtc::library()), 90, {&mode_named("G"), &mode_named("O3")}, Gpu{}};
+  return Harness(testbed.fresh());
 }
 
 TEST(Batch, CheckedByTheReferenceMakesTheDebugBuildOnlyToConfirm) {
   const FakeNvrtc compiler("crash build=G marker=innocent");
   const FakeGpu gpu("wrong build=optimised input=culprit");
-  Rig rig = fake_lab().rig();
-  rig.checks_by_reference = true;
-  Lab lab(rig);
-  const BatchResult result = test_batch(subjects_marked({"innocent", "culprit"}), "random", lab);
+  Testbed testbed = fake_harness().testbed();
+  testbed.checks_by_reference = true;
+  Harness harness(testbed);
+  const BatchResult result = test_batch(subjects_marked({"innocent", "culprit"}), "random", harness);
   EXPECT_THAT(result.tally.verdicts, ElementsAre(testing::Pair("agree", 1), testing::Pair("mismatch", 1)));
   ASSERT_EQ(result.hits.size(), 1);
   EXPECT_EQ(result.hits.front().failure.build, "O3");
@@ -39,10 +39,10 @@ TEST(Batch, CheckedByTheReferenceMakesTheDebugBuildOnlyToConfirm) {
 TEST(Batch, CheckedByTheReferenceTellsARefusedProgramFromAnInvalidOne) {
   const FakeNvrtc compiler("reject build=optimised marker=culprit");
   const FakeGpu gpu("");
-  Rig rig = fake_lab().rig();
-  rig.checks_by_reference = true;
-  Lab lab(rig);
-  EXPECT_THAT(test_batch(subjects_marked({"culprit"}), "random", lab).tally.verdicts,
+  Testbed testbed = fake_harness().testbed();
+  testbed.checks_by_reference = true;
+  Harness harness(testbed);
+  EXPECT_THAT(test_batch(subjects_marked({"culprit"}), "random", harness).tally.verdicts,
               ElementsAre(testing::Pair("compiler-error", 1)));
 }
 
@@ -59,8 +59,8 @@ TEST_P(BatchWith, OneBadKernelBlamesItAndTestsTheRest) {
   const Misdeed& misdeed = GetParam();
   const FakeNvrtc compiler(misdeed.compiler);
   const FakeGpu gpu(misdeed.gpu);
-  Lab lab = fake_lab();
-  const BatchResult result = test_batch(subjects_marked({"before", "culprit", "after"}), "random", lab);
+  Harness harness = fake_harness();
+  const BatchResult result = test_batch(subjects_marked({"before", "culprit", "after"}), "random", harness);
   ASSERT_EQ(result.hits.size(), 1);
   const Hit& hit = result.hits.front();
   EXPECT_EQ(hit.origin, "culprit");
@@ -68,7 +68,7 @@ TEST_P(BatchWith, OneBadKernelBlamesItAndTestsTheRest) {
   EXPECT_TRUE(hit.neighbours.programs.empty());
   EXPECT_THAT(result.tally.verdicts,
               ElementsAre(testing::Pair("agree", 2), testing::Pair(name_of(misdeed.verdict), 1)));
-  EXPECT_THAT(test_batch(subjects_marked({"later"}), "random", lab).tally.verdicts,
+  EXPECT_THAT(test_batch(subjects_marked({"later"}), "random", harness).tally.verdicts,
               ElementsAre(testing::Pair("agree", 1)));
 }
 
@@ -88,11 +88,11 @@ INSTANTIATE_TEST_SUITE_P(
 
 TEST(Batch, TracesAStuckCompilerToItsKernel) {
   const FakeNvrtc compiler("hang marker=culprit");
-  Lab lab({.toolkit = open_toolkit(FakeNvrtc::library()),
-           .arch = 90,
-           .builds = {&mode_named("O3")},
-           .compile_timeout = std::chrono::seconds(2)});
-  const BatchResult result = test_batch(subjects_marked({"culprit", "after"}), "random", lab);
+  Harness harness({.toolkit = open_toolkit(FakeNvrtc::library()),
+                   .arch = 90,
+                   .builds = {&mode_named("O3")},
+                   .compile_timeout = std::chrono::seconds(2)});
+  const BatchResult result = test_batch(subjects_marked({"culprit", "after"}), "random", harness);
   ASSERT_EQ(result.hits.size(), 1);
   EXPECT_EQ(result.hits.front().origin, "culprit");
   EXPECT_THAT(result.tally.verdicts, ElementsAre(testing::Pair("compiled", 1), testing::Pair("compiler-timeout", 1)));
@@ -101,9 +101,9 @@ TEST(Batch, TracesAStuckCompilerToItsKernel) {
 TEST(Batch, KeepsTheNeighboursThatAFailureOfTheModuleNeeds) {
   const FakeNvrtc compiler("internal-error build=optimised marker=first marker=last");
   const FakeGpu gpu;
-  Lab lab = fake_lab();
+  Harness harness = fake_harness();
   const std::vector<Subject> subjects = subjects_marked({"first", "second", "third", "last"});
-  const BatchResult result = test_batch(subjects, "random", lab);
+  const BatchResult result = test_batch(subjects, "random", harness);
   ASSERT_EQ(result.hits.size(), 1);
   const Hit& hit = result.hits.front();
   EXPECT_EQ(hit.origin, "first");
@@ -114,9 +114,9 @@ TEST(Batch, KeepsTheNeighboursThatAFailureOfTheModuleNeeds) {
 TEST(Batch, KeepsTheNeighbourBesideWhichAKernelGoesWrong) {
   const FakeNvrtc compiler("");
   const FakeGpu gpu("wrong build=optimised input=victim marker=bully");
-  Lab lab = fake_lab();
+  Harness harness = fake_harness();
   const std::vector<Subject> subjects = subjects_marked({"before", "bully", "victim", "after"});
-  const BatchResult result = test_batch(subjects, "random", lab);
+  const BatchResult result = test_batch(subjects, "random", harness);
   ASSERT_EQ(result.hits.size(), 1);
   const Hit& hit = result.hits.front();
   EXPECT_EQ(hit.origin, "victim");
@@ -127,10 +127,10 @@ TEST(Batch, KeepsTheNeighbourBesideWhichAKernelGoesWrong) {
 TEST(Batch, NoticesBuildsThatAreWrongAlikeInASampledProgram) {
   const FakeNvrtc compiler("");
   const FakeGpu gpu("wrong");
-  Lab lab = fake_lab();
+  Harness harness = fake_harness();
   std::vector<Subject> subjects = subjects_marked({"unsampled", "sampled"});
   subjects.back().is_sampled = true;
-  const BatchResult result = test_batch(subjects, "random", lab);
+  const BatchResult result = test_batch(subjects, "random", harness);
   ASSERT_EQ(result.hits.size(), 1);
   EXPECT_EQ(result.hits.front().origin, "sampled");
 }
@@ -138,10 +138,10 @@ TEST(Batch, NoticesBuildsThatAreWrongAlikeInASampledProgram) {
 TEST(Batch, ChecksEveryProgramWhoseAnswerIsKnown) {
   const FakeNvrtc compiler("");
   const FakeGpu gpu("wrong");
-  Lab lab = fake_lab();
+  Harness harness = fake_harness();
   std::vector<Subject> subjects = subjects_marked({"unknown", "known"});
   subjects.back().expected = digest_of(interpret(subjects.back().generated.program).outputs);
-  const BatchResult result = test_batch(subjects, "guided", lab);
+  const BatchResult result = test_batch(subjects, "guided", harness);
   ASSERT_EQ(result.hits.size(), 1);
   EXPECT_EQ(result.hits.front().origin, "known");
 }

@@ -7,9 +7,9 @@
 #include <thread>
 
 #include "corpus/store/files.h"
-#include "runner/campaign/division.h"
 #include "runner/campaign/fresh_page.h"
 #include "runner/campaign/interrupt.h"
+#include "runner/campaign/shard.h"
 #include "runner/machine_error.h"
 #include "runner/process/abandon.h"
 
@@ -26,12 +26,13 @@ constexpr double kLastHookSeconds = 10;
 // The options for each set of like GPUs.
 std::vector<CampaignOptions> divided(const CampaignOptions& whole) {
   std::vector<CampaignOptions> parts;
-  for (const Rig& rig : whole.rigs) {
-    if (std::ranges::any_of(parts, [&](const auto& part) { return part.rigs.front().cards == rig.cards; })) continue;
+  for (const Testbed& testbed : whole.testbeds) {
+    if (std::ranges::any_of(parts, [&](const auto& part) { return part.testbeds.front().cards == testbed.cards; }))
+      continue;
     CampaignOptions& part = parts.emplace_back(whole);
-    std::erase_if(part.rigs, [&](const Rig& other) { return other.cards != rig.cards; });
-    part.jobs = std::max(1, static_cast<int>(whole.jobs * part.rigs.size() / whole.rigs.size()));
-    if (whole.generation_for) part.generation = whole.generation_for(rig.target());
+    std::erase_if(part.testbeds, [&](const Testbed& other) { return other.cards != testbed.cards; });
+    part.jobs = std::max(1, static_cast<int>(whole.jobs * part.testbeds.size() / whole.testbeds.size()));
+    if (whole.generation_for) part.generation = whole.generation_for(testbed.target());
   }
   return parts;
 }
@@ -41,13 +42,12 @@ class Campaign {
   Campaign(const CampaignFolder& folder, const CampaignOptions& options, std::span<const RunRecord> earlier)
       : options_(options),
         earlier_(folder.tally(earlier)),
-        allowance_(options, crew_, earlier_.seconds),
+        allowance_(options, pool_, earlier_.seconds),
         hook_(options.on_finding, console_),
         page_(folder, console_) {
     for (CampaignOptions& part : divided(options)) {
-      Division& division =
-          divisions_.emplace_back(std::move(part), Division::Shared{folder, allowance_, console_, hook_}, earlier);
-      turns_.insert(turns_.end(), division.rigs().size(), &division);
+      Shard& shard = shards_.emplace_back(std::move(part), Shard::Shared{folder, allowance_, console_, hook_}, earlier);
+      turns_.insert(turns_.end(), shard.testbeds().size(), &shard);
     }
   }
 
@@ -61,10 +61,10 @@ class Campaign {
       }
     };
     attempt([this] {
-      crew_.run(
-          options_.jobs, options_.rigs, [this](Lab&) { work(); }, [this] { tick(); });
+      pool_.run(
+          options_.jobs, options_.testbeds, [this](Harness&) { work(); }, [this] { tick(); });
     });
-    for (Division& division : divisions_) attempt([&] { division.end(); });
+    for (Shard& shard : shards_) attempt([&] { shard.end(); });
     page_.refresh_now();
     await_hook();
     if (failure) std::rethrow_exception(failure);
@@ -74,15 +74,15 @@ class Campaign {
   // Every thread serves every GPU in turn, so that none idles for want of jobs and a lost one leaves none behind.
   void work() {
     const size_t member = members_++;
-    std::map<Division*, Lab> labs;
-    for (Division& division : divisions_) labs.emplace(&division, division.rigs()[member % division.rigs().size()]);
+    std::map<Shard*, Harness> harnesses;
+    for (Shard& shard : shards_) harnesses.emplace(&shard, shard.testbeds()[member % shard.testbeds().size()]);
     try {
-      for (Division::Step best = Division::Step::kWorked; best != Division::Step::kFinished;) {
-        if (best == Division::Step::kIdle) std::this_thread::sleep_for(20ms);
-        best = Division::Step::kFinished;
+      for (Shard::Step best = Shard::Step::kWorked; best != Shard::Step::kFinished;) {
+        if (best == Shard::Step::kIdle) std::this_thread::sleep_for(20ms);
+        best = Shard::Step::kFinished;
         for (size_t turn = member; turn < member + turns_.size(); ++turn) {
-          Division* division = turns_[turn % turns_.size()];
-          best = std::max(best, step(*division, labs.at(division)));
+          Shard* shard = turns_[turn % turns_.size()];
+          best = std::max(best, step(*shard, harnesses.at(shard)));
         }
       }
     } catch (const Abandoned&) {
@@ -90,26 +90,26 @@ class Campaign {
     }
   }
 
-  Division::Step step(Division& division, Lab& lab) {
+  Shard::Step step(Shard& shard, Harness& harness) {
     try {
-      return division.step(lab);
+      return shard.step(harness);
     } catch (const GpuLost& error) {
-      if (std::ranges::all_of(divisions_, &Division::is_lost)) {
+      if (std::ranges::all_of(shards_, &Shard::is_lost)) {
         throw MachineError(fmt::format("no GPU is left ({}); the campaign is intact and can be resumed", error.what()));
       }
-      console_.say(
-          fmt::format("no GPU of sm_{} is left, and the others take its jobs: {}", lab.rig().arch, error.what()));
-      return Division::Step::kWorked;
+      console_.say(fmt::format("no GPU of sm_{} is left, and the others take its jobs: {}", harness.testbed().arch,
+                               error.what()));
+      return Shard::Step::kWorked;
     }
   }
 
   void tick() {
-    if (crew_.is_dismissed() && !since_dismissed_) since_dismissed_.emplace();
+    if (pool_.is_dismissed() && !since_dismissed_) since_dismissed_.emplace();
     if (since_dismissed_ && since_dismissed_->seconds() >= kStopSeconds) abandon_children();
     if (since_saved_.seconds() >= kSaveSeconds) {
       since_saved_ = {};
-      for (Division& division : divisions_) {
-        if (!division.is_lost()) division.save();
+      for (Shard& shard : shards_) {
+        if (!shard.is_lost()) shard.save();
       }
     }
     page_.refresh_if_due();
@@ -117,9 +117,9 @@ class Campaign {
   }
 
   void show_progress() {
-    Division::Progress all;
-    for (const Division& division : divisions_) {
-      const Division::Progress part = division.progress();
+    Shard::Progress all;
+    for (const Shard& shard : shards_) {
+      const Shard::Progress part = shard.progress();
       all = {all.programs + part.programs,
              all.hits + part.hits,
              all.hits_in_hand + part.hits_in_hand,
@@ -143,12 +143,12 @@ class Campaign {
   const CampaignOptions& options_;
   const Tally earlier_;
   Console console_;
-  Crew crew_;
+  JobPool pool_;
   Allowance allowance_;
   FindingHook hook_;
   FreshPage page_;
-  std::deque<Division> divisions_;
-  std::vector<Division*> turns_;  // One for each GPU.
+  std::deque<Shard> shards_;
+  std::vector<Shard*> turns_;  // One for each GPU.
   std::atomic<size_t> members_ = 0;
   Stopwatch since_saved_;
   std::optional<Stopwatch> since_dismissed_;

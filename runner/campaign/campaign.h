@@ -5,12 +5,12 @@
 
 #include "corpus/store/campaign_folder.h"
 #include "runner/campaign/sources.h"
-#include "runner/lab/rig.h"
+#include "runner/harness/testbed.h"
 
 namespace warpdiff {
 
 struct CampaignOptions {
-  std::vector<Rig> rigs;  // One for each GPU, or one that only compiles.
+  std::vector<Testbed> testbeds;  // One for each GPU, or one that only compiles.
   int jobs = 1;
   GenerationOptions generation;
   std::function<GenerationOptions(const Target&)> generation_for;  // If set, makes it for each architecture.

@@ -6,8 +6,9 @@
 
 namespace warpdiff {
 
-Collector::Collector(const std::filesystem::path& campaign, const Yardstick& yardstick, const CorpusReader::Warn& warn)
-    : warn_(warn), reader_(campaign, warn), writer_(campaign, yardstick), coverage_(yardstick) {
+Collector::Collector(const std::filesystem::path& campaign, const CoverageKey& coverage_key,
+                     const CorpusReader::Warn& warn)
+    : warn_(warn), reader_(campaign, warn), writer_(campaign, coverage_key), coverage_(coverage_key) {
   exchange();
 }
 

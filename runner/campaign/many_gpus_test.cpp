@@ -8,7 +8,7 @@
 #include "generator/text/text.h"
 #include "runner/device/cards.h"
 #include "runner/fakes/answers.h"
-#include "runner/lab/lab_bench.h"
+#include "runner/harness/triage_backend.h"
 #include "runner/testing/campaigns.h"
 #include "runner/testing/quiet_program.h"
 
@@ -95,20 +95,20 @@ TEST_F(ManyGpus, TheSameWrongAnswerOnAllIsNotPutDownToHardware) {
 // Were the bad card believed, a reduction would take the plain program for a smaller form of the bug.
 TEST_F(ManyGpus, ABadCardDoesNotMisleadTheReductionOfARealBug) {
   const FakeGpu fake("wrong marker=rare_mark; wrong gpu=0");
-  Rig rig = {test_toolkit(), 90, {&mode_named("O3")}};
+  Testbed testbed = {test_toolkit(), 90, {&mode_named("O3")}};
   const std::vector<Gpu> gpus = survey_gpus().gpus;
-  rig.cards = std::make_shared<Cards>(gpus, [](const std::string&) {});
-  rig.move_to(rig.cards->card_of(gpus.front()));
-  Lab lab(rig);
+  testbed.cards = std::make_shared<Cards>(gpus, [](const std::string&) {});
+  testbed.move_to(testbed.cards->card_of(gpus.front()));
+  Harness harness(testbed);
   std::vector<Specimen> candidates;
   for (const char* mark : {"rare_mark", "plain"})
     candidates.push_back(specimen_of(parse(quiet_program(mark), mark)).value());
   const Neighbours none;
-  const Bench bench = bench_on(lab, none, [] { return false; });
+  const TriageBackend backend = backend_on(harness, none, [] { return false; });
   const Failure failure = {{Verdict::kMismatch}, "O3"};
-  for (size_t turn = 0; turn < gpus.size(); ++turn, lab.move_to_next_gpu()) {
-    EXPECT_EQ(bench.retest(candidates[0], failure).verdict, Verdict::kMismatch) << turn;
-    EXPECT_EQ(bench.retest(candidates[1], failure).verdict, Verdict::kAgree) << turn;
+  for (size_t turn = 0; turn < gpus.size(); ++turn, harness.move_to_next_gpu()) {
+    EXPECT_EQ(backend.retest(candidates[0], failure).verdict, Verdict::kMismatch) << turn;
+    EXPECT_EQ(backend.retest(candidates[1], failure).verdict, Verdict::kAgree) << turn;
   }
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "corpus/triage/catalog.h"
-#include "runner/lab/lab.h"
+#include "runner/harness/harness.h"
 
 namespace warpdiff {
 
@@ -13,9 +13,9 @@ struct CheckedForm {
   bool still_fails = false;
 };
 
-// Tries forms that were found elsewhere or earlier. Leaves out those that the lab cannot build or run.
+// Tries forms that were found elsewhere or earlier. Leaves out those that the harness cannot build or run.
 // `neighbours_of` gives the kernels that a bug, by id, fails only beside.
-std::vector<CheckedForm> check_forms(std::vector<KnownBug> forms, Lab& lab,
+std::vector<CheckedForm> check_forms(std::vector<KnownBug> forms, Harness& harness,
                                      const std::function<Neighbours(const std::string&)>& neighbours_of);
 
 }  // namespace warpdiff

@@ -135,16 +135,16 @@ TEST_F(Sharing, RunsThatConfirmOneBugUnderDifferentIdsFileItOnce) {
   std::set<std::string> signatures;
   for (const std::string action : {"crash", "abort"}) {
     const FakeNvrtc compiler(action);
-    const Rig rig = {open_toolkit(FakeNvrtc::library()), 90, {&mode_named("O3")}};
+    const Testbed testbed = {open_toolkit(FakeNvrtc::library()), 90, {&mode_named("O3")}};
     Hit hit = crash_hit("seed 1");
-    hit.failure.outcome = Lab(rig).observe(hit.specimen.program, {}, mode_named("O3")).outcome;
+    hit.failure.outcome = Harness(testbed).observe(hit.specimen.program, {}, mode_named("O3")).outcome;
     signatures.insert(hit.failure.outcome.signature);
     all_at_once([&](int) {
       TriageDesk desk(folder_, running(), {}, {.say = [](const auto&) {}, .on_bug = [&](const auto&) { ++filed; }});
-      Lab lab(rig);
+      Harness harness(testbed);
       Tally tally;
       EXPECT_THAT(desk.examine(
-                          hit, lab, [] { return false; }, tally)
+                          hit, harness, [] { return false; }, tally)
                       .bugs,
                   SizeIs(1));
     });

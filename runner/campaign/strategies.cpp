@@ -6,7 +6,7 @@
 
 #include "generator/rng.h"
 #include "generator/text/text.h"
-#include "runner/lab/measure.h"
+#include "runner/harness/measure.h"
 
 namespace warpdiff {
 namespace {
@@ -33,9 +33,9 @@ std::string origin_of(const SourceInfo& source, uint64_t position) {
 Strategies::Strategies(const CampaignFolder& folder, const CampaignOptions& options, const Say& say)
     : maker_(options.generation),
       nursery_(options.generation),
-      collector_(folder.root(), yardstick_of(options.rigs.front()), say),
-      guide_(folder.root(), yardstick_of(options.rigs.front()), held_to_profile(options.generation), say),
-      split_(options.sources, options.jobs, options.rigs.front().gpu.has_value()) {}
+      collector_(folder.root(), coverage_key_of(options.testbeds.front()), say),
+      guide_(folder.root(), coverage_key_of(options.testbeds.front()), held_to_profile(options.generation), say),
+      split_(options.sources, options.jobs, options.testbeds.front().gpu.has_value()) {}
 
 const SourceInfo& Strategies::choose(double pairs_done) {
   const std::scoped_lock lock(mutex_);

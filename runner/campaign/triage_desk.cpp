@@ -11,8 +11,8 @@
 #include "generator/input_error.h"
 #include "runner/campaign/interrupt.h"
 #include "runner/campaign/recall.h"
-#include "runner/lab/filing.h"
-#include "runner/lab/lab_bench.h"
+#include "runner/harness/filing.h"
+#include "runner/harness/triage_backend.h"
 #include "runner/machine_error.h"
 
 namespace warpdiff {
@@ -39,7 +39,9 @@ Neighbours stored_neighbours(const fs::path& finding) {
   }
 }
 
-bool is_from_gpu(const Hit& hit, const Rig& rig) { return rig.cards && !fails_to_compile(hit.failure.outcome.verdict); }
+bool is_from_gpu(const Hit& hit, const Testbed& testbed) {
+  return testbed.cards && !fails_to_compile(hit.failure.outcome.verdict);
+}
 
 KnownBug first_form(const Finding& finding) {
   return {finding.id, finding.failure, finding.explanation.stage, finding.examples};
@@ -55,13 +57,13 @@ TriageDesk::TriageDesk(const CampaignFolder& folder, const RunRecord& run, Label
       catalog_(std::move(not_avoided)),
       register_(folder) {}
 
-void TriageDesk::learn_those_present(std::vector<KnownBug> forms, const CampaignFolder& from, Lab& lab) {
+void TriageDesk::learn_those_present(std::vector<KnownBug> forms, const CampaignFolder& from, Harness& harness) {
   const auto neighbours_of = [&](const std::string& id) {
     return unfiled_.contains(id) ? unfiled_.at(id).finding.neighbours : stored_neighbours(place_of(id, from));
   };
   const size_t known_before = knowledge()->entries.size();
   Labels failing_no_more;
-  for (const auto& [form, still_fails] : check_forms(std::move(forms), lab, neighbours_of)) {
+  for (const auto& [form, still_fails] : check_forms(std::move(forms), harness, neighbours_of)) {
     if (!still_fails) {
       failing_no_more.insert(form.id);
       continue;
@@ -74,20 +76,20 @@ void TriageDesk::learn_those_present(std::vector<KnownBug> forms, const Campaign
   for (const std::string& id : failing_no_more) {
     if (known->with_id(id) != nullptr || !gone_.insert(id).second) continue;
     listener_.say(fmt::format("{} does not fail here: it is fixed in {}, and its patterns are dropped", id,
-                              describe(lab.rig().setting())));
+                              describe(harness.testbed().setting())));
   }
   const size_t present = known->entries.size() - known_before;
   if (present > 0) listener_.say(fmt::format("known from {}: {} still present", from.root().string(), present));
 }
 
-void TriageDesk::recall(const CampaignFolder& other, Lab& lab) {
+void TriageDesk::recall(const CampaignFolder& other, Harness& harness) {
   std::vector<KnownBug> forms = other.forms();
   std::erase_if(forms, [&](const KnownBug& form) { return !is_finding_folder(place_of(form.id, other)); });
   const auto lock = catalog_.lock_for_grouping();
-  learn_those_present(std::move(forms), other, lab);
+  learn_those_present(std::move(forms), other, harness);
 }
 
-bool TriageDesk::read_news(Lab& lab) {
+bool TriageDesk::read_news(Harness& harness) {
   const auto is_unseen = [this](const std::string& name) {
     const std::scoped_lock lock(mutex_);
     return forms_seen_.insert(name).second;
@@ -105,14 +107,14 @@ bool TriageDesk::read_news(Lab& lab) {
            knowledge()->with_id(form.id) == nullptr;
   });
   const auto before = knowledge();
-  if (!forms.empty()) learn_those_present(std::move(forms), folder_, lab);
+  if (!forms.empty()) learn_those_present(std::move(forms), folder_, harness);
   return knowledge() != before;
 }
 
-void TriageDesk::catch_up(Lab& lab) {
+void TriageDesk::catch_up(Harness& harness) {
   std::vector<Finding> orphans;
   auto lock = catalog_.lock_for_grouping();
-  read_news(lab);
+  read_news(harness);
   const auto known = knowledge();
   std::erase_if(unfiled_, [&](const auto& entry) {
     const auto& [id, confirmation] = entry;
@@ -126,11 +128,11 @@ void TriageDesk::catch_up(Lab& lab) {
     return true;
   });
   lock.unlock();
-  for (const Finding& orphan : orphans) file(orphan, lab);
+  for (const Finding& orphan : orphans) file(orphan, harness);
 }
 
-bool TriageDesk::claim(const Finding& finding, Lab& lab) {
-  if (read_news(lab)) return false;
+bool TriageDesk::claim(const Finding& finding, Harness& harness) {
+  if (read_news(harness)) return false;
   if (!is_finding_folder(place_of(finding.id, folder_)) && !register_.add({run_name_, finding})) return false;
   store(first_form(finding));
   return true;
@@ -143,13 +145,13 @@ void TriageDesk::store(const KnownBug& form) {
   folder_.save(form);
 }
 
-void TriageDesk::file(const Finding& finding, Lab& lab) {
+void TriageDesk::file(const Finding& finding, Harness& harness) {
   const fs::path place = place_of(finding.id, folder_);
   if (is_finding_folder(place)) return;
   // What is left of a folder that lost its record is written over.
   const fs::path draft = fs::exists(place) && !is_finding_folder(place) ? place : temporary_beside(place);
   try {
-    file_finding(finding, lab, draft);
+    file_finding(finding, harness, draft);
     if (draft != place && !publish_folder(draft, place)) return;
   } catch (...) {
     filing_failed_ = true;
@@ -159,16 +161,16 @@ void TriageDesk::file(const Finding& finding, Lab& lab) {
   if (listener_.on_bug) listener_.on_bug(finding);
 }
 
-Examination TriageDesk::examine(const Hit& hit, Lab& lab, std::function<bool()> should_stop, Tally& tally) {
+Examination TriageDesk::examine(const Hit& hit, Harness& harness, std::function<bool()> should_stop, Tally& tally) {
   const auto new_form = [&](const KnownBug& form) {
     if (knowledge()->with_id(form.id)->examples.size() <= kMostStoredForms) store(form);
     if (listener_.on_form) listener_.on_form(form);
   };
-  const Discoveries discoveries = {.new_bug = [&](const Finding& finding) { file(finding, lab); },
+  const Discoveries discoveries = {.new_bug = [&](const Finding& finding) { file(finding, harness); },
                                    .new_form = new_form,
-                                   .claim = [&](const Finding& finding) { return claim(finding, lab); }};
-  const Bench bench = bench_on(lab, hit.neighbours, std::move(should_stop));
-  Examination examination = warpdiff::examine(hit, catalog_, bench, discoveries);
+                                   .claim = [&](const Finding& finding) { return claim(finding, harness); }};
+  const TriageBackend backend = backend_on(harness, hit.neighbours, std::move(should_stop));
+  Examination examination = warpdiff::examine(hit, catalog_, backend, discoveries);
   for (const double seconds : examination.reduction_seconds) {
     ++tally.reduction_seconds[fmt::format("{:.0f}", std::ceil(seconds))];
   }
@@ -177,8 +179,8 @@ Examination TriageDesk::examine(const Hit& hit, Lab& lab, std::function<bool()> 
     case Examination::End::kFlaky:
       set_aside_as_flaky(hit, tally);
       // Among several GPUs it has already failed on two, so neither is to blame.
-      if (const Rig& rig = lab.rig(); is_from_gpu(hit, rig) && rig.cards->size() == 1) {
-        rig.cards->note_flaky(rig.gpu.value());
+      if (const Testbed& testbed = harness.testbed(); is_from_gpu(hit, testbed) && testbed.cards->size() == 1) {
+        testbed.cards->note_flaky(testbed.gpu.value());
       }
       break;
     case Examination::End::kDisputed:
@@ -196,27 +198,27 @@ void TriageDesk::set_aside_as_flaky(const Hit& hit, Tally& tally) const {
   folder_.set_aside("flaky", hit.origin, hit.specimen.program);
 }
 
-bool TriageDesk::disprove(const Hit& hit, const Gpu& seen_on, Lab& lab, Tally& tally) const {
-  const std::shared_ptr<Cards> cards = lab.rig().cards;
-  if (!is_from_gpu(hit, lab.rig()) || cards->size() == 1) return false;
-  if (!is_pass(bench_on(lab, hit.neighbours).retest(hit.specimen, hit.failure).verdict)) return false;
+bool TriageDesk::disprove(const Hit& hit, const Gpu& seen_on, Harness& harness, Tally& tally) const {
+  const std::shared_ptr<Cards> cards = harness.testbed().cards;
+  if (!is_from_gpu(hit, harness.testbed()) || cards->size() == 1) return false;
+  if (!is_pass(backend_on(harness, hit.neighbours).retest(hit.specimen, hit.failure).verdict)) return false;
   cards->note_flaky(seen_on);
   set_aside_as_flaky(hit, tally);
   return true;
 }
 
-fs::path TriageDesk::await_filing(const std::string& id, Lab& lab) {
+fs::path TriageDesk::await_filing(const std::string& id, Harness& harness) {
   fs::path place = place_of(id, folder_);
   while (!is_finding_folder(place) && !filing_failed_) {
     if (is_interrupted()) throw MachineError(fmt::format("interrupted before {} was filed", id));
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    catch_up(lab);
+    catch_up(harness);
   }
   return place;
 }
 
-bool TriageDesk::recognise(const Hit& hit, Lab& lab, Tally& tally) const {
-  const auto bugs = warpdiff::recognise(hit, *knowledge(), bench_on(lab, hit.neighbours));
+bool TriageDesk::recognise(const Hit& hit, Harness& harness, Tally& tally) const {
+  const auto bugs = warpdiff::recognise(hit, *knowledge(), backend_on(harness, hit.neighbours));
   if (bugs) count_explained(*bugs, tally);
   return bugs.has_value();
 }

@@ -6,7 +6,7 @@
 #include "corpus/store/bug_register.h"
 #include "corpus/store/held_hits.h"
 #include "corpus/triage/examine.h"
-#include "runner/lab/lab.h"
+#include "runner/harness/harness.h"
 
 namespace warpdiff {
 
@@ -21,23 +21,23 @@ class TriageDesk {
 
   TriageDesk(const CampaignFolder& folder, const RunRecord& run, Labels not_avoided, Listener listener);
 
-  // Learns what the campaign's other runs, earlier or running, have found since the last call: the bugs that this rig
-  // still shows. Files those that a run confirmed but did not live to file.
-  void catch_up(Lab& lab);
+  // Learns what the campaign's other runs, earlier or running, have found since the last call: the bugs that this
+  // testbed still shows. Files those that a run confirmed but did not live to file.
+  void catch_up(Harness& harness);
   // Learns another campaign's bugs likewise.
-  void recall(const CampaignFolder& other, Lab& lab);
+  void recall(const CampaignFolder& other, Harness& harness);
 
   // Counts in `tally` how it ended. The hit is left in `held()` if it was interrupted, and settled otherwise.
-  Examination examine(const Hit& hit, Lab& lab, std::function<bool()> should_stop, Tally& tally);
+  Examination examine(const Hit& hit, Harness& harness, std::function<bool()> should_stop, Tally& tally);
 
   // Whether known bugs account for the hit, in which case it is counted.
-  bool recognise(const Hit& hit, Lab& lab, Tally& tally) const;
+  bool recognise(const Hit& hit, Harness& harness, Tally& tally) const;
 
   // Whether a hit proves to be none when a like GPU is asked too, in which case it is counted against its card.
-  bool disprove(const Hit& hit, const Gpu& seen_on, Lab& lab, Tally& tally) const;
+  bool disprove(const Hit& hit, const Gpu& seen_on, Harness& harness, Tally& tally) const;
 
   // The folder of a bug that an examination named, once whoever found it has written it.
-  std::filesystem::path await_filing(const std::string& id, Lab& lab);
+  std::filesystem::path await_filing(const std::string& id, Harness& harness);
 
   [[nodiscard]] HeldHits& held() { return held_; }
   [[nodiscard]] std::shared_ptr<const Knowledge> knowledge() const { return catalog_.knowledge(); }
@@ -46,11 +46,11 @@ class TriageDesk {
 
  private:
   // These need the catalog's lock for grouping.
-  bool read_news(Lab& lab);
-  bool claim(const Finding& finding, Lab& lab);
-  void learn_those_present(std::vector<KnownBug> forms, const CampaignFolder& from, Lab& lab);
+  bool read_news(Harness& harness);
+  bool claim(const Finding& finding, Harness& harness);
+  void learn_those_present(std::vector<KnownBug> forms, const CampaignFolder& from, Harness& harness);
 
-  void file(const Finding& finding, Lab& lab);
+  void file(const Finding& finding, Harness& harness);
   void store(const KnownBug& form);
   void set_aside_as_flaky(const Hit& hit, Tally& tally) const;
 

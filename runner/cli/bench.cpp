@@ -10,12 +10,12 @@ namespace warpdiff {
 ExitStatus bench_command(const Flags& flags) {
   constexpr double kDefaultSeconds = 20;
   catch_interrupts();
-  CampaignOptions options = {.rigs = rigs_from(flags),
+  CampaignOptions options = {.testbeds = testbeds_from(flags),
                              .jobs = jobs_from(flags),
                              .sources = sources_for({"random"}, false),
                              .seconds = flags.seconds.value_or(kDefaultSeconds),
                              .seed = flags.seed.value_or(0)};
-  options.generation = generation_options(flags.profile, flags.features, options.rigs.front().target());
+  options.generation = generation_options(flags.profile, flags.features, options.testbeds.front().target());
   for (const std::string& known : flags.known) options.known.push_back(CampaignFolder::open(known, warn));
   const Benchmark benchmark = run_benchmark(options, warn);
   std::cout << (flags.json ? benchmark_json(benchmark) : benchmark_text(benchmark));

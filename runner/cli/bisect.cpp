@@ -14,11 +14,11 @@ namespace warpdiff {
 namespace {
 
 // A toolkit that cannot be used does not keep the others from being tried.
-Replay replay_on(const Toolkit& toolkit, const Rig& hardware, const ReplayTarget& target, const LaunchFlags& launch,
+Replay replay_on(const Toolkit& toolkit, const Testbed& hardware, const ReplayTarget& target, const LaunchFlags& launch,
                  const FileFlags& file_flags, bool& blames_machine) {
   try {
-    Lab lab(equip(hardware, toolkit));
-    return replay(target, launch, lab, file_flags);
+    Harness harness(equip(hardware, toolkit));
+    return replay(target, launch, harness, file_flags);
   } catch (const InputError& error) {
     return without_bug(Verdict::kInvalid, error.what());
   } catch (const MachineError& error) {
@@ -29,14 +29,14 @@ Replay replay_on(const Toolkit& toolkit, const Rig& hardware, const ReplayTarget
 
 // A file must be the same thing throughout: a toolkit without nvcc is not good because it skipped the file's main.
 std::optional<FileKind> common_kind(const std::filesystem::path& file, const LaunchFlags& launch,
-                                    const FileFlags& flags, const std::vector<Toolkit>& toolkits, Rig rig) {
-  const auto has_nvcc = [&](const Toolkit& toolkit) { return toolkit.supports(rig.arch) && toolkit.tool("nvcc"); };
+                                    const FileFlags& flags, const std::vector<Toolkit>& toolkits, Testbed testbed) {
+  const auto has_nvcc = [&](const Toolkit& toolkit) { return toolkit.supports(testbed.arch) && toolkit.tool("nvcc"); };
   const auto newest = std::ranges::find_if(toolkits.rbegin(), toolkits.rend(), has_nvcc);
   if (newest == toolkits.rend()) return std::nullopt;
-  rig.toolkit = *newest;
+  testbed.toolkit = *newest;
   try {
-    Lab lab(rig);
-    return open_cuda_file(file, launch, flags, lab).subject->kind();
+    Harness harness(testbed);
+    return open_cuda_file(file, launch, flags, harness).subject->kind();
   } catch (const std::runtime_error&) {
     return std::nullopt;  // Each toolkit will give its own reason.
   }
@@ -62,7 +62,7 @@ ExitStatus bisect_command(const Flags& flags) {
   for (const std::string& path : flags.toolkits) toolkits.push_back(open_toolkit(path));
   if (toolkits.empty()) toolkits.push_back(default_toolkit());
   std::ranges::stable_sort(toolkits, {}, &Toolkit::version);
-  const Rig hardware = hardware_from(flags).front();
+  const Testbed hardware = hardware_from(flags).front();
   // A seed must mean one program throughout, so it is made once, as `gen` would make it.
   const Target made_for = {hardware.arch, kDefaultTarget.toolkit, kDefaultTarget.has_device_runtime};
   const ReplayTarget target =

@@ -4,7 +4,7 @@
 
 #include "corpus/store/json_forms.h"
 #include "runner/cli/setup.h"
-#include "runner/lab/device_runtime.h"
+#include "runner/harness/device_runtime.h"
 #include "runner/process/cores.h"
 #include "runner/process/run_program.h"
 

@@ -6,7 +6,7 @@
 
 #include "corpus/store/json_forms.h"
 #include "reports/bug_report.h"
-#include "runner/campaign/crew.h"
+#include "runner/campaign/job_pool.h"
 #include "runner/cli/setup.h"
 #include "runner/compile/user_flags.h"
 #include "runner/machine_error.h"
@@ -59,28 +59,29 @@ FileFlags file_flags_from(const Flags& flags, size_t targets) {
   return result;
 }
 
-ExitStatus for_each_target(const std::vector<std::string>& targets, const Flags& flags, const std::vector<Rig>& rigs,
-                           const std::function<TargetResult(const std::string& target, Lab&)>& work) {
+ExitStatus for_each_target(const std::vector<std::string>& targets, const Flags& flags,
+                           const std::vector<Testbed>& testbeds,
+                           const std::function<TargetResult(const std::string& target, Harness&)>& work) {
   if (targets.empty()) warn("the campaign has no findings");
   std::vector<std::optional<TargetResult>> results(targets.size());
   std::atomic<size_t> next = 0;
   std::mutex printing;
   size_t printed = 0;
   ExitStatus status = kNoFinding;
-  Crew crew;
-  crew.run(std::min(jobs_from(flags), static_cast<int>(targets.size())), rigs, [&](Lab& lab) {
-    for (size_t index = next++; index < targets.size() && !crew.is_dismissed(); index = next++) {
+  JobPool pool;
+  pool.run(std::min(jobs_from(flags), static_cast<int>(targets.size())), testbeds, [&](Harness& harness) {
+    for (size_t index = next++; index < targets.size() && !pool.is_dismissed(); index = next++) {
       TargetResult result;
       try {
-        result = work(targets[index], lab);
+        result = work(targets[index], harness);
       } catch (const InputError& error) {
         result = {without_bug(Verdict::kInvalid, error.what())};
       }
       const std::scoped_lock lock(printing);
       results[index] = std::move(result);
       for (; printed < targets.size() && results[printed]; ++printed) {
-        status =
-            std::max(status, print_result(targets[printed], *results[printed], flags, rigs.front().gpu.has_value()));
+        status = std::max(status,
+                          print_result(targets[printed], *results[printed], flags, testbeds.front().gpu.has_value()));
       }
     }
   });

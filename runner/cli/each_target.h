@@ -17,7 +17,8 @@ struct TargetResult {
 FileFlags file_flags_from(const Flags& flags, size_t targets = 1);
 
 // Works on several targets at once, and prints the results in order. Bad input makes that one target invalid.
-ExitStatus for_each_target(const std::vector<std::string>& targets, const Flags& flags, const std::vector<Rig>& rigs,
-                           const std::function<TargetResult(const std::string& target, Lab&)>& work);
+ExitStatus for_each_target(const std::vector<std::string>& targets, const Flags& flags,
+                           const std::vector<Testbed>& testbeds,
+                           const std::function<TargetResult(const std::string& target, Harness&)>& work);
 
 }  // namespace warpdiff

@@ -45,9 +45,9 @@ ExitStatus fuzz_command(const Flags& flags) {
       .not_avoided = {flags.not_avoided.begin(), flags.not_avoided.end()},
       .on_finding = flags.on_finding};
   for (const std::string& known : flags.known) options.known.push_back(CampaignFolder::open(known, warn));
-  options.rigs = rigs_from(flags, Architectures::kEach);
+  options.testbeds = testbeds_from(flags, Architectures::kEach);
   // Features that a GPU lacks are refused before the folder is made.
-  for (const Rig& rig : options.rigs) options.generation = options.generation_for(rig.target());
+  for (const Testbed& testbed : options.testbeds) options.generation = options.generation_for(testbed.target());
 
   const CampaignFolder folder = CampaignFolder::open_or_create(flags.folder, warn_once());
   warn_of_unknown_ids(folder, options);

@@ -17,7 +17,7 @@ ExitStatus gen_command(const Flags& flags) {
   // Nothing of this machine counts unless it is named: a seed means the same everywhere.
   Target target = kDefaultTarget;
   if (!flags.arch.empty()) target.arch = parse_arch(flags.arch);
-  if (!flags.toolkits.empty()) target = Rig{.toolkit = toolkit_from(flags), .arch = target.arch}.target();
+  if (!flags.toolkits.empty()) target = Testbed{.toolkit = toolkit_from(flags), .arch = target.arch}.target();
   const GenerationOptions options = generation_options(flags.profile, flags.features, target);
   for (uint64_t offset = 0; offset < flags.count; ++offset) {
     const uint64_t seed = flags.seed.value_or(0) + offset;

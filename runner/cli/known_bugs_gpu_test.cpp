@@ -49,11 +49,11 @@ TEST_F(KnownBugsGpu, ReplayGivesEachVerdictAndStage) {
 }
 
 // Writes programs that pass by themselves and fail with the bug in them.
-void write_burials(const Known& known, uint64_t seed, const std::filesystem::path& folder, const Rig& rig) {
+void write_burials(const Known& known, uint64_t seed, const std::filesystem::path& folder, const Testbed& testbed) {
   constexpr int kBurials = 20;
-  Lab lab(rig);
+  Harness harness(testbed);
   const auto verdict_of = [&](const Program& program) {
-    return name_of(compare_builds({program}, lab).ruling.failure.outcome.verdict);
+    return name_of(compare_builds({program}, harness).ruling.failure.outcome.verdict);
   };
   const Program bug = known_bug(known.file);
   for (int written = 0; written < kBurials; ++seed) {
@@ -66,11 +66,11 @@ void write_burials(const Known& known, uint64_t seed, const std::filesystem::pat
 
 TEST_F(KnownBugsGpu, BuriedInRandomProgramsTheyAreGroupedByCause) {
   const ScratchFolder scratch;
-  const Rig rig = Rig{test_toolkit(), 90, {&mode_named("O3")}, test_gpus().gpus.front()}.fresh();
+  const Testbed testbed = Testbed{test_toolkit(), 90, {&mode_named("O3")}, test_gpus().gpus.front()}.fresh();
   {
     std::vector<std::jthread> writers;
     for (const Known& known : kKnown)
-      writers.emplace_back(write_burials, known, 1000 * writers.size(), scratch / "in", rig);
+      writers.emplace_back(write_burials, known, 1000 * writers.size(), scratch / "in", testbed);
   }
   const JsonRun run({"reduce", scratch / "in", "-o", scratch / "out"});
   ASSERT_EQ(run.lines.size(), 20 * kKnown.size()) << run.errors;

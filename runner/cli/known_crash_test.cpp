@@ -5,7 +5,7 @@
 #include "generator/gen/generate.h"
 #include "generator/ir/walk.h"
 #include "generator/text/text.h"
-#include "runner/lab/lab.h"
+#include "runner/harness/harness.h"
 #include "runner/testing/bury.h"
 #include "runner/testing/command.h"
 
@@ -24,14 +24,14 @@ class KnownCrash : public testing::Test {
   // Those of the first so many large programs that crash the compiler once the bug is buried in them.
   static std::vector<Program> crashing_burials(size_t hosts) {
     constexpr size_t kLarge = 40;
-    Lab lab(Rig{test_toolkit(), 90});
+    Harness harness(Testbed{test_toolkit(), 90});
     std::vector<Program> burials;
     for (uint64_t seed = 0; hosts > 0; ++seed) {
       const Program host = generate(seed, generation_options()).program;
       if (count_statements(host) < kLarge) continue;
       --hosts;
       Program program = buried(known_bug(kCrash), host, seed);
-      if (lab.observe(program, {}, mode_named("O3")).outcome.verdict == Verdict::kCompilerCrash) {
+      if (harness.observe(program, {}, mode_named("O3")).outcome.verdict == Verdict::kCompilerCrash) {
         burials.push_back(std::move(program));
       }
     }

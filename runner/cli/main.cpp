@@ -62,7 +62,7 @@ void add_generation(CLI::App& command, Flags& flags) {
 }
 
 // For the commands that build and run programs. Returns --toolkit.
-CLI::Option* add_rig(CLI::App& command, Flags& flags) {
+CLI::Option* add_testbed(CLI::App& command, Flags& flags) {
   CLI::Option* toolkit = add_toolkit(command, flags);
   add_arch(command, flags);
   add_list(command, "--builds", flags.builds, "The builds to compare (default: G,O3); O3,reference is faster");
@@ -172,7 +172,7 @@ void define_bench(CLI::App& command, Flags& flags) {
   as_time(command.add_option("--time", flags.seconds, "For each measurement (default: 20s)"));
   command.add_option("--seed", flags.seed, "The first seed (default: 0)")->transform(whole_number());
   add_known(command, flags);
-  add_rig(command, flags);
+  add_testbed(command, flags);
 }
 
 void define_gen(CLI::App& command, Flags& flags) {
@@ -205,7 +205,7 @@ void define_fuzz(CLI::App& command, Flags& flags) {
       ->type_name("COMMAND");
   command.add_flag("--no-avoid", flags.no_avoid, "Do not steer round known bugs");
   add_list(command, "--allow", flags.not_avoided, "Do not steer round these findings")->type_name("ID");
-  add_rig(command, flags);
+  add_testbed(command, flags);
 }
 
 void add_suite(CLI::App& command, Flags& flags) {
@@ -226,7 +226,7 @@ void define_mine(CLI::App& command, Flags& flags) {
   command.add_option("--count", flags.most_tests, "At most so many tests in the suite")->transform(whole_number());
   command.add_option("--effort", flags.effort, "Compiles spent on reducing each passing test (default: 6)")
       ->transform(whole_number(0, INT_MAX));
-  add_rig(command, flags);
+  add_testbed(command, flags);
   for (const char* unused : {"--builds", "--profile"}) command.remove_option(command.get_option(unused));
 }
 
@@ -250,7 +250,7 @@ ExitStatus run(int argc, char** argv) {
 
   CLI::App& replay = add_command("replay", "Run programs again, and explain what fails", replay_command);
   add_targets(replay, flags);
-  add_rig(replay, flags);
+  add_testbed(replay, flags);
   add_building(replay, flags.file);
   add_launch(replay, flags.launch);
   add_suite(replay, flags);
@@ -261,7 +261,7 @@ ExitStatus run(int argc, char** argv) {
       ->type_name("DIR")
       ->required()
       ->check(folder_to_write());
-  add_rig(reduce, flags);
+  add_testbed(reduce, flags);
   as_time(reduce.add_option("--time", flags.seconds, "How long C-Vise may work on a .cu file (default: to its end)"));
   add_building(reduce, flags.file);
   add_launch(reduce, flags.launch);
@@ -269,7 +269,7 @@ ExitStatus run(int argc, char** argv) {
   CLI::App& bisect =
       add_command("bisect", "Try a program on each toolkit (default: all that are found)", bisect_command);
   add_targets(bisect, flags)->expected(1);
-  add_rig(bisect, flags)->expected(1, -1)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  add_testbed(bisect, flags)->expected(1, -1)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
   add_building(bisect, flags.file);
   add_launch(bisect, flags.launch);
 

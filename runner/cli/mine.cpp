@@ -44,21 +44,22 @@ std::vector<Segment> corpus_of(const std::vector<CampaignFolder>& campaigns) {
 }
 
 // They build as the corpus was built, unless the flags or the machine say otherwise.
-std::vector<Rig> rigs_to_measure(Flags flags, const Yardstick& yardstick) {
-  flags.builds = {yardstick.build};
-  std::vector<Rig> rigs = rigs_for_suite(flags, yardstick.arch);
-  if (const Rig& rig = rigs.front(); rig.toolkit.name() != yardstick.toolkit || rig.arch != yardstick.arch) {
+std::vector<Testbed> testbeds_to_measure(Flags flags, const CoverageKey& coverage_key) {
+  flags.builds = {coverage_key.build};
+  std::vector<Testbed> testbeds = testbeds_for_suite(flags, coverage_key.arch);
+  if (const Testbed& testbed = testbeds.front();
+      testbed.toolkit.name() != coverage_key.toolkit || testbed.arch != coverage_key.arch) {
     warn(fmt::format("the corpus is of NVRTC {} for sm_{}; measuring its features anew with {} for sm_{}",
-                     yardstick.toolkit, yardstick.arch, rig.toolkit.name(), rig.arch));
+                     coverage_key.toolkit, coverage_key.arch, testbed.toolkit.name(), testbed.arch));
   }
-  return rigs;
+  return testbeds;
 }
 
 int arch_of(const std::vector<std::vector<FindingRecord>>& findings, const std::vector<Segment>& corpus) {
   for (const std::vector<FindingRecord>& records : findings) {
     if (!records.empty()) return records.front().setting.arch;
   }
-  return corpus.empty() ? kDefaultTarget.arch : corpus.front().yardstick.arch;
+  return corpus.empty() ? kDefaultTarget.arch : corpus.front().coverage_key.arch;
 }
 
 }  // namespace
@@ -73,7 +74,8 @@ ExitStatus mine_command(const Flags& flags) {
   }
   std::vector<Segment> corpus = order.wants(Verdict::kAgree) ? corpus_of(campaigns) : std::vector<Segment>{};
   SuiteFolder suite = SuiteFolder::open_or_plan(flags.output, arch_of(findings, corpus));
-  const std::vector<Rig> rigs = corpus.empty() ? std::vector<Rig>{} : rigs_to_measure(flags, corpus.front().yardstick);
+  const std::vector<Testbed> testbeds =
+      corpus.empty() ? std::vector<Testbed>{} : testbeds_to_measure(flags, corpus.front().coverage_key);
 
   const size_t earlier = suite.mined().size();
   suite.furnish(project_files());
@@ -83,7 +85,7 @@ ExitStatus mine_command(const Flags& flags) {
   suite.save();
   MinedCoverage coverage;
   if (!corpus.empty()) {
-    coverage = add_passing_tests(std::move(corpus), order, rigs, jobs_from(flags), suite, warn);
+    coverage = add_passing_tests(std::move(corpus), order, testbeds, jobs_from(flags), suite, warn);
     suite.save();
   }
   const MiningSummary summary = summarise_mining(suite, earlier, coverage, spent.seconds());

@@ -5,8 +5,8 @@
 #include "runner/campaign/triage_desk.h"
 #include "runner/cli/each_target.h"
 #include "runner/cli/setup.h"
-#include "runner/lab/filing.h"
-#include "runner/lab/lab_bench.h"
+#include "runner/harness/filing.h"
+#include "runner/harness/triage_backend.h"
 #include "runner/machine_error.h"
 #include "runner/replay/reduce_cuda_file.h"
 
@@ -15,25 +15,25 @@ namespace fs = std::filesystem;
 namespace {
 
 // Examines a hit, and gives the folders of the findings that it holds.
-using ExamineHit = std::function<std::vector<fs::path>(const Hit&, Lab&, Examination&)>;
+using ExamineHit = std::function<std::vector<fs::path>(const Hit&, Harness&, Examination&)>;
 
 std::string why_no_finding(Examination::End end) {
   if (end == Examination::End::kDisputed) return "every build contradicts the interpreter, so warpdiff is the suspect";
   return "the failure did not repeat";
 }
 
-TargetResult reduce_target(const std::string& word, const GenerationOptions& generation, Lab& lab,
+TargetResult reduce_target(const std::string& word, const GenerationOptions& generation, Harness& harness,
                            const ExamineHit& examine_hit) {
   const ReplayTarget loaded = load_target(word, generation);
   const auto* target = std::get_if<ProgramTarget>(&loaded);
   if (target == nullptr) throw InputError("reduce takes a .cu file only as its one target");
-  const Comparison comparison = compare_builds(*target, lab);
+  const Comparison comparison = compare_builds(*target, harness);
   const Failure& failure = comparison.ruling.failure;
   if (!is_bug(failure.outcome.verdict)) return {without_bug(failure.outcome.verdict, comparison.ruling.problem)};
 
   const Hit hit = {{target->program, digest_of(comparison.reference.outputs)}, failure, word, 0, target->neighbours};
   Examination examination;
-  const std::vector<fs::path> folders = examine_hit(hit, lab, examination);
+  const std::vector<fs::path> folders = examine_hit(hit, harness, examination);
   if (folders.empty() && examination.end == Examination::End::kInterrupted) {
     throw MachineError(fmt::format("interrupted before {} was reduced", word));
   }
@@ -53,12 +53,12 @@ fs::path empty_folder(const fs::path& named) {
   return output;
 }
 
-ExitStatus reduce_file(const Flags& flags, const std::vector<Rig>& rigs) {
+ExitStatus reduce_file(const Flags& flags, const std::vector<Testbed>& testbeds) {
   const fs::path output = empty_folder(flags.output);
   const FileFlags file_flags = file_flags_from(flags);
   catch_interrupts();
-  return for_each_target(flags.targets, flags, rigs, [&](const std::string& file, Lab& lab) {
-    TargetResult result = {reduce_cuda_file(file, flags.launch, file_flags, lab, output, flags.seconds)};
+  return for_each_target(flags.targets, flags, testbeds, [&](const std::string& file, Harness& harness) {
+    TargetResult result = {reduce_cuda_file(file, flags.launch, file_flags, harness, output, flags.seconds)};
     if (is_bug(result.replay.failure.outcome.verdict)) result.folders = {output};
     return result;
   });
@@ -66,15 +66,15 @@ ExitStatus reduce_file(const Flags& flags, const std::vector<Rig>& rigs) {
 
 // The folder is the first finding's own; any others go inside it.
 ExamineHit into_finding_folder(const fs::path& output) {
-  return [output](const Hit& hit, Lab& lab, Examination& examination) {
+  return [output](const Hit& hit, Harness& harness, Examination& examination) {
     std::vector<fs::path> folders;
     const auto new_bug = [&](Finding finding) {
       folders.push_back(folders.empty() ? output : output / "also" / finding.id);
-      file_finding(std::move(finding), lab, folders.back());
+      file_finding(std::move(finding), harness, folders.back());
     };
     Catalog catalog;
     examination =
-        examine(hit, catalog, bench_on(lab, hit.neighbours, is_interrupted), {new_bug, [](const KnownBug&) {}});
+        examine(hit, catalog, backend_on(harness, hit.neighbours, is_interrupted), {new_bug, [](const KnownBug&) {}});
     return folders;
   };
 }
@@ -83,27 +83,27 @@ ExamineHit into_finding_folder(const fs::path& output) {
 
 ExitStatus reduce_command(const Flags& flags) {
   const std::vector<std::string> targets = expand_targets(flags.targets);
-  const std::vector<Rig> rigs = rigs_from(flags);
-  const GenerationOptions generation = generation_options(flags.profile, flags.features, rigs.front().target());
+  const std::vector<Testbed> testbeds = testbeds_from(flags);
+  const GenerationOptions generation = generation_options(flags.profile, flags.features, testbeds.front().target());
   const auto reduce_all = [&](const ExamineHit& examine_hit) {
     catch_interrupts();
-    return for_each_target(targets, flags, rigs, [&](const std::string& target, Lab& lab) {
-      return reduce_target(target, generation, lab, examine_hit);
+    return for_each_target(targets, flags, testbeds, [&](const std::string& target, Harness& harness) {
+      return reduce_target(target, generation, harness, examine_hit);
     });
   };
   if (targets == flags.targets && targets.size() == 1) {
-    if (targets.front().ends_with(".cu") && !fs::is_directory(targets.front())) return reduce_file(flags, rigs);
+    if (targets.front().ends_with(".cu") && !fs::is_directory(targets.front())) return reduce_file(flags, testbeds);
     return reduce_all(into_finding_folder(empty_folder(flags.output)));
   }
 
   // Many targets are grouped as a campaign's hits are.
   const CampaignFolder folder = CampaignFolder::open_or_create(flags.output, warn);
-  RunRecord run = new_run(rigs.front().setting(), jobs_from(flags));
-  run.tally.executed = rigs.front().gpu.has_value();
+  RunRecord run = new_run(testbeds.front().setting(), jobs_from(flags));
+  run.tally.executed = testbeds.front().gpu.has_value();
   folder.save(run);
   TriageDesk desk(folder, run, {}, {warn});
-  Lab first_lab(rigs.front());
-  desk.catch_up(first_lab);
+  Harness first_harness(testbeds.front());
+  desk.catch_up(first_harness);
   std::mutex mutex;
   const auto save = [&](const Tally& done) {
     const std::scoped_lock lock(mutex);
@@ -112,11 +112,11 @@ ExitStatus reduce_command(const Flags& flags) {
     note_sign_of_life(run);
     folder.save(run);
   };
-  const ExitStatus status = reduce_all([&](const Hit& hit, Lab& lab, Examination& examination) {
+  const ExitStatus status = reduce_all([&](const Hit& hit, Harness& harness, Examination& examination) {
     Tally done;
-    examination = desk.examine(hit, lab, is_interrupted, done);
+    examination = desk.examine(hit, harness, is_interrupted, done);
     std::vector<fs::path> folders;
-    for (const std::string& id : examination.bugs) folders.push_back(desk.await_filing(id, lab));
+    for (const std::string& id : examination.bugs) folders.push_back(desk.await_filing(id, harness));
     save(done);
     return folders;
   });

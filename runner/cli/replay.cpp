@@ -8,10 +8,10 @@ ExitStatus replay_command(const Flags& flags) {
   if (asks_for_suite(flags)) return replay_suite_command(flags);
   const std::vector<std::string> targets = expand_targets(flags.targets);
   const FileFlags file_flags = file_flags_from(flags, targets.size());
-  const std::vector<Rig> rigs = rigs_from(flags);
-  const GenerationOptions generation = generation_options(flags.profile, flags.features, rigs.front().target());
-  return for_each_target(targets, flags, rigs, [&](const std::string& target, Lab& lab) {
-    return TargetResult{replay(load_target(target, generation), flags.launch, lab, file_flags)};
+  const std::vector<Testbed> testbeds = testbeds_from(flags);
+  const GenerationOptions generation = generation_options(flags.profile, flags.features, testbeds.front().target());
+  return for_each_target(targets, flags, testbeds, [&](const std::string& target, Harness& harness) {
+    return TargetResult{replay(load_target(target, generation), flags.launch, harness, file_flags)};
   });
 }
 

@@ -45,7 +45,8 @@ std::vector<fs::path> tests_among(const std::vector<std::string>& targets) {
 }
 
 // A test that could not be tried stays as it was listed.
-void record_failures(const SuiteFolder& suite, const Rig& rig, Names failing, std::span<const TestResult> results) {
+void record_failures(const SuiteFolder& suite, const Testbed& testbed, Names failing,
+                     std::span<const TestResult> results) {
   Names fixed;
   for (const TestResult& result : results) {
     if (result.status == TestStatus::kNewFailure) failing.insert(result.name);
@@ -53,7 +54,7 @@ void record_failures(const SuiteFolder& suite, const Rig& rig, Names failing, st
     failing.erase(result.name);
     fixed.insert(result.name);
   }
-  const fs::path list = suite.own_list(rig.toolkit.name(), rig.arch);
+  const fs::path list = suite.own_list(testbed.toolkit.name(), testbed.arch);
   suite.change_list(list, failing, fixed);
   warn(fmt::format("recorded {} expected failures in {}", failing.size(), (suite.root() / list).string()));
 }
@@ -81,12 +82,12 @@ bool asks_for_suite(const Flags& flags) {
          std::ranges::any_of(flags.targets, [](const std::string& target) { return suite_of(target).has_value(); });
 }
 
-std::vector<Rig> rigs_for_suite(const Flags& flags, int arch) {
-  std::vector<Rig> rigs = rigs_from(flags);
-  if (rigs.front().gpu || !flags.arch.empty()) return rigs;
-  Rig rig = rigs.front();
-  rig.arch = arch;
-  return {equip(rig, rig.toolkit)};
+std::vector<Testbed> testbeds_for_suite(const Flags& flags, int arch) {
+  std::vector<Testbed> testbeds = testbeds_from(flags);
+  if (testbeds.front().gpu || !flags.arch.empty()) return testbeds;
+  Testbed testbed = testbeds.front();
+  testbed.arch = arch;
+  return {equip(testbed, testbed.toolkit)};
 }
 
 ExitStatus replay_suite_command(const Flags& flags) {
@@ -94,21 +95,21 @@ ExitStatus replay_suite_command(const Flags& flags) {
   if (flags.builds != Flags{}.builds) throw InputError("--builds: a suite's tests name their own flags");
   if (fs::is_directory(flags.junit)) throw InputError(fmt::format("--junit: {} is a folder", flags.junit));
   const std::vector<fs::path> files = tests_among(flags.targets);
-  const std::vector<Rig> rigs = rigs_for_suite(flags, suite.arch());
-  const Rig& rig = rigs.front();
-  const fs::path list = suite.nearest_list(rig.toolkit.name(), rig.arch);
+  const std::vector<Testbed> testbeds = testbeds_for_suite(flags, suite.arch());
+  const Testbed& testbed = testbeds.front();
+  const fs::path list = suite.nearest_list(testbed.toolkit.name(), testbed.arch);
   const Names expected = suite.read_list(list);
 
   std::vector<TestResult> results(files.size());
-  in_parallel(files.size(), jobs_from(flags), rigs,
-              [&](size_t index, Lab& lab) { results[index] = run_test(files[index], expected, lab); });
+  in_parallel(files.size(), jobs_from(flags), testbeds,
+              [&](size_t index, Harness& harness) { results[index] = run_test(files[index], expected, harness); });
 
   const ExitStatus status = print_results(results, flags);
   (flags.json ? std::cerr : std::cout) << fmt::format(
-      "{} (NVRTC {}, sm_{}, {}{})\n", results_summary(results), rig.toolkit.name(), rig.arch,
-      list.empty() ? "no expected failures" : "against " + list.string(), rig.gpu ? "" : "; nothing was executed");
+      "{} (NVRTC {}, sm_{}, {}{})\n", results_summary(results), testbed.toolkit.name(), testbed.arch,
+      list.empty() ? "no expected failures" : "against " + list.string(), testbed.gpu ? "" : "; nothing was executed");
   if (!flags.junit.empty()) write_file(flags.junit, junit_xml(suite.root().filename(), results, flags.expect_failures));
-  if (flags.record_failures) record_failures(suite, rig, expected, results);
+  if (flags.record_failures) record_failures(suite, testbed, expected, results);
   return status;
 }
 

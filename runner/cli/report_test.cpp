@@ -4,7 +4,7 @@
 #include "generator/text/text.h"
 #include "reports/evidence_files.h"
 #include "reports/shell.h"
-#include "runner/lab/filing.h"
+#include "runner/harness/filing.h"
 #include "runner/testing/command.h"
 #include "runner/testing/made_up_campaign.h"
 #include "runner/testing/quiet_program.h"
@@ -130,12 +130,13 @@ TEST_F(Reports, ThePageReplacesNothingButAPlainFile) {
 TEST_F(Reports, AFindingKeepsItsValuesAndBothBuildsListings) {
   const FakeGpu gpu("wrong build=optimised");
   const FakeNvrtc compiler("");
-  Lab lab(Rig{open_toolkit(FakeNvrtc::library()), 90, {&mode_named("G"), &mode_named("O3")}, Gpu{}}.fresh());
+  Harness harness(
+      Testbed{open_toolkit(FakeNvrtc::library()), 90, {&mode_named("G"), &mode_named("O3")}, Gpu{}}.fresh());
   Finding finding = a_bug("mismatch-1", {Verdict::kMismatch}, "13.0");
   finding.explanation = {"optimiser", {{"G", "-G", Verdict::kAgree}, {"O3", "", Verdict::kMismatch}}};
   finding.original = finding.reduced = parse(quiet_program(), "quiet");
   finding.examples = {{finding.reduced}};
-  file_finding(finding, lab, scratch_ / "bug");
+  file_finding(finding, harness, scratch_ / "bug");
   const Evidence evidence = read_evidence(scratch_ / "bug");
   EXPECT_THAT(evidence.differences.builds, ElementsAre("G", "O3"));
   const WrongOutput& wrong = evidence.differences.first.at(0);

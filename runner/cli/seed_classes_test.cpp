@@ -7,7 +7,7 @@
 #include "generator/gen/generate.h"
 #include "generator/interp/interpret.h"
 #include "generator/text/text.h"
-#include "runner/lab/lab.h"
+#include "runner/harness/harness.h"
 #include "runner/testing/command.h"
 #include "runner/testing/quiet_program.h"
 
@@ -66,16 +66,16 @@ class Seeds : public testing::Test {
 
 TEST_F(Seeds, EachClassAndItsProfileCompileInBothBuilds) {
   ASSERT_EQ(seed_classes().size(), 5);
-  Lab lab({.toolkit = test_toolkit(), .arch = 90});
+  Harness harness({.toolkit = test_toolkit(), .arch = 90});
   for (const SeedClass& seed : seed_classes()) {
     std::vector<Program> generated(seed.name == kTable ? 2 : 8);
     std::vector<const Program*> programs = {&seed.program};
     for (Program& program : generated) {
-      program = generate(programs.size(), generation_options(seed.name, {}, lab.rig().target())).program;
+      program = generate(programs.size(), generation_options(seed.name, {}, harness.testbed().target())).program;
       programs.push_back(&program);
     }
     for (const char* build : {"G", "O3"}) {
-      for (const Observation& seen : lab.observe(programs, mode_named(build))) {
+      for (const Observation& seen : harness.observe(programs, mode_named(build))) {
         EXPECT_EQ(seen.outcome.verdict, Verdict::kCompiled) << seed.name << seen.outcome.signature << seen.log;
       }
     }

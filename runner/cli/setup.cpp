@@ -29,31 +29,31 @@ std::vector<Gpu> chosen_gpus(const Flags& flags, const GpuSurvey& survey) {
   return gpus;
 }
 
-void choose_builds(const std::vector<std::string>& names, Rig& rig) {
+void choose_builds(const std::vector<std::string>& names, Testbed& testbed) {
   for (const std::string& name : names) {
     if (std::ranges::count(names, name) > 1) throw InputError(fmt::format("--builds: {} is named twice", name));
     if (name == kReferenceBuild) {
-      rig.checks_by_reference = true;
+      testbed.checks_by_reference = true;
     } else {
-      rig.builds.push_back(&mode_named(name));
+      testbed.builds.push_back(&mode_named(name));
     }
   }
-  if (rig.builds.empty()) throw InputError("--builds: name at least one build that is compiled");
-  if (!rig.checks_by_reference) return;
+  if (testbed.builds.empty()) throw InputError("--builds: name at least one build that is compiled");
+  if (!testbed.checks_by_reference) return;
   if (std::ranges::count(names, "G") > 0) throw InputError("--builds: reference takes the place of G; name only one");
-  rig.builds.insert(rig.builds.begin(), &mode_named("G"));
+  testbed.builds.insert(testbed.builds.begin(), &mode_named("G"));
 }
 
 bool can_run(const Gpu& gpu, int arch) { return gpu.arch / 10 == arch / 10 && gpu.arch >= arch; }
 
-void connect_like_gpus(std::vector<Rig>& rigs) {
+void connect_like_gpus(std::vector<Testbed>& testbeds) {
   std::map<int, std::vector<Gpu>> alike;
-  for (const Rig& rig : rigs) alike[rig.gpu.value().arch].push_back(rig.gpu.value());
+  for (const Testbed& testbed : testbeds) alike[testbed.gpu.value().arch].push_back(testbed.gpu.value());
   std::map<int, std::shared_ptr<Cards>> cards;
   for (const auto& [arch, gpus] : alike) cards[arch] = std::make_shared<Cards>(gpus, warn);
-  for (Rig& rig : rigs) {
-    rig.cards = cards[rig.gpu.value().arch];
-    rig.move_to(rig.cards->card_of(rig.gpu.value()));
+  for (Testbed& testbed : testbeds) {
+    testbed.cards = cards[testbed.gpu.value().arch];
+    testbed.move_to(testbed.cards->card_of(testbed.gpu.value()));
   }
 }
 
@@ -76,8 +76,8 @@ Toolkit toolkit_from(const Flags& flags) {
   return flags.toolkits.empty() ? default_toolkit() : open_toolkit(flags.toolkits.front());
 }
 
-std::vector<Rig> hardware_from(const Flags& flags, Architectures architectures) {
-  Rig bare = {.arch = flags.arch.empty() ? kDefaultTarget.arch : parse_arch(flags.arch)};
+std::vector<Testbed> hardware_from(const Flags& flags, Architectures architectures) {
+  Testbed bare = {.arch = flags.arch.empty() ? kDefaultTarget.arch : parse_arch(flags.arch)};
   choose_builds(flags.builds, bare);
   if (flags.compile_only && !flags.arch.empty()) return {bare};
 
@@ -85,23 +85,23 @@ std::vector<Rig> hardware_from(const Flags& flags, Architectures architectures) 
   const std::vector<Gpu> gpus = chosen_gpus(flags, survey);
   if (flags.arch.empty() && !gpus.empty()) bare.arch = gpus.front().arch;
   if (flags.compile_only) return {bare};
-  std::vector<Rig> rigs;
+  std::vector<Testbed> testbeds;
   for (const Gpu& gpu : gpus) {
     const int arch = architectures == Architectures::kEach && flags.arch.empty() ? gpu.arch : bare.arch;
     if (can_run(gpu, arch)) {
-      Rig& rig = rigs.emplace_back(bare);
-      rig.arch = arch;
-      rig.gpu = gpu;
-      rig.driver = survey.driver;
-      rig.cuda_version = survey.cuda_version;
+      Testbed& testbed = testbeds.emplace_back(bare);
+      testbed.arch = arch;
+      testbed.gpu = gpu;
+      testbed.driver = survey.driver;
+      testbed.cuda_version = survey.cuda_version;
       continue;
     }
     const std::string problem = fmt::format("GPU {} is sm_{} and cannot run code for sm_{}", gpu.index, gpu.arch, arch);
     if (!flags.gpus.empty()) throw MachineError(problem);
     warn(problem);
   }
-  connect_like_gpus(rigs);
-  if (!rigs.empty()) return rigs;
+  connect_like_gpus(testbeds);
+  if (!testbeds.empty()) return testbeds;
   warn(fmt::format("no GPU{}; going on as --compile-only, so nothing is executed",
                    gpus.empty() ? " (" + survey.why_none + ")" : " fits"));
   return {bare};
@@ -115,34 +115,37 @@ std::optional<std::string> why_driver_cannot_load(int cuda_version, const Toolki
       cuda_version / 100, toolkit.name());
 }
 
-Rig equip(Rig rig, const Toolkit& toolkit) {
-  if (!toolkit.supports(rig.arch)) {
-    throw InputError(fmt::format("NVRTC {} cannot build for sm_{}; it has sm_{}", toolkit.name(), rig.arch,
+Testbed equip(Testbed testbed, const Toolkit& toolkit) {
+  if (!toolkit.supports(testbed.arch)) {
+    throw InputError(fmt::format("NVRTC {} cannot build for sm_{}; it has sm_{}", toolkit.name(), testbed.arch,
                                  fmt::join(toolkit.archs, ", sm_")));
   }
-  for (const BuildMode* mode : rig.builds) {
+  for (const BuildMode* mode : testbed.builds) {
     if (!can_build(toolkit, *mode))
       throw InputError(fmt::format("NVRTC {} has no build {}", toolkit.name(), mode->name));
   }
-  if (const auto why = why_driver_cannot_load(rig.cuda_version, toolkit); why && rig.gpu) throw MachineError(*why);
-  rig.toolkit = toolkit;
-  return rig;
+  if (const auto why = why_driver_cannot_load(testbed.cuda_version, toolkit); why && testbed.gpu)
+    throw MachineError(*why);
+  testbed.toolkit = toolkit;
+  return testbed;
 }
 
-std::vector<Rig> rigs_from(const Flags& flags, Architectures architectures) {
+std::vector<Testbed> testbeds_from(const Flags& flags, Architectures architectures) {
   const Toolkit toolkit = toolkit_from(flags);
-  std::vector<Rig> rigs = hardware_from(flags, architectures);
+  std::vector<Testbed> testbeds = hardware_from(flags, architectures);
   // An old card that drives the screen must not keep the others from working.
-  const auto is_served = [&](const Rig& rig) { return rig.arch >= kOldestArch && toolkit.supports(rig.arch); };
-  if (flags.gpus.empty() && std::ranges::any_of(rigs, is_served)) {
-    std::erase_if(rigs, [&](const Rig& rig) {
-      if (is_served(rig)) return false;
-      warn(fmt::format("{} is left out: there is no build for sm_{}", rig.gpu.value().label(), rig.arch));
+  const auto is_served = [&](const Testbed& testbed) {
+    return testbed.arch >= kOldestArch && toolkit.supports(testbed.arch);
+  };
+  if (flags.gpus.empty() && std::ranges::any_of(testbeds, is_served)) {
+    std::erase_if(testbeds, [&](const Testbed& testbed) {
+      if (is_served(testbed)) return false;
+      warn(fmt::format("{} is left out: there is no build for sm_{}", testbed.gpu.value().label(), testbed.arch));
       return true;
     });
   }
-  for (Rig& rig : rigs) rig = equip(rig, toolkit);
-  return rigs;
+  for (Testbed& testbed : testbeds) testbed = equip(testbed, toolkit);
+  return testbeds;
 }
 
 int jobs_from(const Flags& flags) { return flags.jobs.value_or(usable_cores()); }

@@ -18,16 +18,16 @@ Toolkit toolkit_from(const Flags& flags);
 // What is built for, unless --arch says: the first GPU's architecture, or each one's own.
 enum class Architectures : uint8_t { kFirst, kEach };
 
-// A rig for each GPU to use, or one that only compiles. It has no toolkit yet.
-std::vector<Rig> hardware_from(const Flags& flags, Architectures architectures = Architectures::kFirst);
+// A testbed for each GPU to use, or one that only compiles. It has no toolkit yet.
+std::vector<Testbed> hardware_from(const Flags& flags, Architectures architectures = Architectures::kFirst);
 
 // Nothing, unless the toolkit is of a later major version than the driver.
 std::optional<std::string> why_driver_cannot_load(int cuda_version, const Toolkit& toolkit);
 
 // InputError if the toolkit lacks the architecture or one of the builds. MachineError if it is too new for the driver.
-Rig equip(Rig rig, const Toolkit& toolkit);
+Testbed equip(Testbed testbed, const Toolkit& toolkit);
 
-std::vector<Rig> rigs_from(const Flags& flags, Architectures architectures = Architectures::kFirst);
+std::vector<Testbed> testbeds_from(const Flags& flags, Architectures architectures = Architectures::kFirst);
 
 int jobs_from(const Flags& flags);
 

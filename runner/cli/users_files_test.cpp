@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "generator/emit/emit.h"
-#include "runner/lab/device_runtime.h"
+#include "runner/harness/device_runtime.h"
 #include "runner/testing/fake_toolkit.h"
 
 namespace warpdiff {

@@ -3,7 +3,7 @@
 
 #include "generator/gen/generate.h"
 #include "generator/text/text.h"
-#include "runner/lab/measure.h"
+#include "runner/harness/measure.h"
 #include "runner/testing/command.h"
 
 namespace warpdiff {
@@ -37,14 +37,14 @@ class ModuleFeatures : public testing::Test {
     for (const Program& program : programs) module.push_back(&program);
     FeatureNames names;
     std::vector<Names> named;
-    for (const CompilerFeatures& features : measure_features(module, lab_, &names)) {
+    for (const CompilerFeatures& features : measure_features(module, harness_, &names)) {
       named.emplace_back();
       for (const CompilerFeature feature : features) named.back().push_back(names.at(feature));
     }
     return named;
   }
 
-  Lab lab_{{test_toolkit(), 90, {&mode_named("G"), &mode_named("O3")}}};
+  Harness harness_{{test_toolkit(), 90, {&mode_named("G"), &mode_named("O3")}}};
 };
 
 TEST_F(ModuleFeatures, NameInstructionsAndWhatFeedsThem) {
@@ -92,10 +92,10 @@ TEST_F(ModuleFeatures, AreMostlyTheSameAloneAsInAModule) {
 
 TEST(MeasureFeatures, GivesNoneForAProgramThatDoesNotCompile) {
   const FakeNvrtc compiler("internal-error marker=__noinline__");
-  Lab lab({open_toolkit(FakeNvrtc::library()), 90, {&mode_named("O3")}});
+  Harness harness({open_toolkit(FakeNvrtc::library()), 90, {&mode_named("O3")}});
   const Program bad = program_of("f(in[0])", function_of("f", "x"));
   const Program good = program_of("in[0]");
-  EXPECT_THAT(measure_features(std::array{&bad, &good}, lab), testing::ElementsAre(IsEmpty(), Not(IsEmpty())));
+  EXPECT_THAT(measure_features(std::array{&bad, &good}, harness), testing::ElementsAre(IsEmpty(), Not(IsEmpty())));
 }
 
 }  // namespace

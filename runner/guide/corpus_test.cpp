@@ -29,27 +29,29 @@ class Corpus : public testing::Test {
   Entries read() {
     Entries all;
     while (const std::optional<Segment> segment = reader_.next()) {
-      EXPECT_EQ(segment->yardstick, yardstick_);
+      EXPECT_EQ(segment->coverage_key, coverage_key_);
       all.insert(all.end(), segment->entries.begin(), segment->entries.end());
     }
     return all;
   }
 
-  void write_apart(Entries some) { CorpusWriter(scratch_.path(), yardstick_).write({yardstick_, std::move(some)}); }
+  void write_apart(Entries some) {
+    CorpusWriter(scratch_.path(), coverage_key_).write({coverage_key_, std::move(some)});
+  }
   std::vector<fs::path> files() { return entries_of(scratch_ / "corpus"); }
 
   ScratchFolder scratch_;
-  const Yardstick yardstick_ = {"13.0", 90, "O3"};
+  const CoverageKey coverage_key_ = {"13.0", 90, "O3"};
   std::vector<std::string> warnings_;
   CorpusReader reader_{scratch_.path(), [this](const std::string& warning) { warnings_.push_back(warning); }};
-  CorpusWriter writer_{scratch_.path(), yardstick_};
+  CorpusWriter writer_{scratch_.path(), coverage_key_};
 };
 
 TEST_F(Corpus, GivesEachEntryOnceWhileWritersGoOn) {
   EXPECT_THAT(read(), IsEmpty());
-  writer_.write({yardstick_, entries(0, 3)});
+  writer_.write({coverage_key_, entries(0, 3)});
   EXPECT_EQ(read(), entries(0, 3));
-  writer_.write({yardstick_, entries(3, 2)});
+  writer_.write({coverage_key_, entries(3, 2)});
   write_apart(entries(5, 4));
   EXPECT_EQ(read(), entries(3, 6));
   EXPECT_THAT(read(), IsEmpty());
@@ -58,17 +60,17 @@ TEST_F(Corpus, GivesEachEntryOnceWhileWritersGoOn) {
 }
 
 TEST_F(Corpus, PacksManyEntriesIntoFewFiles) {
-  writer_.write({yardstick_, entries(0, 1000, 2000)});
+  writer_.write({coverage_key_, entries(0, 1000, 2000)});
   EXPECT_THAT(files().size(), AllOf(testing::Gt(1), testing::Lt(10)));
   EXPECT_EQ(count_corpus(scratch_.path()), 1000);
   EXPECT_TRUE(read() == entries(0, 1000, 2000));
 }
 
 TEST_F(Corpus, IgnoresTheRevisionThatAKilledWriterLeft) {
-  writer_.write({yardstick_, entries(0, 2)});
+  writer_.write({coverage_key_, entries(0, 2)});
   const fs::path old = files().front();
   const std::string text = file_text(old);
-  writer_.write({yardstick_, entries(2, 1)});
+  writer_.write({coverage_key_, entries(2, 1)});
   write_file(old, text);
   write_file(temporary_beside(old), "{");
   EXPECT_EQ(count_corpus(scratch_.path()), 3);
@@ -86,13 +88,13 @@ TEST_F(Corpus, NamesAndSkipsWhatIsDamagedOrNewer) {
 }
 
 TEST_F(Corpus, StopsGrowingAtItsSize) {
-  CorpusWriter small(scratch_.path(), yardstick_, 1000);
-  EXPECT_FALSE(small.write({yardstick_, entries(0, 1000, 2000)}));
+  CorpusWriter small(scratch_.path(), coverage_key_, 1000);
+  EXPECT_FALSE(small.write({coverage_key_, entries(0, 1000, 2000)}));
   EXPECT_EQ(files().size(), 1);
 }
 
 TEST_F(Corpus, RestoresEachStrategysCoverageUnderTheSameYardstickOnly) {
-  Coverage first(yardstick_);
+  Coverage first(coverage_key_);
   EXPECT_EQ(first.reach("random", {1, 2, 3}), 3);
   EXPECT_EQ(first.reach("guided", {2, 3}), 0);
   EXPECT_EQ(first.reach("guided", {3, 4}), 1);
@@ -100,7 +102,7 @@ TEST_F(Corpus, RestoresEachStrategysCoverageUnderTheSameYardstickOnly) {
   EXPECT_THAT(first.take_news().reached, IsEmpty());
 
   const Segment stored = reader_.next().value();
-  Coverage same(yardstick_);
+  Coverage same(coverage_key_);
   same.recall(stored);
   EXPECT_THAT(same.counts(),
               ElementsAre(testing::Pair("all", 4), testing::Pair("guided", 3), testing::Pair("random", 3)));

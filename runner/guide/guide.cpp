@@ -19,9 +19,12 @@ constexpr size_t kLessonsAtOnce = 2000;
 
 }  // namespace
 
-Guide::Guide(std::filesystem::path campaign, Yardstick yardstick, const GenerationOptions& options,
+Guide::Guide(std::filesystem::path campaign, CoverageKey coverage_key, const GenerationOptions& options,
              CorpusReader::Warn warn)
-    : campaign_(std::move(campaign)), yardstick_(std::move(yardstick)), options_(options), warn_(std::move(warn)) {}
+    : campaign_(std::move(campaign)),
+      coverage_key_(std::move(coverage_key)),
+      options_(options),
+      warn_(std::move(warn)) {}
 
 void Guide::add_bug(const Program& program) {
   if (!fits(program, options_)) return;
@@ -62,7 +65,7 @@ void Guide::read_corpus() {
     }
     read += segment->entries.size();
     // Features of another compiler say nothing of this one. Such a program is kept, and its mutants are measured.
-    const bool is_stale = segment->yardstick != yardstick_;
+    const bool is_stale = segment->coverage_key != coverage_key_;
     for (CorpusEntry& entry : segment->entries) {
       if (!is_pass(entry.verdict) || ((is_narrowed || is_stale) && !fits(entry.text, options_))) continue;
       lessons_.push_back({std::move(entry.text), is_stale ? CompilerFeatures() : std::move(entry.features)});

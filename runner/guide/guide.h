@@ -22,7 +22,8 @@ namespace warpdiff {
 class Guide {
  public:
   // Programs that do not fit `options` are not offered as parents.
-  Guide(std::filesystem::path campaign, Yardstick yardstick, const GenerationOptions& options, CorpusReader::Warn warn);
+  Guide(std::filesystem::path campaign, CoverageKey coverage_key, const GenerationOptions& options,
+        CorpusReader::Warn warn);
 
   // A restart is counted in the tally's health. MachineError if a new process fails too.
   std::vector<Parents> choose(size_t count, uint64_t seed, Tally& tally);
@@ -41,7 +42,7 @@ class Guide {
   std::optional<std::vector<Parents>> ask(size_t count);
 
   const std::filesystem::path campaign_;
-  const Yardstick yardstick_;
+  const CoverageKey coverage_key_;
   const GenerationOptions options_;
   const CorpusReader::Warn warn_;
 

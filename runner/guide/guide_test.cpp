@@ -41,7 +41,7 @@ pid_t guide_process() {
 class Guides : public testing::Test {
  protected:
   Guide guide_for(std::string_view features = "") {
-    return {scratch_.path(), yardstick_, generation_options({}, features), [](const std::string&) {}};
+    return {scratch_.path(), coverage_key_, generation_options({}, features), [](const std::string&) {}};
   }
 
   std::set<std::string> parents_from(Guide& guide) {
@@ -50,12 +50,12 @@ class Guides : public testing::Test {
     return parents;
   }
 
-  void store(const Yardstick& yardstick, std::vector<CorpusEntry> entries) {
-    CorpusWriter(scratch_.path(), yardstick).write({yardstick, std::move(entries)});
+  void store(const CoverageKey& coverage_key, std::vector<CorpusEntry> entries) {
+    CorpusWriter(scratch_.path(), coverage_key).write({coverage_key, std::move(entries)});
   }
 
   ScratchFolder scratch_;
-  const Yardstick yardstick_ = {"13.0", 90, "O3"};
+  const CoverageKey coverage_key_ = {"13.0", 90, "O3"};
   Tally tally_;
 };
 
@@ -68,7 +68,7 @@ TEST_F(Guides, KeepTheShortestProgramWithEachFeature) {
 }
 
 TEST_F(Guides, StartFromSeedsFindingsAndWhatPassedInTheCorpus) {
-  store(yardstick_, {{text_of_seed(1), {1}}, {text_of_seed(2), {2}, Verdict::kMismatch}});
+  store(coverage_key_, {{text_of_seed(1), {1}}, {text_of_seed(2), {2}, Verdict::kMismatch}});
   store({"12.9", 90, "O3"}, {{text_of_seed(3), {1}}});
   const Program reduced = read_program("runner/testdata/known-bugs/min3_negated.wd");
   write_finding_folder(scratch_ / CampaignFolder::folder_of("a"),
@@ -80,14 +80,14 @@ TEST_F(Guides, StartFromSeedsFindingsAndWhatPassedInTheCorpus) {
 }
 
 TEST_F(Guides, OfferOnlyParentsThatFitTheOptions) {
-  store(yardstick_, {{text_of_seed(1, "+float"), {1}}, {text_of_seed(1, "-float"), {2}}});
+  store(coverage_key_, {{text_of_seed(1, "+float"), {1}}, {text_of_seed(1, "-float"), {2}}});
   Guide guide = guide_for("-float");
   EXPECT_THAT(parents_from(guide),
               AllOf(Contains(text_of_seed(1, "-float")), Not(Contains(text_of_seed(1, "+float")))));
 }
 
 TEST_F(Guides, AreRestartedAndTaughtAgain) {
-  store(yardstick_, {{text_of_seed(1), {1}}});
+  store(coverage_key_, {{text_of_seed(1), {1}}});
   Guide guide = guide_for();
   parents_from(guide);
   kill(guide_process(), SIGKILL);

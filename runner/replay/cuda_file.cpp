@@ -36,19 +36,23 @@ FileFlags with_needs_of(const std::string& source, FileFlags flags) {
 
 class Reader {
  public:
-  Reader(const fs::path& file, const CudaFile& settled, Lab& lab)
-      : file_(file), launch_(settled.launch), builds_(settled.inquiry.builds), flags_(settled.flags), lab_(lab) {}
+  Reader(const fs::path& file, const CudaFile& settled, Harness& harness)
+      : file_(file),
+        launch_(settled.launch),
+        builds_(settled.inquiry.builds),
+        flags_(settled.flags),
+        harness_(harness) {}
 
   [[nodiscard]] std::unique_ptr<FileSubject> read_as(FileKind kind) const {
-    if (kind == FileKind::kProgram) return std::make_unique<WholeProgram>(file_, flags_, lab_.rig());
-    return std::make_unique<LoneKernel>(file_, launch_, flags_, kind, lab_);
+    if (kind == FileKind::kProgram) return std::make_unique<WholeProgram>(file_, flags_, harness_.testbed());
+    return std::make_unique<LoneKernel>(file_, launch_, flags_, kind, harness_);
   }
 
   // Text cannot tell what macros and headers make of a file, so it only chooses which compiler is asked first.
   [[nodiscard]] std::unique_ptr<FileSubject> read(std::string_view source) const {
     const bool may_be_program = launch_ == LaunchFlags{};
     const bool seems_program = may_be_program && mentions_main(source);
-    const bool has_nvcc = lab_.rig().toolkit.tool("nvcc").has_value();
+    const bool has_nvcc = harness_.testbed().toolkit.tool("nvcc").has_value();
     std::unique_ptr<FileSubject> kernel = read_as(FileKind::kKernel);
     // A file that is written for both compilers may be about a crash that only NVRTC has.
     const bool suits_nvrtc = source.find("__CUDACC_RTC__") != std::string_view::npos;
@@ -69,7 +73,7 @@ class Reader {
  private:
   // Null if the file turns out to have no main.
   [[nodiscard]] std::unique_ptr<FileSubject> read_as_program() const {
-    auto program = std::make_unique<WholeProgram>(file_, flags_, lab_.rig());
+    auto program = std::make_unique<WholeProgram>(file_, flags_, harness_.testbed());
     if (flags_.jobs > 1) program->compile(builds_);
     if (program->lacks_main(builds_.front())) return nullptr;
     return program;
@@ -88,12 +92,12 @@ class Reader {
   const LaunchFlags& launch_;
   const std::vector<Build>& builds_;
   const FileFlags& flags_;
-  Lab& lab_;
+  Harness& harness_;
 };
 
 }  // namespace
 
-CudaFile open_cuda_file(const fs::path& file, const LaunchFlags& launch, const FileFlags& flags, Lab& lab) {
+CudaFile open_cuda_file(const fs::path& file, const LaunchFlags& launch, const FileFlags& flags, Harness& harness) {
   const std::string source = read_source(file);
   const UserFlags user_flags = parse_user_flags(flags.compiler_flags);
   const std::optional<LaunchFlags> written = read_launch_comment(source);
@@ -105,10 +109,10 @@ CudaFile open_cuda_file(const fs::path& file, const LaunchFlags& launch, const F
                      .flags = with_needs_of(source, flags)};
   // The files that warpdiff writes have their one right answer only without contraction.
   const bool fuses = allows_fusing(user_flags) && !is_of_finding && !written;
-  std::vector<const BuildMode*> modes = lab.rig().builds;
+  std::vector<const BuildMode*> modes = harness.testbed().builds;
   if (modes.size() == 1 && modes.front()->name != "G") modes.insert(modes.begin(), &mode_named("G"));
   for (const BuildMode* mode : modes) result.inquiry.builds.push_back({mode, fuses});
-  const Reader reader(file, result, lab);
+  const Reader reader(file, result, harness);
   result.subject = flags.kind ? reader.read_as(*flags.kind) : reader.read(source);
   return result;
 }

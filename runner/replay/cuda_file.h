@@ -16,7 +16,8 @@ struct CudaFile {
 };
 
 // Unless the flags say how to read the file, the compilers are asked. Throws InputError, or MachineError for a whole
-// program and a toolkit without nvcc. The result must not outlive the lab.
-CudaFile open_cuda_file(const std::filesystem::path& file, const LaunchFlags& launch, const FileFlags& flags, Lab& lab);
+// program and a toolkit without nvcc. The result must not outlive the harness.
+CudaFile open_cuda_file(const std::filesystem::path& file, const LaunchFlags& launch, const FileFlags& flags,
+                        Harness& harness);
 
 }  // namespace warpdiff

@@ -53,7 +53,7 @@ class FileSubject {
   virtual Explanation explain(const Failure& failure, const Build& build,
                               const std::function<Verdict(const BuildMode&)>& verdict_in) = 0;
 
-  [[nodiscard]] virtual const Rig& rig() const = 0;  // Starting afresh may move it to another GPU.
+  [[nodiscard]] virtual const Testbed& testbed() const = 0;  // Starting afresh may move it to another GPU.
   [[nodiscard]] virtual FileKind kind() const = 0;
   [[nodiscard]] virtual std::chrono::milliseconds time_limit() const = 0;
 };

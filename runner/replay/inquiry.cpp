@@ -51,7 +51,7 @@ class Inquirer {
     // A compiler's crash is a finding whichever kernel is meant and however it is launched.
     if (std::ranges::any_of(runs, fails_to_compile, &FileRun::verdict)) return judge_compiles(runs);
     for (FileRun& run : runs) run = subject_.run(run.build);
-    if (!subject_.rig().gpu) return without_bug(Verdict::kCompiled);
+    if (!subject_.testbed().gpu) return without_bug(Verdict::kCompiled);
     Replay result = judge_runs(runs);
     result.details += checks_;
     if (is_bug(result.failure.outcome.verdict) && !inquiry_.is_trusted) result.details += kCaution;
@@ -83,7 +83,7 @@ class Inquirer {
     const std::optional<Dispute> dispute = dispute_in(runs);
     if (!dispute && inquiry_.is_quick) return without_bug(Verdict::kAgree);
     if (auto result = own_fault(runs, dispute.has_value())) return *result;
-    const std::string first_gpu = subject_.rig().on_gpu(Verdict::kAgree);
+    const std::string first_gpu = subject_.testbed().on_gpu(Verdict::kAgree);
     if (dispute) subject_.start_afresh();
     for (const FileRun& run : runs) {
       if (auto result = instability(run, first_gpu, dispute && !has_hung(run) ? 2 : 1)) return *result;
@@ -187,7 +187,7 @@ class Inquirer {
   std::optional<Replay> instability(const FileRun& first, const std::string& first_gpu, int repeats) {
     const std::string racy =
         fmt::format("build {} gives one result{} and then another{}, which suggests a race or a bad card",
-                    build_name(first), first_gpu, subject_.rig().on_gpu(Verdict::kAgree));
+                    build_name(first), first_gpu, subject_.testbed().on_gpu(Verdict::kAgree));
     for (; repeats > 0; --repeats) {
       const FileRun again = subject_.run(first.build);
       if (again.outcome != first.outcome) {

@@ -9,8 +9,8 @@
 #include "runner/compile/cubin.h"
 #include "runner/compile/kernel_file.h"
 #include "runner/device/launch_apart.h"
-#include "runner/lab/device_runtime.h"
-#include "runner/lab/explain.h"
+#include "runner/harness/device_runtime.h"
+#include "runner/harness/explain.h"
 #include "runner/machine_error.h"
 #include "runner/replay/sanitizer.h"
 
@@ -24,9 +24,10 @@ constexpr std::chrono::seconds kLaunchTimeout(5);
 }  // namespace
 
 LoneKernel::LoneKernel(const std::filesystem::path& file, const LaunchFlags& launch, const FileFlags& flags,
-                       FileKind kind, Lab& lab)
-    : lab_(&lab),
-      request_(read_kernel_file(file, lab.rig().toolkit, flags_for_nvrtc(parse_user_flags(flags.compiler_flags)))),
+                       FileKind kind, Harness& harness)
+    : harness_(&harness),
+      request_(
+          read_kernel_file(file, harness.testbed().toolkit, flags_for_nvrtc(parse_user_flags(flags.compiler_flags)))),
       kernel_(launch.kernel),
       call_(parse_kernel_call(launch.grid, launch.block, launch.arguments)),
       time_limit_(flags.time_limit.value_or(kLaunchTimeout)) {
@@ -35,7 +36,7 @@ LoneKernel::LoneKernel(const std::filesystem::path& file, const LaunchFlags& lau
   // A file without host code seldom instantiates its templates.
   if (kernel_.ends_with('>')) request_.name_expressions = {kernel_};
   if (kind == FileKind::kNvccKernel)
-    by_nvcc_ = std::make_unique<NvccBuilds>(file, flags, lab.rig(), &Nvcc::build_cubin);
+    by_nvcc_ = std::make_unique<NvccBuilds>(file, flags, harness.testbed(), &Nvcc::build_cubin);
 }
 
 CompileRequest LoneKernel::request_for(const Build& build) const {
@@ -48,11 +49,11 @@ CompileRequest LoneKernel::request_for(const Build& build) const {
 const CompileResult& LoneKernel::result(const Build& build) {
   if (by_nvcc_) return by_nvcc_->result(build);
   if (by_nvrtc_.contains(build.label())) return by_nvrtc_.at(build.label());
-  if (const auto why = why_no_child_launches(rig().toolkit); why && request_.linkage.has_children) {
+  if (const auto why = why_no_child_launches(testbed().toolkit); why && request_.linkage.has_children) {
     return by_nvrtc_[build.label()] = {.status = CompileResult::kRejected, .log = *why};
   }
   try {
-    return by_nvrtc_[build.label()] = lab_->compiler().compile(request_for(build));
+    return by_nvrtc_[build.label()] = harness_->compiler().compile(request_for(build));
   } catch (const MachineError& error) {
     // One of the user's flags, which nvcc may yet take.
     const std::string_view message = error.what();
@@ -71,7 +72,7 @@ std::vector<FileRun> LoneKernel::compile(std::span<const Build> builds) {
 std::vector<Launch> LoneKernel::launches_for(const CompileResult& compiled) {
   const CubinKernel kernel =
       choose_kernel(compiled.cubin, compiled.lowered_names.empty() ? kernel_ : compiled.lowered_names.front());
-  if (!lab_->rig().executor) return {};
+  if (!harness_->testbed().executor) return {};
   check_call(call_, kernel.parameter_sizes);
   return launches_of(call_, kernel.symbol);
 }
@@ -84,7 +85,7 @@ FileRun LoneKernel::run(const Build& build) {
   for (const Launch& launch : launches_for(compiled)) {
     const RunOptions options = {.want_outputs = true, .timeout = time_limit_};
     Observation seen =
-        observation_of(std::move(lab_->rig().executor->run(compiled.cubin, {&launch, 1}, options).front()));
+        observation_of(std::move(harness_->testbed().executor->run(compiled.cubin, {&launch, 1}, options).front()));
     run.outcome = seen.outcome;
     if (run.verdict() == Verdict::kInvalid) throw InputError("the launch is refused: " + run.outcome.signature);
     if (run.verdict() != Verdict::kAgree) break;
@@ -94,8 +95,8 @@ FileRun LoneKernel::run(const Build& build) {
 }
 
 void LoneKernel::start_afresh() {
-  fresh_lab_ = std::make_unique<Lab>(lab_->rig().fresh());
-  lab_ = fresh_lab_.get();
+  fresh_harness_ = std::make_unique<Harness>(harness_->testbed().fresh());
+  harness_ = fresh_harness_.get();
   by_nvrtc_.clear();
   if (by_nvcc_) by_nvcc_->forget_failures();
 }
@@ -118,13 +119,13 @@ std::optional<Difference> LoneKernel::difference(const FileRun& first, std::stri
 Command LoneKernel::command_for(const Build& build) {
   const CompileResult& compiled = result(build);
   return {command_to_launch(compiled.cubin, launches_for(compiled), scratch_.emplace().path() / "launches"),
-          {only_gpu(*lab_->rig().gpu)}};
+          {only_gpu(*harness_->testbed().gpu)}};
 }
 
 Explanation LoneKernel::explain(const Failure& failure, const Build& build,
                                 const std::function<Verdict(const BuildMode&)>& verdict_in) {
   if (by_nvcc_) return by_nvcc_->explain(failure, build, verdict_in);
-  return warpdiff::explain(failure, lab_->compiler(), request_for(build), verdict_in);
+  return warpdiff::explain(failure, harness_->compiler(), request_for(build), verdict_in);
 }
 
 }  // namespace warpdiff

@@ -13,7 +13,7 @@ class LoneKernel : public FileSubject {
  public:
   // `launch` has the file's launch comment worked in. Throws InputError.
   LoneKernel(const std::filesystem::path& file, const LaunchFlags& launch, const FileFlags& flags, FileKind kind,
-             Lab& lab);
+             Harness& harness);
 
   std::vector<FileRun> compile(std::span<const Build> builds) override;
   FileRun run(const Build& build) override;
@@ -24,7 +24,7 @@ class LoneKernel : public FileSubject {
   Command command_for(const Build& build) override;
   Explanation explain(const Failure& failure, const Build& build,
                       const std::function<Verdict(const BuildMode&)>& verdict_in) override;
-  [[nodiscard]] const Rig& rig() const override { return lab_->rig(); }
+  [[nodiscard]] const Testbed& testbed() const override { return harness_->testbed(); }
   [[nodiscard]] FileKind kind() const override { return by_nvcc_ ? FileKind::kNvccKernel : FileKind::kKernel; }
   [[nodiscard]] std::chrono::milliseconds time_limit() const override { return time_limit_; }
 
@@ -33,8 +33,8 @@ class LoneKernel : public FileSubject {
   const CompileResult& result(const Build& build);
   std::vector<Launch> launches_for(const CompileResult& compiled);
 
-  Lab* lab_;
-  std::unique_ptr<Lab> fresh_lab_;
+  Harness* harness_;
+  std::unique_ptr<Harness> fresh_harness_;
   CompileRequest request_;
   std::map<std::string, CompileResult> by_nvrtc_;  // By label.
   std::unique_ptr<NvccBuilds> by_nvcc_;

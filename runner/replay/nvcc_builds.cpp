@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <future>
 
-#include "runner/lab/explain.h"
+#include "runner/harness/explain.h"
 
 namespace warpdiff {
 
@@ -12,10 +12,10 @@ FileRun run_of(const Build& build, const CompileResult& compiled) {
   return {build, std::move(seen.outcome), seen.is_rejected, std::move(seen.log)};
 }
 
-NvccBuilds::NvccBuilds(const std::filesystem::path& file, const FileFlags& flags, const Rig& rig, Goal goal)
-    : nvcc_(rig.toolkit, rig.arch, file, parse_user_flags(flags.compiler_flags)),
+NvccBuilds::NvccBuilds(const std::filesystem::path& file, const FileFlags& flags, const Testbed& testbed, Goal goal)
+    : nvcc_(testbed.toolkit, testbed.arch, file, parse_user_flags(flags.compiler_flags)),
       goal_(goal),
-      toolkit_(rig.toolkit),
+      toolkit_(testbed.toolkit),
       jobs_(flags.jobs) {}
 
 std::vector<FileRun> NvccBuilds::compile(std::span<const Build> builds) {

@@ -13,7 +13,7 @@ class NvccBuilds {
  public:
   using Goal = CompileResult (Nvcc::*)(const Build&) const;
 
-  NvccBuilds(const std::filesystem::path& file, const FileFlags& flags, const Rig& rig, Goal goal);
+  NvccBuilds(const std::filesystem::path& file, const FileFlags& flags, const Testbed& testbed, Goal goal);
 
   std::vector<FileRun> compile(std::span<const Build> builds);
   const CompileResult& result(const Build& build);

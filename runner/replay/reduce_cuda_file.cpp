@@ -24,20 +24,20 @@ constexpr const char* kScript = "test.sh";
 constexpr std::chrono::hours kForever(24 * 365);
 
 // A candidate may lose its launch comment and lies in another folder, so all that was settled is spelled out.
-Words replay_words(const fs::path& file, const CudaFile& opened, const Failure& failure, const Rig& rig) {
+Words replay_words(const fs::path& file, const CudaFile& opened, const Failure& failure, const Testbed& testbed) {
   const FileFlags& flags = opened.flags;
   Words words = {fs::read_symlink("/proc/self/exe"), "replay", kCandidate, "--json", "--quick", "--jobs=1"};
   const auto add = [&](const char* flag, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {flag, value});
   };
   add("--as", std::string(kFileKindNames[static_cast<size_t>(opened.subject->kind())]));
-  add("--toolkit", rig.toolkit.nvrtc);
-  add("--arch", fmt::format("sm_{}", rig.arch));
+  add("--toolkit", testbed.toolkit.nvrtc);
+  add("--arch", fmt::format("sm_{}", testbed.arch));
   const std::string_view reference = opened.inquiry.builds.front().mode->name;
   add("--builds", failure.build == reference ? failure.build : fmt::format("{},{}", reference, failure.build));
   const bool runs = !fails_to_compile(failure.outcome.verdict);
   if (runs) {
-    add("--gpus", std::to_string(rig.gpu->index));
+    add("--gpus", std::to_string(testbed.gpu->index));
     add("--time-limit", fmt::format("{}", std::chrono::duration<double>(opened.subject->time_limit()).count()));
     for (const std::string& text : flags.ignored_lines) add("--ignore-lines", text);
     for (const std::string& argument : flags.program_arguments) add("--run-arg", argument);
@@ -113,9 +113,9 @@ std::string describe_reduction(const std::string& original, const std::string& r
 
 }  // namespace
 
-Replay reduce_cuda_file(const fs::path& file, const LaunchFlags& launch, const FileFlags& flags, Lab& lab,
+Replay reduce_cuda_file(const fs::path& file, const LaunchFlags& launch, const FileFlags& flags, Harness& harness,
                         const fs::path& output, std::optional<double> seconds) {
-  const CudaFile opened = open_cuda_file(file, launch, flags, lab);
+  const CudaFile opened = open_cuda_file(file, launch, flags, harness);
   Replay result = inquire(*opened.subject, opened.inquiry);
   const Verdict verdict = result.failure.outcome.verdict;
   if (!is_bug(verdict)) return result;
@@ -126,7 +126,7 @@ Replay reduce_cuda_file(const fs::path& file, const LaunchFlags& launch, const F
         "`dnf install cvise`, or from https://github.com/marxin/cvise");
   }
   const std::string original = read_source(file);
-  const std::string script = test_script(replay_words(file, opened, result.failure, lab.rig()), result.failure);
+  const std::string script = test_script(replay_words(file, opened, result.failure, harness.testbed()), result.failure);
   const Reduction reduction(original, script);
   if (!reduction.still_fails()) {
     return without_bug(Verdict::kFlaky, "a copy of the file does not fail in the same way under this test\n" + script);

@@ -10,9 +10,9 @@
 #include "generator/ir/usage.h"
 #include "generator/seeds/seed_classes.h"
 #include "reports/differences.h"
-#include "runner/lab/device_runtime.h"
-#include "runner/lab/lab_bench.h"
-#include "runner/lab/symptoms.h"
+#include "runner/harness/device_runtime.h"
+#include "runner/harness/symptoms.h"
+#include "runner/harness/triage_backend.h"
 #include "runner/replay/cuda_file.h"
 
 namespace warpdiff {
@@ -42,8 +42,8 @@ std::string details_of(const Program& program, const Comparison& comparison) {
   return describe_launch(program) + (passes ? describe_outputs(program, expected, outputs) : differences);
 }
 
-Replay replay_program(const ProgramTarget& target, Lab& lab) {
-  const Comparison comparison = compare_builds(target, lab);
+Replay replay_program(const ProgramTarget& target, Harness& harness) {
+  const Comparison comparison = compare_builds(target, harness);
   const Failure& failure = comparison.ruling.failure;
   const Verdict verdict = failure.outcome.verdict;
   for (const Observation& seen : comparison.observations) {
@@ -56,24 +56,24 @@ Replay replay_program(const ProgramTarget& target, Lab& lab) {
   }
 
   const Specimen specimen = {target.program, digest_of(comparison.reference.outputs)};
-  const Bench bench = bench_on(lab, target.neighbours, [] { return false; });
-  const Outcome again = bench.test_afresh(specimen, failure.build, !fails_to_compile(verdict));
+  const TriageBackend backend = backend_on(harness, target.neighbours, [] { return false; });
+  const Outcome again = backend.test_afresh(specimen, failure.build, !fails_to_compile(verdict));
   Replay result = {failure};
   if (again == failure.outcome) {
-    result.explanation = bench.explain(specimen, failure);
+    result.explanation = backend.explain(specimen, failure);
     const bool is_as_found = target.finding && target.finding->failure == failure;
     result.title = is_as_found
                        ? target.finding->title
                        : fmt::format("{} in {}{}", headline(result.explanation.stage, failure.outcome), failure.build,
-                                     symptom_suffix(lab, target.program, target.neighbours, failure));
+                                     symptom_suffix(harness, target.program, target.neighbours, failure));
     const bool has_witness = std::ranges::any_of(result.explanation.builds, is_pass, &BuildVerdict::verdict);
     if (!has_witness && !is_as_found && !fails_to_compile(verdict) && verdict != Verdict::kLoadFailure) {
       result = without_bug(Verdict::kInvalid, "every build contradicts the interpreter, so warpdiff is the suspect");
     }
   } else {
-    result =
-        without_bug(Verdict::kFlaky, fmt::format("{} gave {}{}, then {} in fresh processes", failure.build,
-                                                 name_of(verdict), lab.rig().on_gpu(verdict), name_of(again.verdict)));
+    result = without_bug(Verdict::kFlaky,
+                         fmt::format("{} gave {}{}, then {} in fresh processes", failure.build, name_of(verdict),
+                                     harness.testbed().on_gpu(verdict), name_of(again.verdict)));
   }
   result.details = details_of(target.program, comparison);
   return result;
@@ -90,18 +90,19 @@ Replay without_bug(Verdict verdict, const std::string& why) {
           .details = why.substr(std::min(line_end + 1, why.size()))};
 }
 
-Comparison compare_builds(const ProgramTarget& target, Lab& lab) {
-  const Rig& rig = lab.rig();
-  if (const auto why = why_no_child_launches(rig.toolkit); why && has_children(target.program)) throw InputError(*why);
-  if (const Target needs = needs_of(target.program); !rig.target().meets(needs)) {
-    throw InputError(needs.arch > rig.arch ? fmt::format("the program needs sm_{} or newer", needs.arch)
-                                           : "the program needs a newer toolkit than " + rig.toolkit.name());
+Comparison compare_builds(const ProgramTarget& target, Harness& harness) {
+  const Testbed& testbed = harness.testbed();
+  if (const auto why = why_no_child_launches(testbed.toolkit); why && has_children(target.program))
+    throw InputError(*why);
+  if (const Target needs = needs_of(target.program); !testbed.target().meets(needs)) {
+    throw InputError(needs.arch > testbed.arch ? fmt::format("the program needs sm_{} or newer", needs.arch)
+                                               : "the program needs a newer toolkit than " + testbed.toolkit.name());
   }
-  Comparison comparison = {.reference = interpret(target.program), .builds = rig.builds};
+  Comparison comparison = {.reference = interpret(target.program), .builds = testbed.builds};
   if (target.finding) {
     const BuildMode& found_in = mode_named(target.finding->failure.build);
-    if (!can_build(rig.toolkit, found_in)) {
-      throw InputError(fmt::format("NVRTC {} has no build {}", rig.toolkit.name(), found_in.name));
+    if (!can_build(testbed.toolkit, found_in)) {
+      throw InputError(fmt::format("NVRTC {} has no build {}", testbed.toolkit.name(), found_in.name));
     }
     // Last, so that it is the one blamed if it still fails.
     std::erase(comparison.builds, &found_in);
@@ -110,18 +111,18 @@ Comparison compare_builds(const ProgramTarget& target, Lab& lab) {
   // An undefined program could hang or fault the GPU, and would prove nothing.
   if (comparison.reference.defined()) {
     for (const BuildMode* mode : comparison.builds) {
-      comparison.observations.push_back(lab.observe(target.program, target.neighbours, *mode, {.outputs = true}));
+      comparison.observations.push_back(harness.observe(target.program, target.neighbours, *mode, {.outputs = true}));
     }
   }
   comparison.ruling = judge(comparison.reference, comparison.builds, comparison.observations);
   return comparison;
 }
 
-Replay replay(const ReplayTarget& target, const LaunchFlags& launch, Lab& lab, const FileFlags& flags) {
+Replay replay(const ReplayTarget& target, const LaunchFlags& launch, Harness& harness, const FileFlags& flags) {
   return std::visit(Overloaded{
-                        [&](const ProgramTarget& program) { return replay_program(program, lab); },
+                        [&](const ProgramTarget& program) { return replay_program(program, harness); },
                         [&](const KernelFileTarget& kernel) {
-                          const CudaFile opened = open_cuda_file(kernel.file, launch, flags, lab);
+                          const CudaFile opened = open_cuda_file(kernel.file, launch, flags, harness);
                           return inquire(*opened.subject, opened.inquiry);
                         },
                     },

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "runner/lab/judge.h"
+#include "runner/harness/judge.h"
 #include "runner/replay/target.h"
 
 namespace warpdiff {
@@ -43,7 +43,7 @@ struct Replay {
 };
 
 // Runs the target in each build. A failure is confirmed in fresh processes, and explained.
-Replay replay(const ReplayTarget& target, const LaunchFlags& launch, Lab& lab, const FileFlags& flags = {});
+Replay replay(const ReplayTarget& target, const LaunchFlags& launch, Harness& harness, const FileFlags& flags = {});
 
 // One run of a program in each build, beside the interpreter's.
 struct Comparison {
@@ -53,7 +53,7 @@ struct Comparison {
   Ruling ruling;
 };
 
-Comparison compare_builds(const ProgramTarget& target, Lab& lab);
+Comparison compare_builds(const ProgramTarget& target, Harness& harness);
 
 // The result for a verdict that is no bug. `why` explains an invalid or flaky one.
 Replay without_bug(Verdict verdict, const std::string& why = {});

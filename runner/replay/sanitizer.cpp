@@ -71,7 +71,7 @@ std::string remark_in(const std::vector<std::string>& log) {
 }  // namespace
 
 SanitizerReport sanitize(FileSubject& subject, const Build& build, bool is_strict) {
-  std::optional<fs::path> sanitizer = subject.rig().toolkit.tool(kSanitizer);
+  std::optional<fs::path> sanitizer = subject.testbed().toolkit.tool(kSanitizer);
   if (!sanitizer) sanitizer = find_on_path(kSanitizer);
   if (!sanitizer) {
     return {.summary =

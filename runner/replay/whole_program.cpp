@@ -70,25 +70,25 @@ std::string library_path(const FileFlags& flags, const Toolkit& toolkit) {
 
 }  // namespace
 
-WholeProgram::WholeProgram(const fs::path& file, const FileFlags& flags, const Rig& rig)
-    : flags_(flags), rig_(rig), builds_(file, flags, rig, &Nvcc::build_program) {}
+WholeProgram::WholeProgram(const fs::path& file, const FileFlags& flags, const Testbed& testbed)
+    : flags_(flags), testbed_(testbed), builds_(file, flags, testbed, &Nvcc::build_program) {}
 
 std::chrono::milliseconds WholeProgram::time_limit() const { return flags_.time_limit.value_or(kProgramTimeLimit); }
 
 void WholeProgram::start_afresh() {
-  rig_ = rig_.fresh();
+  testbed_ = testbed_.fresh();
   builds_.forget_failures();
 }
 
 Command WholeProgram::command_for(const Build& build) {
-  Command command = {flags_.program_arguments, {only_gpu(*rig_.gpu), library_path(flags_, rig_.toolkit)}};
+  Command command = {flags_.program_arguments, {only_gpu(*testbed_.gpu), library_path(flags_, testbed_.toolkit)}};
   command.argv.insert(command.argv.begin(), builds_.nvcc().program_of(build));
   return command;
 }
 
 FileRun WholeProgram::run(const Build& build) {
   FileRun run = run_of(build, builds_.result(build));
-  if (run.verdict() != Verdict::kCompiled || !rig_.gpu) return run;
+  if (run.verdict() != Verdict::kCompiled || !testbed_.gpu) return run;
   // Every run has the same name, which a program may print, and sees nothing that an earlier one wrote.
   const TemporaryFolder folder;
   const fs::path state = fs::absolute(folder.path() / ".cuda-state");

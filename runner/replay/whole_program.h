@@ -8,7 +8,7 @@ namespace warpdiff {
 class WholeProgram : public FileSubject {
  public:
   // MachineError if the toolkit has no nvcc.
-  WholeProgram(const std::filesystem::path& file, const FileFlags& flags, const Rig& rig);
+  WholeProgram(const std::filesystem::path& file, const FileFlags& flags, const Testbed& testbed);
 
   bool lacks_main(const Build& build) { return warpdiff::lacks_main(builds_.result(build)); }
 
@@ -23,13 +23,13 @@ class WholeProgram : public FileSubject {
                       const std::function<Verdict(const BuildMode&)>& verdict_in) override {
     return builds_.explain(failure, build, verdict_in);
   }
-  [[nodiscard]] const Rig& rig() const override { return rig_; }
+  [[nodiscard]] const Testbed& testbed() const override { return testbed_; }
   [[nodiscard]] FileKind kind() const override { return FileKind::kProgram; }
   [[nodiscard]] std::chrono::milliseconds time_limit() const override;
 
  private:
   FileFlags flags_;
-  Rig rig_;
+  Testbed testbed_;
   NvccBuilds builds_;
 };
 

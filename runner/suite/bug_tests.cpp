@@ -4,7 +4,7 @@
 
 #include "generator/input_error.h"
 #include "reports/suite/project.h"
-#include "runner/lab/reproduce.h"
+#include "runner/harness/reproduce.h"
 
 namespace warpdiff {
 namespace {

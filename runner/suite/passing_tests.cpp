@@ -8,7 +8,7 @@
 #include "generator/input_error.h"
 #include "generator/text/text.h"
 #include "reports/suite/project.h"
-#include "runner/lab/measure.h"
+#include "runner/harness/measure.h"
 #include "runner/suite/bug_tests.h"
 #include "runner/suite/in_parallel.h"
 
@@ -17,17 +17,17 @@ namespace {
 
 constexpr size_t kMeasuredTogether = 16;
 
-Assay assay_on(Lab& lab) {
+Assay assay_on(Harness& harness) {
   Assay assay;
   assay.measure = [&](std::span<const Specimen> specimens) {
     std::vector<const Program*> programs;
     for (const Specimen& specimen : specimens) programs.push_back(&specimen.program);
-    return measure_features(programs, lab);
+    return measure_features(programs, harness);
   };
   assay.examine = [&](const Specimen& specimen) {
     Assayed assayed = {specimen.program};
-    Observation seen = lab.observe(specimen.program, {}, measured_build(lab.rig()),
-                                   {.features = true, .feature_names = &assayed.names});
+    Observation seen = harness.observe(specimen.program, {}, measured_build(harness.testbed()),
+                                       {.features = true, .feature_names = &assayed.names});
     assayed.passes = is_pass(seen.against(specimen.expected).verdict);
     assayed.features = std::move(seen.features);
     return assayed;
@@ -37,23 +37,24 @@ Assay assay_on(Lab& lab) {
 
 class CorpusMining {
  public:
-  CorpusMining(const MiningOrder& order, std::span<const Rig> rigs, int jobs, const CorpusReader::Warn& warn)
-      : order_(order), rigs_(rigs), jobs_(jobs), warn_(warn) {}
+  CorpusMining(const MiningOrder& order, std::span<const Testbed> testbeds, int jobs, const CorpusReader::Warn& warn)
+      : order_(order), testbeds_(testbeds), jobs_(jobs), warn_(warn) {}
 
   // Keeps each program that was ordered once, with its features as this toolkit makes them.
   void take(std::vector<Segment> corpus) {
     std::unordered_set<size_t> seen;
     std::vector<Ore> all;
     for (Segment& segment : corpus) {
-      const bool is_measured = segment.yardstick == yardstick_of(rigs_.front()) && order_.covering.empty();
+      const bool is_measured = segment.coverage_key == coverage_key_of(testbeds_.front()) && order_.covering.empty();
       for (CorpusEntry& entry : segment.entries) {
         if (seen.insert(std::hash<std::string>{}(entry.text)).second) all.push_back({std::move(entry), is_measured});
       }
     }
-    in_parallel((all.size() + kMeasuredTogether - 1) / kMeasuredTogether, jobs_, rigs_, [&](size_t batch, Lab& lab) {
-      const std::span rest = std::span(all).subspan(batch * kMeasuredTogether);
-      sift(rest.first(std::min(rest.size(), kMeasuredTogether)), lab);
-    });
+    in_parallel((all.size() + kMeasuredTogether - 1) / kMeasuredTogether, jobs_, testbeds_,
+                [&](size_t batch, Harness& harness) {
+                  const std::span rest = std::span(all).subspan(batch * kMeasuredTogether);
+                  sift(rest.first(std::min(rest.size(), kMeasuredTogether)), harness);
+                });
     for (Ore& ore : all) {
       if (ore.is_ordered) entries_.push_back(std::move(ore.entry));
     }
@@ -67,7 +68,7 @@ class CorpusMining {
     const CompilerFeatures mined = features_of_tests(suite, any);
     const size_t room = order_.most_tests - std::min(order_.most_tests, suite.mined().size());
     // A wrong value may well be gone from a reduced program, but only a GPU can tell.
-    const bool can_run = rigs_.front().gpu.has_value();
+    const bool can_run = testbeds_.front().gpu.has_value();
     const auto is_usable = [&](Verdict verdict) {
       return is_pass(verdict) || (can_run && verdict == Verdict::kMismatch);
     };
@@ -95,14 +96,14 @@ class CorpusMining {
   [[nodiscard]] std::optional<Program> program_of(const CorpusEntry& entry) const {
     try {
       Program program = parse(entry.text, fmt::format("the corpus's program from {}", entry.origin));
-      if (rigs_.front().target().meets(needs_of(program))) return program;
+      if (testbeds_.front().target().meets(needs_of(program))) return program;
     } catch (const InputError& error) {
       warn_(fmt::format("skipped {}", error.what()));
     }
     return std::nullopt;
   }
 
-  void sift(std::span<Ore> batch, Lab& lab) const {
+  void sift(std::span<Ore> batch, Harness& harness) const {
     std::vector<std::pair<Ore*, Program>> unmeasured;
     for (Ore& ore : batch) {
       if (ore.is_measured && order_.features.on == FeatureSet{} && order_.features.off == FeatureSet{}) continue;
@@ -114,7 +115,7 @@ class CorpusMining {
     for (const auto& [ore, program] : unmeasured) programs.push_back(&program);
     FeatureNames names;
     auto ore = unmeasured.begin();
-    for (CompilerFeatures& features : measure_features(programs, lab, &names)) {
+    for (CompilerFeatures& features : measure_features(programs, harness, &names)) {
       std::erase_if(features,
                     [&](CompilerFeature one) { return names[one].find(order_.covering) == std::string::npos; });
       (ore++)->first->entry.features = std::move(features);
@@ -142,9 +143,9 @@ class CorpusMining {
     warn_(fmt::format("reducing {} of the corpus's programs", picks.size()));
     std::vector<std::optional<Assayed>> results(picks.size());
     const DistilOptions options = {order_.effort, order_.features.on};
-    in_parallel(picks.size(), jobs_, rigs_, [&](size_t index, Lab& lab) {
+    in_parallel(picks.size(), jobs_, testbeds_, [&](size_t index, Harness& harness) {
       if (const std::optional<Program> program = program_of(entries_[picks[index].index])) {
-        results[index] = distil(*program, picks[index].duty, assay_on(lab), options);
+        results[index] = distil(*program, picks[index].duty, assay_on(harness), options);
       }
     });
     return results;
@@ -158,13 +159,13 @@ class CorpusMining {
       MinedTest test = {.name = passing_test_name(assayed.program, purposes)};
       std::ranges::copy_if(assayed.features, std::back_inserter(test.features),
                            [&](CompilerFeature feature) { return had.insert(feature).second; });
-      const TestSettings settings = settings_for(assayed.program, {}, measured_build(rigs_.front()));
+      const TestSettings settings = settings_for(assayed.program, {}, measured_build(testbeds_.front()));
       suite.add(std::move(test), write_test(passing_test_comment(purposes), settings, assayed.program));
     }
   }
 
   const MiningOrder& order_;
-  std::span<const Rig> rigs_;
+  std::span<const Testbed> testbeds_;
   int jobs_;
   const CorpusReader::Warn& warn_;
   std::vector<CorpusEntry> entries_;
@@ -172,9 +173,10 @@ class CorpusMining {
 
 }  // namespace
 
-MinedCoverage add_passing_tests(std::vector<Segment> corpus, const MiningOrder& order, std::span<const Rig> rigs,
-                                int jobs, SuiteFolder& suite, const CorpusReader::Warn& warn) {
-  CorpusMining mining(order, rigs, jobs, warn);
+MinedCoverage add_passing_tests(std::vector<Segment> corpus, const MiningOrder& order,
+                                std::span<const Testbed> testbeds, int jobs, SuiteFolder& suite,
+                                const CorpusReader::Warn& warn) {
+  CorpusMining mining(order, testbeds, jobs, warn);
   mining.take(std::move(corpus));
   return mining.add_to(suite);
 }

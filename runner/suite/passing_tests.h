@@ -5,12 +5,13 @@
 #include "corpus/mine/order.h"
 #include "corpus/mine/suite_folder.h"
 #include "corpus/store/corpus_folder.h"
-#include "runner/lab/rig.h"
+#include "runner/harness/testbed.h"
 
 namespace warpdiff {
 
-// Adds tests for the corpus's compiler features that the suite has never had, built as the rigs measure features.
-MinedCoverage add_passing_tests(std::vector<Segment> corpus, const MiningOrder& order, std::span<const Rig> rigs,
-                                int jobs, SuiteFolder& suite, const CorpusReader::Warn& warn);
+// Adds tests for the corpus's compiler features that the suite has never had, built as the testbeds measure features.
+MinedCoverage add_passing_tests(std::vector<Segment> corpus, const MiningOrder& order,
+                                std::span<const Testbed> testbeds, int jobs, SuiteFolder& suite,
+                                const CorpusReader::Warn& warn);
 
 }  // namespace warpdiff

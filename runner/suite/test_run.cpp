@@ -10,7 +10,7 @@
 #include "generator/launch/elements.h"
 #include "reports/differences.h"
 #include "reports/suite/test_file.h"
-#include "runner/lab/device_runtime.h"
+#include "runner/harness/device_runtime.h"
 
 namespace warpdiff {
 namespace {
@@ -50,12 +50,13 @@ std::string wrong_values(const TestFile& test, const Outputs& outputs) {
 
 class TestRun {
  public:
-  TestRun(const std::filesystem::path& file, const Rig& rig)
-      : request_({.source = read_file(file), .timeout = rig.compile_timeout}), test_(read_test(request_.source, file)) {
-    request_.mode = &nearest_mode(test_.settings.flags, rig.arch);
+  TestRun(const std::filesystem::path& file, const Testbed& testbed)
+      : request_({.source = read_file(file), .timeout = testbed.compile_timeout}),
+        test_(read_test(request_.source, file)) {
+    request_.mode = &nearest_mode(test_.settings.flags, testbed.arch);
     request_.linkage.has_children = std::ranges::count(test_.settings.flags, kRelocatableFlag) > 0 &&
                                     (!mode().links || request_.source.find("<<<") != std::string::npos);
-    const std::vector<std::string> given = nvrtc_flags(mode(), rig.toolkit, rig.arch, request_.linkage);
+    const std::vector<std::string> given = nvrtc_flags(mode(), testbed.toolkit, testbed.arch, request_.linkage);
     std::ranges::copy_if(test_.settings.flags, std::back_inserter(request_.extra_flags),
                          [&](const std::string& flag) { return std::ranges::count(given, flag) == 0; });
   }
@@ -66,16 +67,16 @@ class TestRun {
   [[nodiscard]] bool only_compiles() const { return fails_to_compile(test_.settings.verdict); }
 
   // Its log holds whatever a person should see.
-  Observation observe(Lab& lab) const {
-    const CompileResult compiled = lab.compiler().compile(request_);
-    if (compiled.status == CompileResult::kRejected && no_build_takes_it(lab)) {
+  Observation observe(Harness& harness) const {
+    const CompileResult compiled = harness.compiler().compile(request_);
+    if (compiled.status == CompileResult::kRejected && no_build_takes_it(harness)) {
       throw InputError("every build refuses it\n" + compiled.log);
     }
-    if (compiled.status != CompileResult::kCompiled || only_compiles() || !lab.rig().executor) {
+    if (compiled.status != CompileResult::kCompiled || only_compiles() || !harness.testbed().executor) {
       return observation_of(compiled);
     }
     Observation seen = observation_of(
-        std::move(lab.rig().executor->run(compiled.cubin, {&test_.launch, 1}, {.want_outputs = true}).front()));
+        std::move(harness.testbed().executor->run(compiled.cubin, {&test_.launch, 1}, {.want_outputs = true}).front()));
     if (seen.outcome.verdict == Verdict::kInvalid) throw InputError("the launch is refused: " + seen.outcome.signature);
     seen.log = wrong_values(test_, seen.outputs);
     if (!seen.log.empty()) seen.outcome = {Verdict::kMismatch};
@@ -83,31 +84,31 @@ class TestRun {
   }
 
  private:
-  bool no_build_takes_it(Lab& lab) const {
+  bool no_build_takes_it(Harness& harness) const {
     CompileRequest other = request_;
     other.mode = &mode_named(mode().name == "G" ? "O3" : "G");
-    return lab.compiler().compile(other).status == CompileResult::kRejected;
+    return harness.compiler().compile(other).status == CompileResult::kRejected;
   }
 
   CompileRequest request_;
   TestFile test_;
 };
 
-std::string obstacle_to(const TestRun& run, const Rig& rig) {
+std::string obstacle_to(const TestRun& run, const Testbed& testbed) {
   const Target& needs = run.test().settings.needs;
-  if (needs.arch > rig.arch) return fmt::format("it needs sm_{} or newer", needs.arch);
-  if (const auto why = why_no_child_launches(rig.toolkit); why && run.has_children()) return *why;
-  if (rig.target().meets(needs) && can_build(rig.toolkit, run.mode())) return "";
-  return fmt::format("the toolkit of NVRTC {} cannot build it", rig.toolkit.name());
+  if (needs.arch > testbed.arch) return fmt::format("it needs sm_{} or newer", needs.arch);
+  if (const auto why = why_no_child_launches(testbed.toolkit); why && run.has_children()) return *why;
+  if (testbed.target().meets(needs) && can_build(testbed.toolkit, run.mode())) return "";
+  return fmt::format("the toolkit of NVRTC {} cannot build it", testbed.toolkit.name());
 }
 
-void run_into(TestResult& result, bool is_listed, Lab& lab) {
-  const TestRun run(result.file, lab.rig());
+void run_into(TestResult& result, bool is_listed, Harness& harness) {
+  const TestRun run(result.file, harness.testbed());
   result.title = run.test().title;
-  result.details = obstacle_to(run, lab.rig());
+  result.details = obstacle_to(run, harness.testbed());
   if (!result.details.empty()) return;
 
-  const Observation seen = run.observe(lab);
+  const Observation seen = run.observe(harness);
   const Verdict verdict = seen.outcome.verdict;
   result.failure = {seen.outcome, std::string(run.mode().name)};
   result.executed = verdict != Verdict::kCompiled && !fails_to_compile(verdict);
@@ -115,7 +116,7 @@ void run_into(TestResult& result, bool is_listed, Lab& lab) {
     result.details = "it compiles; nothing was executed";
   } else if (is_pass(verdict)) {
     result.status = is_listed ? TestStatus::kNowFixed : TestStatus::kPassed;
-  } else if (Lab fresh(lab.rig().fresh()); is_listed || is_bug(run.observe(fresh).outcome.verdict)) {
+  } else if (Harness fresh(harness.testbed().fresh()); is_listed || is_bug(run.observe(fresh).outcome.verdict)) {
     result.status = is_listed ? TestStatus::kKnownFailure : TestStatus::kNewFailure;
     result.details = seen.outcome.signature.empty() ? seen.log : seen.outcome.signature + "\n" + seen.log;
   } else {
@@ -126,11 +127,11 @@ void run_into(TestResult& result, bool is_listed, Lab& lab) {
 
 }  // namespace
 
-TestResult run_test(const std::filesystem::path& file, const Names& expected_failures, Lab& lab) {
+TestResult run_test(const std::filesystem::path& file, const Names& expected_failures, Harness& harness) {
   const Stopwatch spent;
   TestResult result = {.name = file.stem(), .file = file};
   try {
-    run_into(result, expected_failures.contains(result.name), lab);
+    run_into(result, expected_failures.contains(result.name), harness);
   } catch (const InputError& error) {
     result.status = TestStatus::kInvalid;
     result.failure = {};

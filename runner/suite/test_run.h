@@ -4,12 +4,12 @@
 
 #include "corpus/mine/suite_folder.h"
 #include "reports/suite/results.h"
-#include "runner/lab/lab.h"
+#include "runner/harness/harness.h"
 
 namespace warpdiff {
 
 // Builds a suite's test through NVRTC as its file now stands, and runs it if it is more than a compile. A failure that
 // is not among the expected ones is confirmed in fresh processes.
-TestResult run_test(const std::filesystem::path& file, const Names& expected_failures, Lab& lab);
+TestResult run_test(const std::filesystem::path& file, const Names& expected_failures, Harness& harness);
 
 }  // namespace warpdiff

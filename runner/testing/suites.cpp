@@ -3,7 +3,7 @@
 #include "corpus/store/campaign_folder.h"
 #include "corpus/store/corpus_folder.h"
 #include "generator/text/text.h"
-#include "runner/lab/measure.h"
+#include "runner/harness/measure.h"
 #include "runner/testing/machine.h"
 
 namespace warpdiff {
@@ -24,12 +24,12 @@ void store_finding(const fs::path& campaign, const std::string& id, Verdict verd
 
 void store_corpus(const fs::path& campaign, std::span<const Program> programs) {
   CampaignFolder::open_or_create(campaign, {});
-  Lab lab({.toolkit = test_toolkit(), .arch = 90, .builds = {&mode_named("O3")}});
+  Harness harness({.toolkit = test_toolkit(), .arch = 90, .builds = {&mode_named("O3")}});
   Segment segment;
   for (const Program& program : programs) {
-    segment.entries.push_back({print(program), measure_features(std::array{&program}, lab).front()});
+    segment.entries.push_back({print(program), measure_features(std::array{&program}, harness).front()});
   }
-  CorpusWriter(campaign, yardstick_of(lab.rig())).write(std::move(segment));
+  CorpusWriter(campaign, coverage_key_of(harness.testbed())).write(std::move(segment));
 }
 
 void build_suite(const fs::path& suite, const fs::path& build, const std::string& option) {

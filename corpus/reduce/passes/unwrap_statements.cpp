@@ -40,7 +40,7 @@ std::optional<Block> chosen_contents(const Stmt& stmt, Sites& sites) {
     if (sites.next_is_chosen()) return without_jumps_to(loop->label, first_trip(*loop));
     if (sites.next_is_chosen()) return as_scope(loop->label, first_trip(*loop));
   } else if (const auto* selection = std::get_if<Switch>(&stmt.node)) {
-    for (const Case& arm : selection->cases) {
+    for (const SwitchCase& arm : selection->cases) {
       if (sites.next_is_chosen()) return without_jumps_to(selection->label, arm.body);
     }
   } else if (const auto* scope = std::get_if<Scope>(&stmt.node)) {

@@ -54,7 +54,7 @@ bool same_signature(const Function& left, const Function& right) {
 }  // namespace
 
 ExpressionRules::ExpressionRules(const Program& program, const Function& function, const std::vector<bool>& purity,
-                                 const Position& position)
+                                 const CheckedPart& position)
     : program_(program),
       function_(function),
       purity_(purity),

@@ -12,7 +12,7 @@ class ExpressionRules {
  public:
   // `purity` has an answer for each function before this one.
   ExpressionRules(const Program& program, const Function& function, const std::vector<bool>& purity,
-                  const Position& position);
+                  const CheckedPart& position);
 
   // `may_have_effects` allows an impure call, or a warp or block operation, at the top.
   void check_value(const Expr& expr, bool may_have_effects = false);
@@ -45,7 +45,7 @@ class ExpressionRules {
   const Program& program_;
   const Function& function_;
   const std::vector<bool>& purity_;
-  const Position& position_;
+  const CheckedPart& position_;
   VariableTable variables_;
   std::unordered_set<const Variable*> escaped_;  // Addressed, or bound to a mutable reference.
   const Stmt* assumes_own_purity_ = nullptr;

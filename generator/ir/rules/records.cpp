@@ -36,7 +36,7 @@ void check_field(const Record& record, const Field& field) {
           field.name, bits_of(field.type.scalar));
 }
 
-void check_record(const Program& program, size_t index, Position& position) {
+void check_record(const Program& program, size_t index, CheckedPart& position) {
   const Record& record = program.records[index];
   require(record.fields.size() <= kMaxDeclarations, "a record has at most {} fields", kMaxDeclarations);
   std::unordered_set<std::string_view> names;
@@ -85,7 +85,7 @@ void check_type(const Program& program, const Type& type, size_t visible_records
   }
 }
 
-void check_records(const Program& program, Position& position) {
+void check_records(const Program& program, CheckedPart& position) {
   require(program.records.size() <= kMaxRecords, "a program has at most {} records", kMaxRecords);
   for (size_t index = 0; index < program.records.size(); ++index) {
     const Record& record = program.records[index];

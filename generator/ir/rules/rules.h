@@ -15,7 +15,7 @@ struct Broken : std::runtime_error {
 };
 
 // The part of the program being checked, for the Problem.
-struct Position {
+struct CheckedPart {
   const Stmt* statement = nullptr;
   const std::string* declaration = nullptr;
 };
@@ -29,9 +29,9 @@ void check_name(const std::string& name);
 // It may name only the first `visible_records` records.
 void check_type(const Program& program, const Type& type, size_t visible_records);
 
-void check_records(const Program& program, Position& position);
-void check_globals(const Program& program, Position& position);
-void check_signatures(const Program& program, Position& position);
-void check_bodies(const Program& program, Position& position);
+void check_records(const Program& program, CheckedPart& position);
+void check_globals(const Program& program, CheckedPart& position);
+void check_signatures(const Program& program, CheckedPart& position);
+void check_bodies(const Program& program, CheckedPart& position);
 
 }  // namespace warpdiff::rules

@@ -26,7 +26,8 @@ bool may_be_shared_or_global(const PlaceTraits& traits) {
 
 class StatementRules {
  public:
-  StatementRules(const Program& program, const Function& function, const std::vector<bool>& purity, Position& position)
+  StatementRules(const Program& program, const Function& function, const std::vector<bool>& purity,
+                 CheckedPart& position)
       : program_(program),
         function_(function),
         purity_(purity),
@@ -127,7 +128,7 @@ class StatementRules {
     const Type& type = selection.value.type;
     require(type.is_scalar() && is_integer(type.scalar), "a switch is on an integer");
     std::unordered_set<std::optional<Word>> seen;
-    for (const Case& arm : selection.cases) {
+    for (const SwitchCase& arm : selection.cases) {
       require(seen.insert(arm.value).second, "a switch has {} twice", arm.value ? "a case" : "a default");
       const Word value = arm.value.value_or(0);
       require(truncate(value, type.scalar) == value, "a case does not fit {}", info(type.scalar).name);
@@ -188,7 +189,7 @@ class StatementRules {
   const Program& program_;
   const Function& function_;
   const std::vector<bool>& purity_;
-  Position& position_;
+  CheckedPart& position_;
   ExpressionRules expressions_;
   std::vector<Enclosing> enclosing_;
   std::vector<std::pair<const Stmt*, const Variable*>> counters_;  // Each loop and its counter.
@@ -197,7 +198,7 @@ class StatementRules {
 
 }  // namespace
 
-void check_bodies(const Program& program, Position& position) {
+void check_bodies(const Program& program, CheckedPart& position) {
   position.declaration = nullptr;
   std::vector<bool> purity;
   for_each_function(program, [&](const Function& function) {

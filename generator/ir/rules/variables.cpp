@@ -34,7 +34,7 @@ bool holds_pointer(const Program& program, const Type& type) {
          std::ranges::any_of(record->fields, [&](const Field& field) { return holds_pointer(program, field.type); });
 }
 
-void declare(const std::string& name, Names& names, Position& position) {
+void declare(const std::string& name, Names& names, CheckedPart& position) {
   position.declaration = &name;
   check_name(name);
   require(names.insert(name).second, "'{}' is declared twice", name);
@@ -143,7 +143,8 @@ void check_child(const Program& program, const Function& child) {
 }
 
 // Gives the bytes that they take.
-size_t check_own_variables(const Program& program, const Function& function, const Names& outer, Position& position) {
+size_t check_own_variables(const Program& program, const Function& function, const Names& outer,
+                           CheckedPart& position) {
   Names own;
   size_t bytes = 0;
   const auto check = [&](const Variable& variable) {
@@ -168,7 +169,7 @@ size_t check_own_variables(const Program& program, const Function& function, con
 
 }  // namespace
 
-void check_globals(const Program& program, Position& position) {
+void check_globals(const Program& program, CheckedPart& position) {
   require(program.globals.size() <= kMaxDeclarations, "a program has at most {} globals", kMaxDeclarations);
   Budget budget;
   const std::string* last_constant = nullptr;
@@ -190,7 +191,7 @@ void check_globals(const Program& program, Position& position) {
   require(constant_bytes(program) <= kMaxConstantBytes, "constant memory exceeds {} KiB", kMaxConstantBytes >> 10);
 }
 
-void check_signatures(const Program& program, Position& position) {
+void check_signatures(const Program& program, CheckedPart& position) {
   require(program.functions.size() <= kMaxDeclarations, "a program has at most {} functions", kMaxDeclarations);
   Names names;
   for (const Variable& global : program.globals) declare(global.name, names, position);

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <mutex>
+
+#include "corpus/triage/triage_queue.h"
+#include "runner/campaign/allowance.h"
+#include "runner/campaign/console.h"
+#include "runner/campaign/finding_hook.h"
+#include "runner/campaign/leases.h"
+#include "runner/campaign/strategies.h"
+#include "runner/campaign/triage_desk.h"
+
+namespace warpdiff {
+
+// A process's part of a campaign on GPUs of one architecture, or on none: one run. It meets the process's other
+// shards as it does other machines, in the folder. Thread-safe.
+class Shard {
+ public:
+  enum class Step : uint8_t { kFinished, kIdle, kWorked };
+
+  // What all shards of a process use.
+  struct Shared {
+    const CampaignFolder& folder;
+    Allowance& allowance;
+    Console& console;
+    FindingHook& hook;
+  };
+
+  // The options have only its own testbeds, and its share of the jobs.
+  Shard(CampaignOptions options, Shared shared, std::span<const RunRecord> earlier);
+
+  [[nodiscard]] const std::vector<Testbed>& testbeds() const { return options_.testbeds; }
+
+  // Does one batch or one hit. After GpuLost it is finished.
+  Step step(Harness& harness);
+
+  struct Progress {
+    uint64_t programs = 0;
+    uint64_t hits = 0;
+    size_t hits_in_hand = 0;
+    size_t bugs = 0;
+    double share_of_pairs = 0;
+    std::string split;
+  };
+  [[nodiscard]] Progress progress() const;
+
+  [[nodiscard]] bool is_lost() const { return is_lost_; }
+
+  // For one thread. `end` is for when no other is at work; it throws if memory was too short for anything.
+  void save();
+  void end();
+
+ private:
+  Step do_next(Harness& harness);
+  void catch_up(Harness& harness);
+  [[nodiscard]] bool is_triage_due() const;
+  [[nodiscard]] double pairs_done() const;
+  void fuzz(Harness& harness);
+  Tally test(const Claim& claim, Harness& harness);
+  void take_in(Hit hit, const Gpu* seen_on, Harness& harness, Tally& tally);
+  void enqueue(Hit hit);
+  void triage(const Hit& hit, Harness& harness);
+  void hear_of_bug(const Finding& finding);
+  void skip_for_lack_of_memory();
+  void count(const Tally& done);
+
+  const CampaignOptions options_;
+  const Shared shared_;
+  RunRecord record_;  // As last saved.
+  Strategies strategies_;
+  TriageDesk desk_;
+  Leases leases_;
+  std::atomic<bool> is_lost_ = false;
+
+  mutable std::mutex mutex_;  // For all below.
+  Tally tally_;
+  TriageQueue waiting_;
+  std::optional<Stopwatch> since_caught_up_;  // Nothing else is done before the first time.
+  bool is_catching_up_ = false;
+  int fuzzing_ = 0;
+  int examining_ = 0;
+  int skips_in_a_row_ = 0;
+  std::exception_ptr lack_of_memory_;
+};
+
+}  // namespace warpdiff

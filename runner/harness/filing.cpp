@@ -1,0 +1,101 @@
+#include "runner/harness/filing.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "corpus/store/files.h"
+#include "corpus/store/finding_folder.h"
+#include "generator/interp/interpret.h"
+#include "reports/bug_report.h"
+#include "reports/differences.h"
+#include "reports/evidence_files.h"
+#include "reports/reproducer.h"
+#include "runner/harness/reproduce.h"
+#include "runner/harness/symptoms.h"
+#include "runner/process/run_program.h"
+#include "runner/process/temporary_folder.h"
+#include "runner/replay/launch_comment.h"
+
+namespace warpdiff {
+namespace fs = std::filesystem;
+namespace {
+
+std::string disassemble(const Bytes& cubin, const Toolkit& toolkit) {
+  std::optional<fs::path> nvdisasm = toolkit.tool("nvdisasm");
+  if (!nvdisasm) nvdisasm = find_on_path("nvdisasm");
+  if (!nvdisasm || cubin.empty()) return "";
+  const TemporaryFolder scratch;
+  write_file(scratch.path() / "kernel.cubin", std::string(cubin.begin(), cubin.end()));
+  const ProgramResult listing = run_program({*nvdisasm, "-c", "kernel.cubin"}, scratch.path(), std::chrono::minutes(1));
+  return listing.succeeded() ? listing.output : "";
+}
+
+Differences differences_of(const Finding& finding, const Outputs& expected, Harness& harness) {
+  std::vector<BuildOutputs> builds;
+  for (const std::string& build : Labels{"G", finding.failure.build}) {
+    Observation seen = harness.observe(finding.reduced, finding.neighbours, mode_named(build), {.outputs = true});
+    if (seen.outcome.verdict == Verdict::kAgree) builds.push_back({build, std::move(seen.outputs)});
+  }
+  return find_differences(finding.reduced, expected, builds);
+}
+
+// For the stage "ptxas" there is PTX even if the compile fails.
+Listing listing_of(const CompileResult& compiled, CompileRequest request, const Finding& finding, Harness& harness) {
+  Listing listing = {std::string(request.mode->name), compiled.ptx,
+                     disassemble(compiled.cubin, harness.testbed().toolkit)};
+  if (listing.ptx.empty() && finding.explanation.stage == "ptxas") {
+    request.ptx_only = true;
+    listing.ptx = harness.compiler().compile(request).ptx;
+  }
+  return listing;
+}
+
+Evidence gather_evidence(const Finding& finding, const Outputs& expected, Harness& harness) {
+  const Testbed& testbed = harness.testbed();
+  const BuildMode& mode = mode_named(finding.failure.build);
+  const Verdict verdict = finding.failure.outcome.verdict;
+  CompileRequest request = request_for(finding.neighbours.around(finding.reduced));
+  request.mode = &mode;
+  request.want_ptx = true;
+  Evidence evidence = {.kernel = request.source,
+                       .nvrtc_flags = nvrtc_flags(mode, testbed.toolkit, testbed.arch, request.linkage)};
+  const CompileResult compiled =
+      verdict == Verdict::kCompilerTimeout ? CompileResult() : harness.compiler().compile(request);
+  evidence.failing = listing_of(compiled, request, finding, harness);
+  if (verdict == Verdict::kMismatch) {
+    evidence.differences = differences_of(finding, expected, harness);
+  } else {
+    evidence.log = compiled.log;
+  }
+  const std::vector<BuildVerdict>& builds = finding.explanation.builds;
+  if (const auto passing = std::ranges::find_if(builds, is_pass, &BuildVerdict::verdict); passing != builds.end()) {
+    request.mode = &mode_named(passing->build);
+    evidence.passing = listing_of(harness.compiler().compile(request), request, finding, harness);
+  }
+  return evidence;
+}
+
+}  // namespace
+
+void file_finding(Finding finding, Harness& harness, const fs::path& folder) {
+  finding.setting = harness.testbed().setting();
+  finding.title += symptom_suffix(harness, finding.reduced, finding.neighbours, finding.failure);
+  const Outputs expected = interpret(finding.reduced).outputs;
+  Evidence evidence = gather_evidence(finding, expected, harness);
+  const std::string comment = finding.neighbours.programs.empty() ? launch_comment(finding.reduced) : "";
+  FileSet files = {{"kernel.cu", evidence.kernel + comment},
+                   {kNvccReproducer, nvcc_reproducer(finding, expected)},
+                   {kNvrtcReproducer, nvrtc_reproducer(finding, expected, evidence.nvrtc_flags)}};
+  evidence.reproductions = reproduce(finding, files, harness.testbed());
+
+  const Reproduction& last = evidence.reproductions.back();
+  const std::string shown_by = last.result == Reproduction::Result::kShown ? last.file : "";
+  if (shown_by == kNvccReproducer) files.erase(kNvrtcReproducer);
+  files["report.md"] = bug_report(finding, evidence);
+  files.merge(evidence_files(evidence));
+  files.merge(stored_files(finding, shown_by));
+  write_finding_folder(folder, files);
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "corpus/finding.h"
+#include "runner/harness/harness.h"
+
+namespace warpdiff {
+
+// Writes a finding's folder. Its reproducers are built and run first, where the toolkit has nvcc, so that the report
+// says only what was seen.
+void file_finding(Finding finding, Harness& harness, const std::filesystem::path& folder);
+
+}  // namespace warpdiff

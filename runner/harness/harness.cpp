@@ -1,0 +1,191 @@
+#include "runner/harness/harness.h"
+
+#include <algorithm>
+
+#include "corpus/stopwatch.h"
+#include "generator/emit/emit.h"
+#include "generator/emit/module_budget.h"
+#include "generator/launch/contents.h"
+#include "runner/compile/opcodes.h"
+#include "runner/features/module_features.h"
+#include "runner/harness/device_runtime.h"
+#include "runner/harness/run_on_cards.h"
+
+namespace warpdiff {
+namespace {
+
+bool fit_one_module(std::span<const Program* const> programs) {
+  ModuleBudget budget;
+  return std::ranges::all_of(programs, [&](const Program* program) { return budget.try_add(*program); });
+}
+
+bool spoils_module(const Observation& observation) {
+  return fails_to_compile(observation.outcome.verdict) || observation.outcome.verdict == Verdict::kLoadFailure;
+}
+
+// The compiler has accepted the source, and a valid program needs nothing but the device runtime.
+bool is_linkers_error(const CompileResult& result) {
+  return result.stage == "linker" && result.status != CompileResult::kCrashed &&
+         result.log.find("too much") == std::string::npos;
+}
+
+std::vector<Observation> all_invalid(size_t count, const std::string& why) {
+  return {count, {.outcome = {Verdict::kInvalid, why}}};
+}
+
+Verdict verdict_of(CompileResult::Status status) {
+  switch (status) {
+    case CompileResult::kCompiled: return Verdict::kCompiled;
+    case CompileResult::kRejected:
+    case CompileResult::kInternalError: return Verdict::kCompilerError;
+    case CompileResult::kCrashed: return Verdict::kCompilerCrash;
+    case CompileResult::kTimedOut: break;
+  }
+  return Verdict::kCompilerTimeout;
+}
+
+Verdict verdict_of(RunResult::Status status) {
+  switch (status) {
+    case RunResult::kRan: return Verdict::kAgree;
+    case RunResult::kLoadFailed: return Verdict::kLoadFailure;
+    case RunResult::kFaulted: return Verdict::kFault;
+    case RunResult::kHung: return Verdict::kHang;
+    case RunResult::kRefused: break;
+  }
+  return Verdict::kInvalid;
+}
+
+}  // namespace
+
+Observation observation_of(const CompileResult& result) {
+  return {.outcome = {verdict_of(result.status), result.signature},
+          .log = result.log,
+          .is_rejected = result.status == CompileResult::kRejected};
+}
+
+Observation observation_of(RunResult result) {
+  return {.outcome = {verdict_of(result.status), std::move(result.error)},
+          .digest = result.digest,
+          .outputs = std::move(result.outputs)};
+}
+
+std::vector<ModuleMembers> modules_of(std::span<const Program* const> programs) {
+  std::map<Linkage, size_t> places;
+  std::vector<ModuleMembers> modules;
+  for (size_t index = 0; index < programs.size(); ++index) {
+    const auto [place, is_new] = places.try_emplace(linkage_of(*programs[index]), modules.size());
+    ModuleMembers& module = is_new ? modules.emplace_back() : modules[place->second];
+    module.programs.push_back(programs[index]);
+    module.indices.push_back(index);
+  }
+  return modules;
+}
+
+CompileRequest request_for(std::span<const Program* const> programs) {
+  return {.source = emit_module(programs), .linkage = linkage_of(programs)};
+}
+
+CompileResult Harness::compile(std::span<const Program* const> programs, const BuildMode& mode, bool want_ptx) {
+  CompileRequest request = request_for(programs);
+  request.mode = &mode;
+  request.want_ptx = want_ptx;
+  request.timeout = testbed_.compile_timeout + std::chrono::seconds(programs.size());
+  CompileResult result = compiler_.compile(request);
+  if (result.status == CompileResult::kRejected && is_linkers_error(result))
+    result.status = CompileResult::kInternalError;
+  return result;
+}
+
+const std::string& Harness::child_launch_trouble(const BuildMode& mode, bool execute) {
+  // Empty while the test itself runs.
+  const auto [known, is_new] = child_launch_troubles_.try_emplace({&mode, execute});
+  if (!is_new) return known->second;
+  const Outcome outcome = observe(simplest_child_launch(), {}, mode, {.execute = execute}).outcome;
+  if (!is_pass(outcome.verdict)) known->second = "even the simplest child launch fails here: " + outcome.signature;
+  return known->second;
+}
+
+std::vector<Observation> Harness::observe_whole(std::span<const Program* const> programs, size_t first, size_t count,
+                                                const BuildMode& mode, Watch watch) {
+  const bool has_children = linkage_of(programs).has_children;
+  if (const auto why = has_children ? why_no_child_launches(testbed_.toolkit) : std::nullopt)
+    return all_invalid(count, *why);
+  const Stopwatch compiling;
+  const CompileResult compiled = compile(programs, mode, watch.tally != nullptr || watch.features);
+  if (watch.tally != nullptr) watch.tally->phase_microseconds["NVRTC"] += compiling.microseconds();
+  if (has_children && is_linkers_error(compiled) && !child_launch_trouble(mode, false).empty()) {
+    return all_invalid(count, child_launch_trouble(mode, false));
+  }
+  if (compiled.status == CompileResult::kCompiled && watch.tally != nullptr) {
+    watch.tally->ptx_opcodes.merge(ptx_opcodes(compiled.ptx));
+    watch.tally->sass_opcodes.merge(sass_opcodes(compiled.cubin));
+  }
+  const auto with_features = [&](std::vector<Observation> observations) {
+    if (!watch.features || compiled.status != CompileResult::kCompiled) return observations;
+    std::vector<CompilerFeatures> features = module_features(programs, compiled, watch.feature_names);
+    for (size_t index = 0; index < count; ++index) observations[index].features = std::move(features[first + index]);
+    return observations;
+  };
+  if (compiled.status != CompileResult::kCompiled || !watch.execute || !testbed_.executor) {
+    return with_features({count, observation_of(compiled)});
+  }
+  LaunchCache own;
+  LaunchCache& cache = watch.launches != nullptr ? *watch.launches : own;
+  std::vector<Launch> launches;
+  for (size_t position = first; position < first + count; ++position) {
+    const auto [cached, is_new] = cache.try_emplace({programs[position], position, programs.size()});
+    if (is_new) cached->second = launch_of(*programs[position], {position, programs.size()});
+    launches.push_back(cached->second);
+  }
+  const Stopwatch waiting;
+  std::vector<Observation> observations =
+      run_on_cards(testbed_, compiled.cubin, programs.subspan(first, count), launches, watch);
+  if (watch.tally != nullptr) watch.tally->core_milliseconds["waiting for the GPU"] += waiting.milliseconds();
+  const bool any_fails = std::ranges::any_of(observations, [](const auto& one) { return is_bug(one.outcome.verdict); });
+  if (has_children && any_fails && !child_launch_trouble(mode, true).empty()) {
+    return all_invalid(count, child_launch_trouble(mode, true));
+  }
+  return with_features(std::move(observations));
+}
+
+std::vector<Observation> Harness::observe(std::span<const Program* const> programs, const BuildMode& mode,
+                                          Watch watch) {
+  std::vector<Observation> observations(programs.size());
+  for (const ModuleMembers& module : modules_of(programs)) {
+    auto index = module.indices.begin();
+    for (Observation& seen : observe_module(module.programs, mode, watch)) observations[*index++] = std::move(seen);
+  }
+  return observations;
+}
+
+std::vector<Observation> Harness::observe_module(std::span<const Program* const> programs, const BuildMode& mode,
+                                                 Watch watch) {
+  const size_t half = programs.size() / 2;
+  const auto observe_halves = [&] {
+    std::vector<Observation> parts = observe_module(programs.first(half), mode, watch);
+    std::ranges::move(observe_module(programs.subspan(half), mode, watch), std::back_inserter(parts));
+    return parts;
+  };
+  if (!fit_one_module(programs)) return observe_halves();
+  std::vector<Observation> whole = observe_whole(programs, 0, programs.size(), mode, watch);
+  const auto spoiled = std::ranges::find_if(whole, spoils_module);
+  if (programs.size() == 1 || spoiled == whole.end()) return whole;
+
+  std::vector<Observation> parts = observe_halves();
+  const bool is_traced = std::ranges::any_of(parts, [](const Observation& part) {  //
+    return spoils_module(part) || part.module_failure;
+  });
+  // A module may fairly exceed a limit, or take too long, where its parts do not.
+  if (!is_traced && !spoiled->is_rejected && spoiled->outcome.verdict != Verdict::kCompilerTimeout) {
+    ModuleFailure failure = {spoiled->outcome};
+    for (const Program* neighbour : programs.subspan(1)) failure.neighbours.programs.push_back(*neighbour);
+    parts.front().module_failure = std::move(failure);
+  }
+  return parts;
+}
+
+Observation Harness::observe(const Program& program, const Neighbours& neighbours, const BuildMode& mode, Watch watch) {
+  return std::move(observe_whole(neighbours.around(program), neighbours.position, 1, mode, watch).front());
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "corpus/finding.h"
+#include "runner/compile/modes.h"
+#include "runner/compile/toolkit.h"
+#include "runner/device/cards.h"
+
+namespace warpdiff {
+
+// What programs are built with and run on. Copies share the executors, whose processes start on first use.
+struct Testbed {
+  Toolkit toolkit;
+  int arch = 0;
+  std::vector<const BuildMode*> builds;
+  std::optional<Gpu> gpu = {};  // None when only compiling.
+  std::string driver = {};
+  int cuda_version = 0;  // The driver's, as GpuSurvey has it.
+  std::shared_ptr<Executor> executor = {};
+  // For a campaign's batches. Triage provokes hangs and faults, and each would stall every core that shared with it.
+  std::shared_ptr<Executor> bulk_executor = {};
+  std::shared_ptr<Cards> cards = {};  // Its GPU and the like ones, if it may use them.
+  // Hundreds of times the usual, so that a busy machine is never mistaken for a stuck compiler.
+  std::chrono::seconds compile_timeout = std::chrono::seconds(30);
+  // Batches skip the first build. The interpreter stands in for it, and it is made only to confirm a failure.
+  bool checks_by_reference = false;
+
+  [[nodiscard]] std::vector<const BuildMode*> bulk_builds() const {
+    return {builds.begin() + (checks_by_reference && builds.size() > 1 ? 1 : 0), builds.end()};
+  }
+
+  [[nodiscard]] Target target() const { return {arch, toolkit.version, toolkit.has_device_runtime()}; }
+  [[nodiscard]] Setting setting() const { return {toolkit.name(), arch, gpu ? gpu->name : "", driver}; }
+
+  // " on GPU 1 (...)", or nothing if this failure needs no GPU.
+  [[nodiscard]] std::string on_gpu(Verdict verdict) const {
+    return gpu && !fails_to_compile(verdict) ? " on " + gpu->label() : "";
+  }
+
+  [[nodiscard]] bool can_show(const Failure& failure) const {
+    return (gpu || fails_to_compile(failure.outcome.verdict)) && can_build(toolkit, mode_named(failure.build));
+  }
+
+  void move_to(Card card) {
+    gpu = std::move(card.gpu);
+    executor = std::move(card.executor);
+    bulk_executor = std::move(card.bulk_executor);
+  }
+
+  // The same with executors that have run nothing yet, on another like GPU if there is one.
+  [[nodiscard]] Testbed fresh() const {
+    Testbed copy = *this;
+    if (gpu) copy.move_to(Card(cards ? cards->after(*gpu).gpu : *gpu));
+    return copy;
+  }
+};
+
+}  // namespace warpdiff
