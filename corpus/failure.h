@@ -1,23 +1,63 @@
 #pragma once
 
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "corpus/verdict.h"
 
 namespace warpdiff {
 
+// Stands where a compiler's message would, and tells no bug from another.
+inline constexpr std::string_view kNoMessage = "failure without a message";
+
 // What one build did with one program.
 struct Outcome {
   Verdict verdict = Verdict::kAgree;
   std::string signature = {};  // The crash site, normalised message or driver error; empty for wrong values.
-  bool operator==(const Outcome&) const = default;
+
+  // A crash site or a message names its bug. The same wrong value, fault or hang can have any cause.
+  [[nodiscard]] bool names_its_bug() const {
+    const bool is_from_compiler = verdict == Verdict::kCompilerCrash || verdict == Verdict::kCompilerError;
+    return is_from_compiler && !signature.empty() && signature != kNoMessage;
+  }
+
+  auto operator<=>(const Outcome&) const = default;
 };
 
 // What must stay the same while a program is reduced or varied.
 struct Failure {
   Outcome outcome;
   std::string build;
+
+  [[nodiscard]] bool needs_running() const { return !fails_to_compile(outcome.verdict); }
+
   bool operator==(const Failure&) const = default;
+};
+
+// How often a failure shows, in launches or in fresh compiler processes.
+struct Rate {
+  int failures = 1;
+  int tries = 1;
+  bool site_varies = false;  // Of a crash.
+
+  [[nodiscard]] bool is_steady() const { return failures == tries && !site_varies; }
+};
+
+// So many tries that a failure of that rate is seldom missed.
+int tries_for(const Rate& rate, const Failure& failure);
+// Such as "in 5 of 64 launches". Empty for a steady failure.
+std::string describe(const Rate& rate, const Failure& failure);
+
+struct BuildVerdict {
+  std::string build;
+  std::string flags;
+  Verdict verdict = Verdict::kAgree;
+};
+
+struct Explanation {
+  std::string stage;  // The part of the compiler at fault.
+  std::vector<BuildVerdict> builds;
 };
 
 }  // namespace warpdiff

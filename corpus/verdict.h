@@ -36,9 +36,4 @@ constexpr bool fails_to_compile(Verdict verdict) {
   return verdict >= Verdict::kCompilerCrash && verdict <= Verdict::kCompilerTimeout;
 }
 
-// A crash site or a message names its bug. The same wrong value, fault or hang can have any cause.
-constexpr bool is_grouped_by_signature(Verdict verdict) {
-  return verdict == Verdict::kCompilerCrash || verdict == Verdict::kCompilerError;
-}
-
 }  // namespace warpdiff

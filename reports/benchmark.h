@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "corpus/finding.h"
+#include "corpus/record/announcement.h"
 
 namespace warpdiff {
 

@@ -23,7 +23,7 @@ std::string plain(std::string_view text) {
   return escaped;
 }
 
-std::string environment(const Finding& finding, const Evidence& evidence) {
+std::string environment(const Dossier& finding, const Evidence& evidence) {
   const Setting& setting = finding.setting;
   std::string text = "| | |\n|---|---|\n";
   text += fmt::format("| Toolkit | CUDA {} (NVRTC), Linux |\n", setting.toolkit);
@@ -32,6 +32,7 @@ std::string environment(const Finding& finding, const Evidence& evidence) {
     text += fmt::format("| GPU | {} |\n| Driver | {} |\n", plain(setting.gpu), plain(setting.driver));
   }
   text += fmt::format("| NVRTC flags | `{}` |\n", fmt::join(evidence.nvrtc_flags, " "));
+  if (!finding.rate.is_steady()) text += fmt::format("| Shows | {} |\n", describe(finding.rate, finding.failure));
   return text + fmt::format("| Stage at fault | {} |\n", finding.explanation.stage);
 }
 
@@ -58,7 +59,7 @@ std::string builds_table(const Explanation& explanation) {
   return text;
 }
 
-std::string expectation(const Finding& finding, const Evidence& evidence) {
+std::string expectation(const Dossier& finding, const Evidence& evidence) {
   const Outcome& outcome = finding.failure.outcome;
   if (outcome.verdict == Verdict::kMismatch) {
     return "The expected values are a reference interpreter's, which found no undefined behaviour or race.\n\n" +
@@ -71,7 +72,7 @@ std::string expectation(const Finding& finding, const Evidence& evidence) {
 
 }  // namespace
 
-std::string bug_report(const Finding& finding, const Evidence& evidence) {
+std::string bug_report(const Dossier& finding, const Evidence& evidence) {
   std::string text = fmt::format("# {}\n\n{}", plain(finding.title), environment(finding, evidence));
   const auto section = [&](std::string_view heading, const std::string& body) {
     text += fmt::format("\n## {}\n\n{}", heading, body);
@@ -83,9 +84,9 @@ std::string bug_report(const Finding& finding, const Evidence& evidence) {
   section("Kernel", fenced("cuda", evidence.kernel));
   section("Expected and actual", expectation(finding, evidence));
   section("Steps to reproduce", steps(evidence.reproductions));
-  const std::optional<Pattern>& pattern = finding.examples.front().cause.pattern;
-  section("Workaround", (pattern ? describe_workaround(*pattern) : "No change to the source was found that cures it.") +
-                            " Other builds of the same kernel:\n\n" + builds_table(finding.explanation));
+  section("Workaround",
+          (finding.workaround.empty() ? "No change to the source was found that cures it." : finding.workaround) +
+              " Other builds of the same kernel:\n\n" + builds_table(finding.explanation));
   if (!evidence.failing.ptx.empty()) section("PTX of the failing build", fenced("ptx", evidence.failing.ptx));
   if (!evidence.failing.sass.empty()) section("SASS of the failing build", fenced("", evidence.failing.sass));
   return text;

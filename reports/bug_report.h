@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "corpus/finding.h"
+#include "corpus/record/announcement.h"
 #include "reports/differences.h"
 #include "reports/listing.h"
 
@@ -29,7 +29,7 @@ struct Evidence {
 };
 
 // report.md: what NVIDIA's bug form asks for.
-std::string bug_report(const Finding& finding, const Evidence& evidence);
+std::string bug_report(const Dossier& finding, const Evidence& evidence);
 
 // Such as "fails: O3, regs32; passes: G, ptxas-O0".
 std::string describe_builds(const Explanation& explanation);

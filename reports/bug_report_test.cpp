@@ -9,9 +9,7 @@ using testing::HasSubstr;
 using testing::Not;
 using enum Reproduction::Result;
 
-Finding an_error() {
-  return {.title = "error <b>", .failure = {{Verdict::kCompilerError, "```"}, "O3"}, .examples = {{}}};
-}
+Dossier an_error() { return {{.title = "error <b>", .failure = {{Verdict::kCompilerError, "```"}, "O3"}}}; }
 
 TEST(BugReport, GivesTheCommandsThatShowedTheBug) {
   const std::string report = bug_report(

@@ -1,20 +1,15 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 
-#include "corpus/verdict.h"
+#include "corpus/record/standing.h"
 
 // A bug across toolkits.
 namespace warpdiff {
 
-enum class Standing : uint8_t { kGood, kBad, kCannotTell };
-
-inline constexpr auto kStandingNames = std::to_array<std::string_view>({"good", "bad", "cannot tell"});
-
-// `traced` is how the bug shows, if that is known. A toolkit is good only if it got far enough to have shown it.
-Standing standing_of(Verdict verdict, std::optional<Verdict> traced);
+// The words of `bisect` for each Standing.
+inline constexpr auto kBisectResults = std::to_array<std::string_view>({"good", "bad", "cannot tell"});
 
 struct ToolkitResult {
   std::string toolkit;

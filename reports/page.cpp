@@ -51,17 +51,17 @@ json evidence_record(const Evidence& evidence, size_t room) {
 }
 
 // A failed compile needs no GPU, but may need its architecture.
-std::string replay_command(const Bug& bug) {
+std::string replay_command(const BugSummary& bug) {
   std::string command = "warpdiff replay " + shell_word(bug.folders.front().string());
   if (!fails_to_compile(bug.failure.outcome.verdict)) return command;
   return fmt::format("{} --compile-only --arch sm_{}", command, bug.setting.arch);
 }
 
-void add_details(json& record, const Bug& bug, size_t room, const CampaignFolder::Warn& warn) {
+void add_details(json& record, const BugSummary& bug, size_t room, const Warn& warn) {
   record["replay"] = replay_command(bug);
   record["workaround"] = bug.workaround;
   record["origin"] = bug.origin;
-  record["builds"] = bug.builds;
+  record["builds"] = bug.explanation.builds;
   try {
     record["evidence"] = evidence_record(read_evidence(bug.folders.front()), room);
   } catch (const InputError& error) {
@@ -70,7 +70,7 @@ void add_details(json& record, const Bug& bug, size_t room, const CampaignFolder
   }
 }
 
-json page_data(const Summary& summary, const CampaignFolder::Warn& warn) {
+json page_data(const Summary& summary, const Warn& warn) {
   json data = summary_record(summary);
   data["written"] = std::time(nullptr);
   for (const std::filesystem::path& root : summary.campaigns) data["campaigns"].push_back(root.filename());
@@ -110,7 +110,7 @@ std::string scripts() {
 
 }  // namespace
 
-std::string summary_page(const Summary& summary, const CampaignFolder::Warn& warn) {
+std::string summary_page(const Summary& summary, const Warn& warn) {
   // Nothing but a "<" can end a script element, and JSON has that only in strings.
   const std::string data = replaced(json_line(page_data(summary, warn)), '<', "\\u003c");
   return fmt::format(fmt::runtime(embedded_text("reports/assets/page/page.html")),

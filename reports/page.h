@@ -8,6 +8,6 @@ namespace warpdiff {
 
 // One HTML file that needs nothing else: the assets, and the summary with each finding's evidence as data for them.
 // A finding whose evidence is damaged is named through `warn`, and shown without it.
-std::string summary_page(const Summary& summary, const CampaignFolder::Warn& warn);
+std::string summary_page(const Summary& summary, const Warn& warn);
 
 }  // namespace warpdiff

@@ -119,7 +119,7 @@ struct HostCode {
   bool needs_stack = false;
 };
 
-HostCode host_code(const Finding& finding, const Outputs& expected) {
+HostCode host_code(const Dossier& finding, const Outputs& expected) {
   const Program& program = finding.reduced;
   const ModuleSlot slot = {finding.neighbours.position, finding.neighbours.programs.size() + 1};
   HostCode code = {.launch = launch_of(program, slot), .needs_stack = needs_stack(program)};
@@ -154,7 +154,7 @@ HostCode host_code(const Finding& finding, const Outputs& expected) {
 }
 
 // A title may quote a compiler's message. The full stop keeps a last backslash from continuing the comment.
-std::string title_comment(const Finding& finding) { return fmt::format("// {}.\n", finding.title); }
+std::string title_comment(const Dossier& finding) { return fmt::format("// {}.\n", finding.title); }
 
 }  // namespace
 
@@ -163,7 +163,7 @@ bool needs_stack(const Program& program) {
   return features.has(Feature::kRecursion) || features.has(Feature::kFunctionPointers) || has_children(program);
 }
 
-std::string nvcc_reproducer(const Finding& finding, const Outputs& expected) {
+std::string nvcc_reproducer(const Dossier& finding, const Outputs& expected) {
   const HostCode code = host_code(finding, expected);
   const Launch& launch = code.launch;
   std::string text = title_comment(finding) + "#include <cstdio>\n#include <cstdlib>\n\n";
@@ -188,7 +188,7 @@ std::string nvcc_reproducer(const Finding& finding, const Outputs& expected) {
   return text + code.checks;
 }
 
-std::string nvrtc_reproducer(const Finding& finding, const Outputs& expected, const std::vector<std::string>& flags) {
+std::string nvrtc_reproducer(const Dossier& finding, const Outputs& expected, const std::vector<std::string>& flags) {
   const bool runs = !fails_to_compile(finding.failure.outcome.verdict);
   std::string text = title_comment(finding) + (runs ? "#include <cuda.h>\n" : "");
   const bool links = std::ranges::count(flags, kRelocatableFlag) > 0;

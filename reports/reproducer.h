@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "corpus/finding.h"
+#include "corpus/record/announcement.h"
 #include "generator/launch/launch.h"
 
 // Programs that show a bug with nothing but the CUDA toolkit.
@@ -17,9 +17,9 @@ inline constexpr int kReproCudaError = 2;
 bool needs_stack(const Program& program);
 
 // The device code with a main that launches it and checks every output.
-std::string nvcc_reproducer(const Finding& finding, const Outputs& expected);
+std::string nvcc_reproducer(const Dossier& finding, const Outputs& expected);
 
 // A host program that gives kernel.cu to NVRTC with those flags and, unless compiling is what fails, does the same.
-std::string nvrtc_reproducer(const Finding& finding, const Outputs& expected, const std::vector<std::string>& flags);
+std::string nvrtc_reproducer(const Dossier& finding, const Outputs& expected, const std::vector<std::string>& flags);
 
 }  // namespace warpdiff

@@ -5,15 +5,21 @@
 #include <string>
 #include <vector>
 
+#include "corpus/record/bug.h"
+#include "corpus/record/standing.h"
 #include "corpus/store/campaign_folder.h"
 
 namespace warpdiff {
 
-// One bug, with the record of the first campaign that has it.
-struct Bug : FindingRecord {
+// One bug as it is listed, under the announcement that names it.
+struct BugSummary : Announcement {
+  Bug record = {};
+  std::vector<std::string> aliases = {};
+  std::vector<std::string> related = {};  // Ids of bugs that merely look like it.
   uint64_t hits = 0;
-  std::vector<std::filesystem::path> folders;  // Absolute; one for each campaign that has it.
-  std::vector<Sighting> sightings;
+  std::vector<std::filesystem::path> folders = {};  // Absolute; one for each announcement.
+  std::vector<SettingStanding> standings = {};
+  ToolkitHistory toolkits = {};
 };
 
 // All the runs on one host in one setting.
@@ -35,7 +41,7 @@ struct HostSummary {
 struct Summary {
   std::vector<std::filesystem::path> campaigns;  // Absolute.
   Tally tally;
-  std::vector<Bug> findings;  // In the order found.
+  std::vector<BugSummary> findings;  // In the order found.
   std::vector<HostSummary> sites;
   size_t pending_hits = 0;
   size_t corpus = 0;  // Programs.
@@ -44,10 +50,6 @@ struct Summary {
 // Campaigns merge as if they had run side by side. A folder that is named twice counts once.
 Summary summarise(std::span<const CampaignFolder> folders);
 Summary summarise(const CampaignFolder& folder);
-
-// Sorted. A toolkit is affected if the bug shows in any of its settings, and fixed if it was tried and shows in none.
-Labels affected_toolkits(const Bug& bug);
-Labels fixed_toolkits(const Bug& bug);
 
 // By feature.
 Counts count_findings(const Summary& summary);
@@ -61,8 +63,5 @@ std::string summary_json(const Summary& summary);
 
 // For each feature: programs generated, programs interpreted, findings.
 std::string features_text(const Summary& summary);
-
-std::string patterns_text(const std::vector<KnownBug>& forms);
-std::string patterns_json(const std::vector<KnownBug>& forms);
 
 }  // namespace warpdiff

@@ -1,6 +1,6 @@
 #include "reports/summary_json.h"
 
-#include "corpus/store/json_forms.h"
+#include "corpus/store/record_json.h"
 
 namespace warpdiff {
 
@@ -62,22 +62,29 @@ json site_record(const HostSummary& site) {
   return record;
 }
 
-json bug_record(const Bug& bug, bool is_merged) {
+json bug_record(const BugSummary& bug, bool is_merged) {
   json record = bug.failure;
   record["id"] = bug.id;
   record["title"] = bug.title;
-  record["stage"] = bug.stage;
+  record["stage"] = bug.explanation.stage;
   record["hits"] = bug.hits;
   record["first_seen_seconds"] = bug.first_seen_seconds;
   record["shown_by"] = bug.shown_by;
   // An absolute path comes out right whichever campaign's folder a script joins it to.
-  record["folder"] = is_merged ? bug.folders.front() : CampaignFolder::folder_of(bug.id);
+  record["folder"] = is_merged ? bug.folders.front() : CampaignFolder::folder_of(bug.folders.front().filename());
   if (is_merged) record["folders"] = bug.folders;
   record["features"] = bug.features;
-  record["toolkits"] = affected_toolkits(bug);
-  record["fixed_in"] = fixed_toolkits(bug);
-  for (const Sighting& sighting : bug.sightings) {
-    record["settings"].emplace_back(setting_record(sighting.setting))["present"] = sighting.is_present;
+  record["toolkits"] = bug.toolkits.affected;
+  record["fixed_in"] = bug.toolkits.fixed;
+  record["absent_from"] = bug.toolkits.before;
+  record["aliases"] = bug.aliases;
+  record["known_as"] = or_null(bug.known_as);
+  record["possibly_related"] = bug.related;
+  record["cases"] = bug.record.cases().size();
+  record["rate"] = bug.rate;
+  record["settings"] = json::array();
+  for (const auto& [setting, standing] : bug.standings) {
+    record["settings"].emplace_back(setting_record(setting))["present"] = standing == Standing::kPresent;
   }
   return record;
 }
@@ -109,16 +116,11 @@ json summary_record(const Summary& summary) {
                  {"sites", json::array()},
                  {"findings", json::array()}};
   for (const HostSummary& site : summary.sites) record["sites"].push_back(site_record(site));
-  for (const Bug& bug : summary.findings) record["findings"].push_back(bug_record(bug, summary.campaigns.size() > 1));
+  for (const BugSummary& bug : summary.findings)
+    record["findings"].push_back(bug_record(bug, summary.campaigns.size() > 1));
   return record;
 }
 
 std::string summary_json(const Summary& summary) { return json_line(summary_record(summary)); }
-
-std::string patterns_json(const std::vector<KnownBug>& forms) {
-  std::string text;
-  for (const KnownBug& form : forms) text += json_line(form);
-  return text;
-}
 
 }  // namespace warpdiff

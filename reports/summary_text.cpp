@@ -68,7 +68,7 @@ std::string loose_ends(const Summary& summary) {
   };
   const Tally& tally = summary.tally;
   uint64_t inherited = total(tally.hits_by_bug);
-  for (const Bug& bug : summary.findings) inherited -= bug.hits;
+  for (const BugSummary& bug : summary.findings) inherited -= bug.hits;
   mention(count_of(tally.coverage, "all"), "Distinct compiler features");
   mention(summary.corpus, "Programs in the corpus");
   if (const uint64_t tried = count_of(tally.mutations, "tried"); tried > 0) {
@@ -76,18 +76,27 @@ std::string loose_ends(const Summary& summary) {
   }
   mention(inherited, "Hits of bugs known from other campaigns");
   mention(summary.pending_hits, "Hits that the next `fuzz` of this folder will examine");
-  mention(count_of(tally.examinations, "dropped"), "Familiar-looking hits dropped unexamined");
+  mention(count_of(tally.examinations, "dropped"), "Hits that an earlier version dropped unexamined");
   mention(count_of(tally.examinations, "flaky"), "Hits that did not repeat (see flaky/)");
   mention(count_of(tally.examinations, "disputed"), "Hits where the interpreter is the suspect (see disputed/)");
   mention(count_of(tally.verdicts, "invalid"), "Invalid programs, which are warpdiff's own fault (see invalid/)");
   return text.empty() ? text : "\n" + text;
 }
 
-std::string toolkits_of(const Bug& bug) {
-  std::string text = fmt::format("{}", fmt::join(affected_toolkits(bug), ","));
-  const Labels fixed = fixed_toolkits(bug);
+std::string toolkits_of(const BugSummary& bug) {
+  std::string text = fmt::format("{}", fmt::join(bug.toolkits.affected, ","));
+  const auto& [affected, fixed, before] = bug.toolkits;
   if (!fixed.empty()) text += fmt::format("{}fixed in {}", text.empty() ? "" : "; ", fmt::join(fixed, ","));
+  if (!before.empty()) text += fmt::format("; not yet in {}", fmt::join(before, ","));
   return text;
+}
+
+std::string relations_of(const BugSummary& bug) {
+  std::vector<std::string> parts;
+  if (!bug.aliases.empty()) parts.push_back(fmt::format("also found as {}", fmt::join(bug.aliases, ", ")));
+  if (!bug.known_as.empty()) parts.push_back("in the catalogue as " + bug.known_as);
+  if (!bug.related.empty()) parts.push_back(fmt::format("possibly related: {}", fmt::join(bug.related, ", ")));
+  return fmt::to_string(fmt::join(parts, "; "));
 }
 
 std::string findings_table(const Summary& summary) {
@@ -95,13 +104,15 @@ std::string findings_table(const Summary& summary) {
   if (count == 0) return "\nNo findings.\n";
   constexpr std::string_view kToolkits = "TOOLKITS";
   size_t width = kToolkits.size();
-  for (const Bug& bug : summary.findings) width = std::max(width, toolkits_of(bug).size());
+  for (const BugSummary& bug : summary.findings) width = std::max(width, toolkits_of(bug).size());
   std::string text = fmt::format("\n{} finding{}, in findings/ID:\n{:<25} {:>6} {:>8}  {:<{}}  {}\n", count,
                                  count == 1 ? "" : "s", "ID", "HITS", "FIRST", kToolkits, width, "TITLE");
-  for (const Bug& bug : summary.findings) {
+  for (const BugSummary& bug : summary.findings) {
     text += on_one_line(fmt::format("{:<25} {:>6} {:>6.0f} s  {:<{}}  {}", bug.id, bug.hits, bug.first_seen_seconds,
                                     toolkits_of(bug), width, bug.title));
     text += '\n';
+    if (const std::string relations = relations_of(bug); !relations.empty())
+      text += "    " + on_one_line(relations) + "\n";
   }
   return text;
 }
@@ -123,23 +134,6 @@ std::string features_text(const Summary& summary) {
                         count_of(findings, name));
   }
   return text;
-}
-
-std::string patterns_text(const std::vector<KnownBug>& forms) {
-  std::string text;
-  for (const KnownBug& form : forms) {
-    for (const Example& example : form.examples) {
-      if (const Labels& shunned = example.cause.shunned; !shunned.empty()) {
-        text += fmt::format("{:<25} Once it repeats, generate no program with all of: {}.\n", form.id,
-                            fmt::join(shunned, ", "));
-      }
-      if (!example.cause.pattern) continue;
-      const Labels& context = example.cause.pattern->context;
-      text += fmt::format("{:<25} {}", form.id, describe_workaround(*example.cause.pattern));
-      text += context.empty() ? "\n" : fmt::format(" Only with: {}.\n", fmt::join(context, ", "));
-    }
-  }
-  return text.empty() ? "No patterns.\n" : text;
 }
 
 }  // namespace warpdiff

@@ -11,12 +11,25 @@
 namespace warpdiff {
 namespace fs = std::filesystem;
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MinedTest, name, bug, features, lists)
+void to_json(nlohmann::json& json, const MinedTest& test) {
+  json = {{"name", test.name},   {"bug", test.bug},     {"features", test.features},
+          {"lists", test.lists}, {"cases", test.cases}, {"aliases", test.aliases}};
+}
+
+void from_json(const nlohmann::json& json, MinedTest& test) {
+  test = {json.at("name"),
+          json.at("bug"),
+          json.at("features").get<CompilerFeatures>(),
+          json.at("lists").get<Names>(),
+          json.value("cases", Names()),
+          json.value("aliases", Names())};
+}
 
 namespace {
 
 constexpr const char* kRecordFile = "suite.json";
 constexpr const char* kTestsFolder = "tests";
+constexpr const char* kCasesFolder = "cases";
 constexpr const char* kListsFolder = "expected-failures";
 constexpr const char* kListHeading = "# The tests that are known to fail with this toolkit, one a line.\n";
 
@@ -49,6 +62,13 @@ fs::path list_for_arch(const std::string& toolkit, int arch) {
 }
 
 }  // namespace
+
+std::vector<fs::path> case_files_of(const fs::path& test) {
+  std::vector<fs::path> files = entries_of(fs::canonical(test).parent_path().parent_path() / kCasesFolder);
+  std::erase_if(files,
+                [&](const fs::path& file) { return file.extension() != ".cu" || file.stem().stem() != test.stem(); });
+  return files;
+}
 
 bool SuiteFolder::is_suite(const fs::path& root) { return fs::is_regular_file(root / kRecordFile); }
 
@@ -88,11 +108,15 @@ void SuiteFolder::add(MinedTest test, const std::string& source) {
   mined_.push_back(std::move(test));
 }
 
-void SuiteFolder::expect_failure(const std::string& bug, const std::string& toolkit, int arch) {
-  const auto test = std::ranges::find(mined_, bug, &MinedTest::bug);
-  if (test == mined_.end() || !fs::exists(file_of(test->name))) return;
+void SuiteFolder::add_case(MinedTest& test, const std::string& id, const std::string& source) const {
+  if (fs::exists(file_of(test.name))) write_file(root_ / kCasesFolder / fmt::format("{}.{}.cu", test.name, id), source);
+  test.cases.insert(id);
+}
+
+void SuiteFolder::expect_failure(MinedTest& test, const std::string& toolkit, int arch) const {
+  if (!fs::exists(file_of(test.name))) return;
   const fs::path list = own_list(toolkit, arch);
-  if (test->lists.insert(list.filename()).second) change_list(list, {test->name}, {});
+  if (test.lists.insert(list.filename()).second) change_list(list, {test.name}, {});
 }
 
 void SuiteFolder::save() const {

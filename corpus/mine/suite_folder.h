@@ -18,7 +18,12 @@ struct MinedTest {
   std::string bug = {};            // A finding's id; empty for a passing test.
   CompilerFeatures features = {};  // Those that it was the first to have.
   Names lists = {};                // The expected-failure lists that it was put on.
+  Names cases = {};                // Of its bug: the ids of those that it has been given.
+  Names aliases = {};
 };
+
+// The further programs of the test in that file.
+std::vector<std::filesystem::path> case_files_of(const std::filesystem::path& test);
 
 // A regression suite's files. Mining only adds to them: whatever is there may have been edited.
 class SuiteFolder {
@@ -32,14 +37,17 @@ class SuiteFolder {
   [[nodiscard]] const std::filesystem::path& root() const { return root_; }
   [[nodiscard]] int arch() const { return arch_; }
   [[nodiscard]] const std::vector<MinedTest>& mined() const { return mined_; }
+  [[nodiscard]] std::vector<MinedTest>& mined() { return mined_; }
   [[nodiscard]] std::filesystem::path file_of(const std::string& test) const;
   [[nodiscard]] std::vector<std::filesystem::path> test_files() const;  // Users' own too.
 
   // Marks the folder as a suite, and writes those of the files that are missing.
   void furnish(const FileSet& files) const;
   void add(MinedTest test, const std::string& source);
+  // A further program that must pass for the test to, unless the test has been deleted.
+  void add_case(MinedTest& test, const std::string& id, const std::string& source) const;
   // Puts a bug's test on the list of that toolkit and architecture, unless it has been there before.
-  void expect_failure(const std::string& bug, const std::string& toolkit, int arch);
+  void expect_failure(MinedTest& test, const std::string& toolkit, int arch) const;
   void save() const;
 
   // The list of a toolkit such as "13.0", relative to the root.

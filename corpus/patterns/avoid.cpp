@@ -102,6 +102,10 @@ Treatment PatternSet::prescribe(const Program& program) const {
     for (const Expr* cut : cuts) treatment[cut] = std::max(treatment[cut], pattern.remedy);
   };
 
+  for (const Variable& global : program.globals) {
+    if (!global.is_restrict) continue;
+    for_each_pattern(kRestrictLabel, [&](const Pattern& pattern) { treatment[&global] = pattern.remedy; });
+  }
   for_each_function(program, [&](const Function& function) {
     if (&function != &program.kernel) {
       for_each_pattern(label_for(function), [&](const Pattern& pattern) { treatment[&function] = pattern.remedy; });

@@ -21,6 +21,7 @@ class PatternSet {
   // What `avoid` would do.
   [[nodiscard]] Treatment prescribe(const Program& program) const;
   [[nodiscard]] bool matches(const Program& program) const { return !prescribe(program).empty(); }
+  [[nodiscard]] const std::vector<Pattern>& patterns() const { return patterns_; }
 
  private:
   std::vector<Pattern> patterns_;

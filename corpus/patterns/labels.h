@@ -11,6 +11,7 @@ namespace warpdiff {
 using Labels = std::set<std::string, std::less<>>;
 
 inline constexpr const char* kConstantLabel = "const";
+inline constexpr const char* kRestrictLabel = "restrict";
 
 // An operation's name, or what kind of value it is.
 std::string label_for(const Expr& expr);

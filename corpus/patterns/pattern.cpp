@@ -52,7 +52,7 @@ int count_cuts(const PatternNode& node) {
 }  // namespace
 
 bool is_well_formed(const Pattern& pattern) {
-  const bool is_opaque = pattern.remedy == Remedy::kOpaque || pattern.remedy == Remedy::kOpaqueLane;
+  const bool is_opaque = hides_a_value(pattern.remedy);
   const PatternNode& tree = pattern.tree;
   return !tree.labels.empty() && tree.operands.empty() != is_opaque && count_cuts(tree) == (is_opaque ? 1 : 0);
 }
@@ -70,6 +70,7 @@ std::string describe_workaround(const Pattern& pattern) {
       return fmt::format("Make {} seem to differ between threads: {} by each thread.", place, kHow);
     case Remedy::kNoUnroll: return fmt::format("Put `#pragma unroll 1` before the {}.", tree);
     case Remedy::kNoInline: return "Declare the device functions `__noinline__`.";
+    case Remedy::kNoRestrict: return "Remove `__restrict__` from the kernel's parameters.";
     case Remedy::kInline: break;
   }
   return "Remove `__noinline__` from the device functions.";

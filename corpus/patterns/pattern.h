@@ -17,11 +17,14 @@ enum class Remedy : uint8_t {
   kNoUnroll,
   kNoInline,
   kInline,
+  kNoRestrict,
 };
 
 // Stored patterns depend on these words.
 inline constexpr auto kRemedyNames =
-    std::to_array<std::string_view>({"opaque", "opaque-lane", "no-unroll", "no-inline", "inline"});
+    std::to_array<std::string_view>({"opaque", "opaque-lane", "no-unroll", "no-inline", "inline", "no-restrict"});
+
+constexpr bool hides_a_value(Remedy remedy) { return remedy == Remedy::kOpaque || remedy == Remedy::kOpaqueLane; }
 
 struct PatternNode {
   // Any one of these; none matches every value. The first is the one that was seen, the others were found by trial.

@@ -28,6 +28,7 @@ bool may_unroll(const Stmt& stmt) {
 
 void treat(Program& program, const Treatment& treatment) {
   if (treatment.empty()) return;
+  for (Variable& global : program.globals) global.is_restrict &= !treatment.contains(&global);
   for_each_function(program, [&](Function& function) {
     for_each_stmt(function.body, [&](Stmt& stmt) {
       // An `if` shares its address with its condition, so the remedy tells which is meant.

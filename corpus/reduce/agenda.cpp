@@ -48,8 +48,8 @@ bool has_unused_declarations(const Program& program) {
 
 }  // namespace
 
-Agenda::Agenda(size_t largest_batch)
-    : call_share_(kCallCost / static_cast<double>(std::min(largest_batch, kTypicalBatch))) {}
+Agenda::Agenda(size_t largest_batch, bool may_slip)
+    : call_share_(kCallCost / static_cast<double>(std::min(largest_batch, kTypicalBatch))), may_slip_(may_slip) {}
 
 void Agenda::begin(const Program& program) {
   program_ = &program;
@@ -85,7 +85,7 @@ bool Agenda::open_next_stage() {
     cleanup = has_unused_declarations(*program_) ? Cleanup::kNothing : Cleanup::kDeclarations;
   }
   for (const Pass& pass : all_passes()) {
-    if (pass.stage != stage) continue;
+    if (pass.stage != stage || (pass.may_slip && !may_slip_)) continue;
     for (Candidate& candidate : candidates_of(*program_, anatomy_, pass, cleanup)) add(std::move(candidate));
   }
   return true;

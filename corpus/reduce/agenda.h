@@ -17,7 +17,7 @@ constexpr double specimen_cost(size_t statements) { return 3 + 0.8 * static_cast
 // It learns from the answers: what removes all that a refused candidate removed will hardly do better.
 class Agenda {
  public:
-  explicit Agenda(size_t largest_batch);
+  Agenda(size_t largest_batch, bool may_slip);
 
   // Starts over with a smaller program, which must outlive the next call of this.
   void begin(const Program& program);
@@ -46,6 +46,7 @@ class Agenda {
   [[nodiscard]] std::pair<bool, double> priority_of(const Entry& entry);
 
   double call_share_;
+  bool may_slip_;
   const Program* program_ = nullptr;
   Anatomy anatomy_;
   size_t stages_opened_ = 0;

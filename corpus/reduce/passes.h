@@ -17,6 +17,7 @@ struct Pass {
   std::string_view name;
   Stage stage;
   void (*edit)(Program& program, Sites& sites);
+  bool may_slip = false;  // It brings in operations that have bugs of their own.
 };
 
 std::span<const Pass> all_passes();
@@ -41,6 +42,7 @@ void replace_by_constants(Program& program, Sites& sites);
 void replace_by_observed_values(Program& program, Sites& sites);
 void simplify_constants(Program& program, Sites& sites);
 void simplify_operations(Program& program, Sites& sites);
+void replace_by_negations(Program& program, Sites& sites);
 void simplify_accesses(Program& program, Sites& sites);
 void scalarise_memory(Program& program, Sites& sites);
 void simplify_declarations(Program& program, Sites& sites);

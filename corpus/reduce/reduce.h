@@ -25,6 +25,7 @@ using StillFails = std::function<std::vector<bool>(std::span<const Specimen>)>;
 struct ReductionLimits {
   size_t largest_batch = 24;  // 1 where failing is dear or spoils its batch, as a crash or a hang does.
   std::function<bool()> should_stop = [] { return false; };  // The best so far is then the result.
+  bool tells_bugs_apart = false;  // The question does, so that passes which could slip to another bug are safe.
 };
 
 // The smallest code found that still fails. It keeps the many inputs, so that it can be experimented on.

@@ -22,7 +22,7 @@ class Reduction {
         still_fails_(still_fails),
         limits_(limits),
         largest_batch_(std::max<size_t>(limits.largest_batch, 1)),
-        agenda_(largest_batch_) {}
+        agenda_(largest_batch_, limits.tells_bugs_apart) {}
 
   Program run() && {
     agenda_.begin(best_);

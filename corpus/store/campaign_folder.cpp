@@ -4,8 +4,6 @@
 
 #include "corpus/store/files.h"
 #include "corpus/store/held_hits.h"
-#include "corpus/store/json_forms.h"
-#include "corpus/triage/naming.h"
 #include "generator/text/text.h"
 
 namespace warpdiff {
@@ -41,8 +39,16 @@ CampaignFolder CampaignFolder::open(const fs::path& root, Warn warn) {
 }
 
 CampaignFolder CampaignFolder::open_or_create(const fs::path& root, Warn warn) {
-  if (is_unused(root)) write_file_durably(root / kMarkerFile, stored_text({{"warpdiff", "campaign"}}));
-  return open(root, std::move(warn));
+  const auto mark = [&] {
+    write_file_durably(root / kMarkerFile, stored_text({{"warpdiff", "campaign"}}, kRecordFormat));
+  };
+  if (is_unused(root)) mark();
+  CampaignFolder campaign = open(root, std::move(warn));
+  // An older warpdiff would overlook the journal, and announce its bugs again.
+  read_record(root / kMarkerFile, [&](const json& record) {
+    if (record.at("format") < kRecordFormat) mark();
+  });
+  return campaign;
 }
 
 fs::path CampaignFolder::folder_of(const std::string& finding_id) { return fs::path("findings") / finding_id; }
@@ -64,32 +70,6 @@ std::vector<RunRecord> CampaignFolder::runs() const {
   return runs;
 }
 
-std::vector<FindingRecord> CampaignFolder::findings() const {
-  std::vector<FindingRecord> records;
-  for (const fs::path& folder : entries_of(root_ / "findings")) {
-    try {
-      records.push_back(read_finding_record(folder));
-    } catch (const InputError& error) {
-      warn_(fmt::format("skipped {}", error.what()));
-    }
-  }
-  std::ranges::stable_sort(records, {}, &FindingRecord::first_seen_seconds);
-  return records;
-}
-
-std::vector<KnownBug> CampaignFolder::forms(const std::function<bool(const std::string&)>& wanted) const {
-  std::vector<KnownBug> forms;
-  for (const fs::path& file : entries_of(root_ / "patterns")) {
-    if (wanted && !wanted(file.filename())) continue;
-    read_unless_damaged(file, [&](const json& record) { forms.push_back(record.get<KnownBug>()); });
-  }
-  return forms;
-}
-
-std::string CampaignFolder::file_name_of(const KnownBug& form) {
-  return fmt::format("{}.{}.json", form.id, short_hash(stored_text(form)));
-}
-
 bool CampaignFolder::is_running(const std::string& run_name) const {
   bool is_alive = false;
   read_unless_damaged(root_ / run_file(run_name),
@@ -97,20 +77,8 @@ bool CampaignFolder::is_running(const std::string& run_name) const {
   return is_alive;
 }
 
-void CampaignFolder::read_unless_damaged(const fs::path& file, const std::function<void(const json&)>& read) const {
-  try {
-    read_record(file, read);
-  } catch (const InputError& error) {
-    if (fs::exists(file)) warn_(fmt::format("skipped {}", error.what()));
-  }
-}
-
 void CampaignFolder::save(const RunRecord& run) const {
-  write_file_durably(root_ / run_file(run.name), stored_text(run));
-}
-
-void CampaignFolder::save(const KnownBug& form) const {
-  write_file_durably(root_ / "patterns" / file_name_of(form), stored_text(form));
+  write_file_durably(root_ / run_file(run.name), stored_text(run, kRecordFormat));
 }
 
 size_t CampaignFolder::count_pending() const { return count_unexamined_hits(root_); }

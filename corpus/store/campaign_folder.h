@@ -2,15 +2,10 @@
 
 #include <filesystem>
 #include <functional>
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
 
-#include "corpus/store/finding_folder.h"
-#include "corpus/store/run_record.h"
-#include "corpus/tally.h"
-#include "corpus/triage/catalog.h"
-#include "corpus/triage/hit.h"
+#include "corpus/store/json_forms.h"
 
 namespace warpdiff {
 
@@ -18,11 +13,9 @@ namespace warpdiff {
 // `warn` and skipped.
 class CampaignFolder {
  public:
-  using Warn = std::function<void(const std::string&)>;
-
   // InputError unless the folder holds a campaign that this version can read.
   static CampaignFolder open(const std::filesystem::path& root, Warn warn);
-  // Also takes a folder that is empty or missing.
+  // For writing: marks it as of the newest format. Also takes a folder that is empty or missing.
   static CampaignFolder open_or_create(const std::filesystem::path& root, Warn warn);
   static bool is_campaign(const std::filesystem::path& root);
 
@@ -33,20 +26,17 @@ class CampaignFolder {
   // Of all runs. Its seconds are those in which at least one was running.
   [[nodiscard]] Tally tally() const { return tally(runs()); }
   [[nodiscard]] Tally tally(std::span<const RunRecord> runs) const;
-  // The one last heard of comes last. With the findings, sightings_of() says where each bug is present or fixed.
+  // The one last heard of comes last.
   [[nodiscard]] std::vector<RunRecord> runs() const;
-  [[nodiscard]] std::vector<FindingRecord> findings() const;  // In the order found.
-  // One example each. `wanted` is asked once about the name of each file.
-  [[nodiscard]] std::vector<KnownBug> forms(const std::function<bool(const std::string&)>& wanted = {}) const;
-  static std::string file_name_of(const KnownBug& form);
   [[nodiscard]] bool is_running(const std::string& run_name) const;
 
-  // Calls `read` on the file's record. A file that is not there, as when another run has taken it, gets no warning.
   void read_unless_damaged(const std::filesystem::path& file,
-                           const std::function<void(const nlohmann::json&)>& read) const;
+                           const std::function<void(const nlohmann::json&)>& read) const {
+    warpdiff::read_unless_damaged(file, warn_, read);
+  }
+  [[nodiscard]] const Warn& warn() const { return warn_; }
 
   void save(const RunRecord& run) const;
-  void save(const KnownBug& form) const;
 
   // Hits that have not been examined yet; see HeldHits.
   [[nodiscard]] size_t count_pending() const;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "corpus/compiler_feature.h"
+#include "corpus/store/json_forms.h"
 #include "corpus/verdict.h"
 
 // A campaign's corpus: the programs that showed a compiler feature first, packed into segments under corpus/.
@@ -34,8 +35,6 @@ size_t count_corpus(const std::filesystem::path& campaign);
 // Goes through a corpus one segment at a time, so that it need not fit in memory. Others may be writing it.
 class CorpusReader {
  public:
-  using Warn = std::function<void(const std::string&)>;
-
   CorpusReader(const std::filesystem::path& campaign, Warn warn);
 
   // A segment with only the entries that this reader has not given yet. Nothing once it has caught up; a later call

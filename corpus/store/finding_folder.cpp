@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "corpus/store/files.h"
-#include "corpus/store/json_forms.h"
+#include "corpus/store/record_json.h"
 #include "generator/ir/usage.h"
 #include "generator/text/text.h"
 
@@ -11,7 +11,6 @@ namespace warpdiff {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr const char* kRecordFile = "finding.json";
 constexpr const char* kReducedFile = "reduced.wd";
 
 std::string neighbour_file(size_t index) { return fmt::format("neighbour-{}.wd", index); }
@@ -27,58 +26,41 @@ std::vector<std::string> feature_names(const Program& program) {
 
 }  // namespace
 
-FileSet stored_files(const Finding& finding, const std::string& shown_by) {
-  const std::optional<Pattern>& pattern = finding.examples.front().cause.pattern;
-  nlohmann::json record = finding.failure;
-  record.update(finding.setting);
-  record.update({{"id", finding.id},
-                 {"title", finding.title},
-                 {"stage", finding.explanation.stage},
-                 {"builds", finding.explanation.builds},
-                 {"workaround", pattern ? describe_workaround(*pattern) : ""},
-                 {"ambiguous", finding.is_ambiguous()},
-                 {"origin", finding.origin},
-                 {"first_seen_seconds", finding.first_seen_seconds},
-                 {"reduction_seconds", finding.reduction_seconds},
-                 {"features", feature_names(finding.reduced)},
-                 {"shown_by", shown_by},
-                 {"position", finding.neighbours.position}});
-  FileSet files = {{kRecordFile, stored_text(record)},
-                   {"original.wd", print(finding.original)},
-                   {kReducedFile, print(finding.reduced)}};
-  for (size_t index = 0; index < finding.neighbours.programs.size(); ++index) {
-    files[neighbour_file(index)] = print(finding.neighbours.programs[index]);
+FileSet stored_files(const Dossier& dossier) {
+  nlohmann::json record = static_cast<const Announcement&>(dossier);
+  record.update({{"ambiguous", dossier.is_ambiguous()},
+                 {"features", feature_names(dossier.reduced)},
+                 {"position", dossier.neighbours.position}});
+  FileSet files = {{kAnnouncementFile, stored_text(record)},
+                   {"original.wd", print(dossier.original)},
+                   {kReducedFile, print(dossier.reduced)}};
+  for (size_t index = 0; index < dossier.neighbours.programs.size(); ++index) {
+    files[neighbour_file(index)] = print(dossier.neighbours.programs[index]);
   }
   return files;
+}
+
+std::string bug_record_text(const Ledger& bug, const std::string& case_id) {
+  nlohmann::json record = bug;
+  record["case"] = case_id;
+  return stored_text(record, kRecordFormat);
 }
 
 void write_finding_folder(const fs::path& folder, const FileSet& files) {
   if (!fs::exists(folder) && create_folder(folder, files)) return;
   for (const auto& [name, text] : files) {
-    if (name != kRecordFile) write_file_durably(folder / name, text);
+    if (name != kAnnouncementFile) write_file_durably(folder / name, text);
   }
-  write_file_durably(folder / kRecordFile, files.at(kRecordFile));
+  write_file_durably(folder / kAnnouncementFile, files.at(kAnnouncementFile));
 }
 
-bool is_finding_folder(const fs::path& folder) { return fs::exists(folder / kRecordFile); }
+bool is_finding_folder(const fs::path& folder) { return fs::exists(folder / kAnnouncementFile); }
 
-FindingRecord read_finding_record(const fs::path& folder) {
-  FindingRecord finding;
-  read_record(folder / kRecordFile, [&](const nlohmann::json& record) {
-    record.get_to(finding.failure);
-    record.get_to(finding.setting);
-    record.at("id").get_to(finding.id);
-    record.at("title").get_to(finding.title);
-    record.at("stage").get_to(finding.stage);
-    record.at("first_seen_seconds").get_to(finding.first_seen_seconds);
-    record.at("features").get_to(finding.features);
-    record.at("shown_by").get_to(finding.shown_by);
-    record.at("position").get_to(finding.position);
-    record.at("origin").get_to(finding.origin);
-    record.at("workaround").get_to(finding.workaround);
-    record.at("builds").get_to(finding.builds);
-  });
-  return finding;
+Announcement read_announcement(const fs::path& folder) {
+  Announcement announcement;
+  read_record(folder / kAnnouncementFile, [&](const nlohmann::json& record) { record.get_to(announcement); });
+  announcement.folder = folder;
+  return announcement;
 }
 
 Program read_reduced(const fs::path& folder) { return read_program(folder / kReducedFile); }

@@ -1,8 +1,8 @@
 #include "corpus/store/held_hits.h"
 
+#include "corpus/hash.h"
 #include "corpus/store/files.h"
 #include "corpus/store/json_forms.h"
-#include "corpus/triage/naming.h"
 
 namespace warpdiff {
 namespace fs = std::filesystem;

@@ -9,63 +9,11 @@ namespace warpdiff {
 
 using nlohmann::json;
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PatternNode, labels, operands, twin, is_cut)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Moment, seconds, programs, hits, bugs, coverage)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Positions, seed, pair_kernel, chain_kernel, mutant)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, first, count)
 
 namespace {
-
-template <typename Enum, size_t kCount>
-Enum enum_named(const json& name, const std::array<std::string_view, kCount>& names) {
-  const auto found = std::ranges::find(names, name.get<std::string>());
-  if (found == names.end()) throw InputError(fmt::format("unknown word {}", name.dump()));
-  return static_cast<Enum>(found - names.begin());
-}
-
-Program program_in(const json& text) { return parse(text.get<std::string>(), "its program"); }
-
-json neighbours_to_json(const Neighbours& neighbours) {
-  json record = {{"position", neighbours.position}, {"neighbours", json::array()}};
-  for (const Program& neighbour : neighbours.programs) record["neighbours"].push_back(print(neighbour));
-  return record;
-}
-
-Neighbours neighbours_from_json(const json& record) {
-  Neighbours neighbours;
-  for (const json& text : record.at("neighbours")) neighbours.programs.push_back(program_in(text));
-  neighbours.position = std::min(record.at("position").get<size_t>(), neighbours.programs.size());
-  return neighbours;
-}
-
-json example_to_json(const Example& example) {
-  json record = {{"program", print(example.program)}, {"construct", example.cause.construct},
-                 {"shunned", example.cause.shunned},  {"instructions", example.fingerprint.instructions},
-                 {"code", example.fingerprint.code},  {"culprit_instructions", example.culprit_instructions},
-                 {"passing", example.passing},        {"grouped_because", example.grouped_because}};
-  if (const auto& pattern = example.cause.pattern) {
-    record["pattern"] = {{"tree", pattern->tree},
-                         {"context", pattern->context},
-                         {"remedy", kRemedyNames[static_cast<size_t>(pattern->remedy)]}};
-  }
-  return record;
-}
-
-Example example_from_json(const json& record) {
-  Example example = {.program = program_in(record.at("program")),
-                     .cause = {.construct = record.at("construct"), .shunned = record.at("shunned").get<Labels>()},
-                     .fingerprint = {record.at("instructions").get<Labels>(), record.at("code")},
-                     .culprit_instructions = record.at("culprit_instructions").get<Labels>(),
-                     .passing = record.at("passing").get<Labels>(),
-                     .grouped_because = record.at("grouped_because")};
-  if (const auto pattern = record.find("pattern"); pattern != record.end()) {
-    example.cause.pattern = {.tree = pattern->at("tree").get<PatternNode>(),
-                             .context = pattern->at("context").get<Labels>(),
-                             .remedy = enum_named<Remedy>(pattern->at("remedy"), kRemedyNames)};
-    if (!is_well_formed(*example.cause.pattern)) throw InputError("its pattern does not fit its remedy");
-  }
-  return example;
-}
 
 // visit(key, member) for each stored member.
 template <typename T, typename Visit>
@@ -132,22 +80,19 @@ void from_json(const json& json, Failure& failure) {
   json.at("build").get_to(failure.build);
 }
 
-void to_json(json& json, const KnownBug& bug) {
-  json = bug.failure;
-  json.update({{"id", bug.id}, {"stage", bug.stage}});
-  for (const Example& example : bug.examples) json["examples"].push_back(example_to_json(example));
+void to_json(json& json, const Neighbours& neighbours) {
+  json = {{"position", neighbours.position}, {"neighbours", json::array()}};
+  for (const Program& neighbour : neighbours.programs) json["neighbours"].push_back(print(neighbour));
 }
 
-void from_json(const json& json, KnownBug& bug) {
-  json.get_to(bug.failure);
-  json.at("id").get_to(bug.id);
-  json.at("stage").get_to(bug.stage);
-  for (const auto& example : json.at("examples")) bug.examples.push_back(example_from_json(example));
+void from_json(const json& json, Neighbours& neighbours) {
+  for (const auto& text : json.at("neighbours")) neighbours.programs.push_back(program_in(text));
+  neighbours.position = std::min(json.at("position").get<size_t>(), neighbours.programs.size());
 }
 
 void to_json(json& json, const Hit& hit) {
   json = hit.failure;
-  json.update(neighbours_to_json(hit.neighbours));
+  json.update(hit.neighbours);
   json.update({{"program", print(hit.specimen.program)}, {"origin", hit.origin}, {"seconds", hit.seconds}});
   if (hit.whole) json["whole"] = print(*hit.whole);
 }
@@ -155,36 +100,8 @@ void to_json(json& json, const Hit& hit) {
 void from_json(const json& json, Hit& hit) {
   std::optional<Specimen> specimen = specimen_of(program_in(json.at("program")));
   if (!specimen) throw InputError("its program has no one right answer");
-  hit = {std::move(*specimen), json.get<Failure>(), json.at("origin"), json.at("seconds"), neighbours_from_json(json)};
+  hit = {std::move(*specimen), json.get<Failure>(), json.at("origin"), json.at("seconds"), json.get<Neighbours>()};
   if (json.contains("whole")) hit.whole = program_in(json.at("whole"));
-}
-
-void to_json(json& json, const Finding& finding) {
-  json = KnownBug{finding.id, finding.failure, finding.explanation.stage, finding.examples};
-  json.update(neighbours_to_json(finding.neighbours));
-  json.update({{"title", finding.title},
-               {"builds", finding.explanation.builds},
-               {"origin", finding.origin},
-               {"first_seen_seconds", finding.first_seen_seconds},
-               {"reduction_seconds", finding.reduction_seconds},
-               {"original", print(finding.original)},
-               {"reduced", print(finding.reduced)}});
-}
-
-void from_json(const json& json, Finding& finding) {
-  auto bug = json.get<KnownBug>();
-  if (bug.examples.empty()) throw InputError("it has no example");
-  finding = {.id = bug.id,
-             .title = json.at("title"),
-             .failure = bug.failure,
-             .explanation = {bug.stage, json.at("builds").get<std::vector<BuildVerdict>>()},
-             .origin = json.at("origin"),
-             .first_seen_seconds = json.at("first_seen_seconds"),
-             .reduction_seconds = json.at("reduction_seconds"),
-             .original = program_in(json.at("original")),
-             .reduced = program_in(json.at("reduced")),
-             .neighbours = neighbours_from_json(json),
-             .examples = std::move(bug.examples)};
 }
 
 void to_json(json& json, const Tally& tally) {
@@ -204,12 +121,25 @@ void to_json(json& json, const RunRecord& run) {
 
 void from_json(const json& json, RunRecord& run) {
   for_each_run_member(run, [&](const char* key, auto& member) { json.at(key).get_to(member); });
+  run.is_first_format = json.at("format") == kFirstFormat;
 }
+
+Program program_in(const json& text) { return parse(text.get<std::string>(), "its program"); }
+
+std::string id_in(const json& text) {
+  const std::string id = text;
+  if (id.empty() || id.starts_with('.') || id.find('/') != std::string::npos) {
+    throw InputError(fmt::format("{} is not an id", text.dump()));
+  }
+  return id;
+}
+
+json or_null(const std::string& text) { return text.empty() ? json() : json(text); }
 
 std::string json_line(const json& record) { return record.dump(-1, ' ', false, json::error_handler_t::replace) + "\n"; }
 
-std::string stored_text(json record) {
-  record["format"] = kStoreVersion;
+std::string stored_text(json record, int format) {
+  record["format"] = format;
   return record.dump(1, ' ', false, json::error_handler_t::replace) + "\n";
 }
 
@@ -217,15 +147,24 @@ void read_record(const std::filesystem::path& file, const std::function<void(con
   const std::string text = read_file(file);
   try {
     const json record = json::parse(text);
-    if (const int format = record.at("format"); format > kStoreVersion) {
+    if (const int format = record.at("format"); format > kRecordFormat) {
       throw InputError(
-          fmt::format("format {} is from a newer warpdiff; this one reads up to {}", format, kStoreVersion));
+          fmt::format("format {} is from a newer warpdiff; this one reads up to {}", format, kRecordFormat));
     }
     read(record);
   } catch (const json::exception& error) {
     throw InputError(fmt::format("{}: damaged: {}", file.string(), error.what()));
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", file.string(), error.what()));
+  }
+}
+
+void read_unless_damaged(const std::filesystem::path& file, const Warn& warn,
+                         const std::function<void(const json&)>& read) {
+  try {
+    read_record(file, read);
+  } catch (const InputError& error) {
+    if (exists(file)) warn(fmt::format("skipped {}", error.what()));
   }
 }
 

@@ -22,13 +22,6 @@ std::string this_host() {
   return system.nodename;
 }
 
-Sighting& sighting_in(const Setting& setting, std::vector<Sighting>& sightings) {
-  const auto found = std::ranges::find_if(sightings, [&](const Sighting& one) {
-    return one.setting.toolkit == setting.toolkit && one.setting.arch == setting.arch && one.setting.gpu == setting.gpu;
-  });
-  return found != sightings.end() ? *found : sightings.emplace_back(Sighting{setting});
-}
-
 }  // namespace
 
 RunRecord new_run(Setting setting, int jobs) {
@@ -51,26 +44,6 @@ void note_sign_of_life(RunRecord& run) {
 bool is_running(const RunRecord& run) {
   if (run.has_ended || run.last_heard < std::time(nullptr) - kLongestSilenceSeconds) return false;
   return run.host != this_host() || kill(run.pid, 0) == 0 || errno != ESRCH;
-}
-
-Sightings sightings_of(std::span<const FindingRecord> findings, std::span<const RunRecord> runs) {
-  Sightings sightings;
-  for (const FindingRecord& finding : findings) sightings[finding.id] = {{finding.setting, true}};
-  for (const RunRecord& run : runs) {
-    for (const auto& [id, is_present] : run.presence) {
-      const auto bug = sightings.find(id);
-      if (bug == sightings.end()) continue;
-      Sighting& sighting = sighting_in(run.setting, bug->second);
-      sighting.is_present = is_present;
-      sighting.hits += count_of(run.tally.hits_by_bug, id);
-    }
-  }
-  return sightings;
-}
-
-std::string describe(const Setting& setting) {
-  return fmt::format("NVRTC {} for sm_{} on {}", setting.toolkit, setting.arch,
-                     setting.gpu.empty() ? "no GPU" : setting.gpu);
 }
 
 }  // namespace warpdiff

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "corpus/store/finding_folder.h"
+#include "corpus/record/sighting.h"
 #include "corpus/tally.h"
 
 namespace warpdiff {
@@ -30,7 +30,8 @@ struct RunRecord {
   uint64_t peak_memory = 0;                          // Of the supervisor, in bytes.
   std::map<std::string, bool> presence;              // By id: whether the bug shows in this setting.
   std::map<std::string, std::vector<Range>> tested;  // The latest ranges, by unit: "seed".
-  Tally tally;  // Its own work and health. Its seconds are on the campaign's clock.
+  Tally tally;                   // Its own work and health. Its seconds are on the campaign's clock.
+  bool is_first_format = false;  // Its presence is then all that was kept of its sightings.
 };
 
 // For this process, starting now.
@@ -41,19 +42,5 @@ void note_sign_of_life(RunRecord& run);
 
 // A good guess, on which nothing but duplicated work may depend.
 bool is_running(const RunRecord& run);
-
-// What is known of a bug in one setting.
-struct Sighting {
-  Setting setting;
-  bool is_present = false;  // Otherwise it is fixed there.
-  uint64_t hits = 0;
-};
-
-// By id. The setting in which a bug was found comes first, and the latest run in each setting decides.
-using Sightings = std::map<std::string, std::vector<Sighting>>;
-Sightings sightings_of(std::span<const FindingRecord> findings, std::span<const RunRecord> runs);
-
-// "NVRTC 13.0 for sm_90 on NVIDIA H100".
-std::string describe(const Setting& setting);
 
 }  // namespace warpdiff

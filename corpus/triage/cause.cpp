@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "corpus/patterns/remedy.h"
+#include "corpus/triage/culprit.h"
 #include "corpus/triage/cure_tree.h"
 #include "corpus/triage/generalise.h"
 #include "corpus/triage/reach.h"
@@ -31,6 +32,8 @@ std::vector<Pattern> construct_patterns(const Program& program) {
   for (const Function& function : program.functions) {
     add({.labels = {label_for(function)}}, function.inlining == Inlining::kNever ? Remedy::kInline : Remedy::kNoInline);
   }
+  if (std::ranges::any_of(program.globals, &Variable::is_restrict))
+    add({.labels = {kRestrictLabel}}, Remedy::kNoRestrict);
   return patterns;
 }
 
@@ -57,16 +60,46 @@ Pattern in_context(Pattern pattern, const Program& program) {
   return pattern;
 }
 
-std::optional<Pattern> expression_cause(const Specimen& reduced, Trial& trial) {
-  for (const Remedy remedy : {Remedy::kOpaque, Remedy::kOpaqueLane}) {
-    const std::optional<CureTree> tree = find_cure_tree(reduced, remedy, trial);
-    if (!tree) continue;
-    const Pattern general = in_context(generalise(*tree, reduced, remedy, trial), reduced.program);
-    const Pattern exact = in_context({.tree = pattern_tree(*tree), .remedy = remedy}, reduced.program);
-    std::vector<Pattern> curing = those_that_cure({general, exact}, reduced, trial);
-    if (!curing.empty()) return std::move(curing.front());
+// `node` is what a pattern has in the tree's place.
+void add_cures(const CureTree& tree, const PatternNode& node, Remedy remedy, std::vector<Cure>& cures) {
+  for (size_t index = 0; index < tree.operands.size(); ++index) {
+    const PatternNode& operand = node.operands[index];
+    const CureTree& branch = tree.operands[index];
+    std::vector<std::string> producer = operand.labels;
+    if (operand.twin != 0) producer = {kRepeatedValue};
+    if (branch.expr->kind == Expr::Kind::kConstant) producer = {constant_label(branch.expr->bits)};
+    if (branch.cures && !producer.empty()) cures.push_back({remedy, node.labels, std::move(producer)});
+    add_cures(branch, operand, remedy, cures);
   }
-  return std::nullopt;
+}
+
+// Remedies at values. Leaves `found` as it is if none cures.
+void try_values(const Specimen& reduced, const Program& witness, Trial& trial, Remedies& found) {
+  const Program& program = reduced.program;
+  for (const Remedy remedy : {Remedy::kOpaque, Remedy::kOpaqueLane}) {
+    CuringValues curing = try_every_value(reduced, remedy, trial);
+    const std::optional<CureTree> tree = cure_tree_of(program, curing.values);
+    if (!tree) continue;
+    // Only in straight-line code can a value be handed to another consumer and stay what it was.
+    const bool may_vary = !trial.is_dear() && constructs_of(program).empty();
+    const CureTree* culprit = may_vary ? find_culprit(*tree, program, curing.values, witness, remedy, trial) : nullptr;
+    const CureTree& blamed = culprit != nullptr ? *culprit : *tree;
+    const Pattern exact = {.tree = pattern_tree(*tree), .remedy = remedy};
+    Pattern general = culprit != nullptr ? Pattern{.tree = pattern_tree_cut_at_root(blamed), .remedy = remedy} : exact;
+    if (!trial.is_dear()) general = with_other_operations(general, blamed, reduced, trial);
+    const std::vector<Pattern> patterns =
+        those_that_cure({in_context(general, program), in_context(exact, program)}, reduced, trial);
+    if (patterns.empty()) continue;
+
+    found.cause.pattern = patterns.front();
+    std::ranges::move(curing.twins, std::back_inserter(found.twins));
+    add_cures(*tree, (culprit != nullptr ? exact : general).tree, remedy, found.cures);
+    if (culprit == nullptr) return;
+    found.culprit_cures = {{remedy, {kAnyConsumer}, general.tree.labels}};
+    add_cures(blamed, general.tree, remedy, found.culprit_cures);
+    found.culprit = with_only_output(program, *culprit->expr);
+    return;
+  }
 }
 
 // A lone constant or load that cures says little: opaque values change all the code around them.
@@ -86,26 +119,40 @@ std::optional<Specimen> worked_round(Specimen specimen, const Pattern& pattern) 
   return specimen;
 }
 
-Cause find_cause(const Specimen& reduced, Trial& trial) {
+Remedies try_remedies(const Specimen& reduced, const Program& witness, Trial& trial) {
   const Program& program = reduced.program;
+  Remedies found;
   std::vector<Pattern> cures = those_that_cure(construct_patterns(program), reduced, trial);
-  Cause cause = {.construct = rare_construct_of(program)};
+  for (const Pattern& pattern : cures) {
+    found.cures.push_back({pattern.remedy, pattern.tree.labels});
+    found.twins.push_back(worked_round(reduced, pattern).value().program);
+  }
   // A crash needs no pattern to be recognised, so its own stays tight and hides no other bug.
-  const bool has_signature = is_grouped_by_signature(trial.failure().outcome.verdict);
+  const bool has_signature = trial.failure().outcome.names_its_bug();
+  const std::string construct = rare_construct_of(program);
+  std::optional<Pattern>& chosen = found.cause.pattern;
   for (const Pattern& pattern : cures) {
     // A bug in a loop is fragile, so that a change to almost any expression cures it by accident.
-    if (!has_signature && is_at_loop(pattern, cause.construct)) return {pattern, cause.construct};
+    if (has_signature || !is_at_loop(pattern, construct)) continue;
+    chosen = pattern;
+    return found;
   }
-  if (cures.empty() || !trial.is_dear()) cause.pattern = expression_cause(reduced, trial);
-  const Labels constructs = constructs_of(program);
-  if (constructs.empty() || (cause.pattern && relates_operations(cause.pattern->tree))) return {cause.pattern};
+  if (cures.empty() || !trial.is_dear()) try_values(reduced, witness, trial, found);
+  if (chosen && relates_operations(chosen->tree)) return found;
+  if (!cures.empty() && cures.back().remedy == Remedy::kNoRestrict) {
+    chosen = cures.back();
+    return found;
+  }
 
-  // Any of these cures may be an accident, so the least of them is taken, and kept to programs just like this one.
-  if (cause.pattern) cures.push_back(*cause.pattern);
-  for (Pattern& pattern : cures) pattern.context = vocabulary_of(program);
-  if (!cures.empty()) cause.pattern = std::ranges::min(cures, {}, reach_of);
-  if (!has_signature) cause.shunned = narrow_context_of(program);
-  return cause;
+  if (!constructs_of(program).empty()) {
+    // Any of these cures may be an accident, so the least of them is taken, and kept to programs just like this one.
+    if (chosen) cures.push_back(*chosen);
+    for (Pattern& pattern : cures) pattern.context = vocabulary_of(program);
+    if (!cures.empty()) chosen = std::ranges::min(cures, {}, reach_of);
+    if (!has_signature) found.cause.excluded = narrow_context_of(program);
+  }
+  if (!chosen) found.cause.excluded = narrow_context_of(program);
+  return found;
 }
 
 }  // namespace warpdiff

@@ -17,24 +17,6 @@ using Cures = std::set<const Expr*>;
 constexpr size_t kMostDearTries = 32;
 constexpr size_t kDeepestTree = 6;
 
-Cures curing_values(const Specimen& reduced, Remedy remedy, Trial& trial) {
-  const std::vector<const Expr*> values = values_of(reduced.program);
-  std::vector<const Expr*> tried;
-  std::vector<Specimen> treated;
-  for (size_t index = 0; index < values.size(); ++index) {
-    if (!can_be_opaque(*values[index]) || (trial.is_dear() && tried.size() == kMostDearTries)) continue;
-    Program& copy = treated.emplace_back(reduced).program;
-    treat(copy, {{values_of(copy)[index], remedy}});
-    tried.push_back(values[index]);
-  }
-  const std::vector<bool> cured = trial.passes(treated);
-  Cures cures;
-  for (size_t index = 0; index < tried.size(); ++index) {
-    if (cured[index]) cures.insert(tried[index]);
-  }
-  return cures;
-}
-
 bool is_operation(const Expr& expr) {
   return expr.kind == Expr::Kind::kApply && !is_sign_change(expr) && !is_opaque(expr);
 }
@@ -144,11 +126,31 @@ std::vector<const Expr*> values_of(const Program& program) {
   return values;
 }
 
-std::optional<CureTree> find_cure_tree(const Specimen& reduced, Remedy remedy, Trial& trial) {
-  TreeBuilder builder(reduced.program, curing_values(reduced, remedy, trial));
+CuringValues try_every_value(const Specimen& reduced, Remedy remedy, Trial& trial) {
+  const std::vector<const Expr*> values = values_of(reduced.program);
+  std::vector<const Expr*> tried;
+  std::vector<Specimen> treated;
+  for (size_t index = 0; index < values.size(); ++index) {
+    if (!can_be_opaque(*values[index]) || (trial.is_dear() && tried.size() == kMostDearTries)) continue;
+    Program& copy = treated.emplace_back(reduced).program;
+    treat(copy, {{values_of(copy)[index], remedy}});
+    tried.push_back(values[index]);
+  }
+  const std::vector<bool> cured = trial.passes(treated);
+  CuringValues curing;
+  for (size_t index = 0; index < tried.size(); ++index) {
+    if (!cured[index]) continue;
+    curing.values.insert(tried[index]);
+    curing.twins.push_back(std::move(treated[index].program));
+  }
+  return curing;
+}
+
+std::optional<CureTree> cure_tree_of(const Program& reduced, const std::set<const Expr*>& curing) {
+  TreeBuilder builder(reduced, curing);
   std::optional<CureTree> best;
   // Operands come before their consumers, so of two trees with the same cures the smaller is kept.
-  for (const Expr* value : values_of(reduced.program)) {
+  for (const Expr* value : values_of(reduced)) {
     if (!is_operation(*value)) continue;
     CureTree tree = builder.tree_at(*value);
     if (count_cures(tree) > (best ? count_cures(*best) : 0)) best = std::move(tree);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "corpus/patterns/pattern.h"
@@ -16,8 +17,16 @@ struct CureTree {
   int twin = 0;
 };
 
-// Tries the remedy at every value. Nothing if no operand of any operation cures.
-std::optional<CureTree> find_cure_tree(const Specimen& reduced, Remedy remedy, Trial& trial);
+// The values of a program at which one remedy cures it, and the program with the remedy at each.
+struct CuringValues {
+  std::set<const Expr*> values;
+  std::vector<Program> twins;
+};
+
+CuringValues try_every_value(const Specimen& reduced, Remedy remedy, Trial& trial);
+
+// Nothing if no operand of any operation cures.
+std::optional<CureTree> cure_tree_of(const Program& reduced, const std::set<const Expr*>& curing);
 
 // The tree as it stands, cut at one edge that cures.
 PatternNode pattern_tree(const CureTree& tree);

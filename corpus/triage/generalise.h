@@ -4,10 +4,7 @@
 
 namespace warpdiff {
 
-// Widens a cure tree into a pattern by trying other consumers, and other operations in each place.
-Pattern generalise(const CureTree& tree, const Specimen& reduced, Remedy remedy, Trial& trial);
-
-// For a pattern that blames a value under any consumer: the program with that value as its only output.
-std::optional<Program> culprit_alone(const Program& reduced, const Pattern& pattern);
+// Tries other operations in each place of the tree that the pattern was made from, and admits those that fail too.
+Pattern with_other_operations(Pattern pattern, const CureTree& tree, const Specimen& reduced, Trial& trial);
 
 }  // namespace warpdiff

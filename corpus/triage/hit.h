@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "corpus/finding.h"
+#include "corpus/record/case.h"
 #include "corpus/reduce/reduce.h"
 
 namespace warpdiff {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "corpus/hash.h"
 #include "generator/ir/usage.h"
-#include "generator/rng.h"
 
 namespace warpdiff {
 namespace {
@@ -25,20 +25,22 @@ std::string what_happened(const Outcome& outcome) {
   return std::string(name_of(outcome.verdict));
 }
 
-std::string circumstances(const Example& example, bool has_signature) {
-  const std::optional<Pattern>& pattern = example.cause.pattern;
-  const Labels constructs = constructs_of(example.program);
-  const Labels families = families_of(example.program);
+std::string circumstances(const Case& shown) {
+  const std::optional<Pattern>& pattern = shown.cause.pattern;
+  const bool has_signature = shown.failure.outcome.names_its_bug();
+  Labels constructs = constructs_of(shown.program);
+  const Labels families = families_of(shown.program);
   const Op* root = pattern ? find_op(pattern->tree.labels.front()) : nullptr;
   std::string text;
-  if (root != nullptr && example.cause.construct.empty() && !has_signature) {
+  if (root != nullptr && shown.cause.excluded.empty() && !has_signature) {
     text = fmt::format(" {} {}", pattern->tree.is_cut ? "when using" : "for", describe_tree(pattern->tree));
     if (root->family() != "cvt") text += " on " + root->name.substr(root->name.rfind('.') + 1);
   } else if (!families.empty() && families.size() <= 2) {
     text = fmt::format(" for {}", fmt::join(families, ", "));
   }
+  if (pattern && pattern->remedy == Remedy::kNoRestrict) constructs.insert("__restrict__");
   if (!constructs.empty()) text += fmt::format(" with {}", fmt::join(constructs, ", "));
-  if (const int cap = register_cap_of(example.program))
+  if (const int cap = register_cap_of(shown.program))
     text += fmt::format(", under -rdc and a cap of {} registers", cap);
   return text;
 }
@@ -49,23 +51,18 @@ std::string headline(const std::string& stage, const Outcome& outcome) {
   return fmt::format("{}: {}", stage, what_happened(outcome));
 }
 
-std::string title_of(const Finding& finding) {
-  return fmt::format("{}{}{}{}", finding.is_ambiguous() ? "[ambiguous] " : "",
-                     headline(finding.explanation.stage, finding.failure.outcome),
-                     circumstances(finding.examples.front(), is_grouped_by_signature(finding.failure.outcome.verdict)),
-                     finding.neighbours.programs.empty() ? "" : ", only beside other kernels");
+std::string title_of(const Case& shown, const std::string& stage, const Outcome& outcome, const Rate& rate) {
+  return fmt::format("{}{}{}{}{}{}", shown.program.returns_before_barriers ? "[ambiguous] " : "",
+                     headline(stage, outcome), circumstances(shown),
+                     shown.neighbours.programs.empty() ? "" : ", only beside other kernels",
+                     rate.is_steady() ? "" : ", ", describe(rate, shown.failure));
 }
 
-std::string id_of(const Finding& finding) {
-  const Outcome& outcome = finding.failure.outcome;
-  const std::string cause = is_grouped_by_signature(outcome.verdict) ? outcome.signature : finding.title;
-  return fmt::format("{}-{}", name_of(outcome.verdict), short_hash(cause));
-}
-
-std::string short_hash(std::string_view text) {
-  uint64_t hash = 0;
-  for (const char letter : text) hash = combine(hash, static_cast<unsigned char>(letter));
-  return fmt::format("{:08x}", hash >> 32);
+std::vector<std::string> ids_for(const Case& shown, const Outcome& outcome) {
+  std::vector<std::string> ids = {shown.kernel.substr(0, 8), shown.kernel, shown.id};
+  if (outcome.names_its_bug()) ids.insert(ids.begin(), short_hash(outcome.signature));
+  for (std::string& id : ids) id = fmt::format("{}-{}", name_of(outcome.verdict), id);
+  return ids;
 }
 
 }  // namespace warpdiff

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "corpus/finding.h"
+#include "corpus/record/case.h"
 
 namespace warpdiff {
 
@@ -10,12 +11,9 @@ namespace warpdiff {
 std::string headline(const std::string& stage, const Outcome& outcome);
 
 // Such as "ptxas: wrong result for min(min(a, neg(b)), c) on i32".
-std::string title_of(const Finding& finding);
+std::string title_of(const Case& shown, const std::string& stage, const Outcome& outcome, const Rate& rate);
 
-// A folder's name, made from the cause alone, so that campaigns which find the same form of a bug agree on it.
-std::string id_of(const Finding& finding);
-
-// Eight hex digits that depend on the text and on nothing else.
-std::string short_hash(std::string_view text);
+// Names for its folder, the best first. They come from its signature or its kernel, so that campaigns tend to agree.
+std::vector<std::string> ids_for(const Case& shown, const Outcome& outcome);
 
 }  // namespace warpdiff

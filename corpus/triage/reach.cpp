@@ -9,9 +9,9 @@ namespace warpdiff {
 namespace {
 
 constexpr int kSampleSize = 512;
-// A remedy leaves the rest of a program to be tested; a program that is shunned is lost whole.
+// A remedy leaves the rest of a program to be tested; a program that is excluded is lost whole.
 constexpr int kMostTreated = kSampleSize / 4;
-constexpr int kMostShunned = kSampleSize / 25;
+constexpr int kMostExcluded = kSampleSize / 25;
 constexpr int kMostWithRareConstruct = kSampleSize / 4;
 
 struct Sampled {
@@ -48,8 +48,6 @@ size_t reach_of(const Pattern& pattern) {
 
 bool is_narrow(const Pattern& pattern) { return reach_of(pattern) <= kMostTreated; }
 
-bool is_very_rare(const std::string& construct) { return count_with({construct}) <= kMostShunned; }
-
 Labels narrow_context_of(const Program& program) {
   Labels context;
   for (const Labels& labels : {constructs_of(program), families_of(program)}) {
@@ -59,10 +57,11 @@ Labels narrow_context_of(const Program& program) {
       // Nearly all that has a rare construct in a function has this too.
       if (label == label_for(Function())) continue;
       context.insert(label);
-      if (context.size() >= 2 && count_with(context) <= kMostShunned) return context;
+      if (context.size() >= 2 && count_with(context) <= kMostExcluded) return context;
     }
   }
-  return {};
+  // An operation that fails all by itself has to go, however often it is generated.
+  return context.size() == 1 && constructs_of(program).empty() ? context : Labels();
 }
 
 std::string rare_construct_of(const Program& program) {

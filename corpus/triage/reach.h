@@ -11,9 +11,9 @@ namespace warpdiff {
 // In how many places it would be applied.
 size_t reach_of(const Pattern& pattern);
 bool is_narrow(const Pattern& pattern);
-bool is_very_rare(const std::string& construct);
 
-// The program's two rarest constructs, with more of its vocabulary until few programs have it all. Empty if many do.
+// The program's two rarest constructs, with more of its vocabulary until few programs have it all. Empty if many do,
+// unless the program is one operation alone.
 Labels narrow_context_of(const Program& program);
 
 // The program's rarest construct, or nothing if none of them is rare.

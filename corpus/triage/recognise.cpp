@@ -1,19 +1,13 @@
 #include "corpus/triage/recognise.h"
 
 namespace warpdiff {
-namespace {
 
-// A crash is recognised without them; more forms only keep generation away from it.
-constexpr size_t kMostFormsOfACrash = 6;
-
-}  // namespace
+int tries_to_be_cured(const Failure& failure) { return failure.needs_running() ? 8 : 1; }
 
 std::vector<std::string> bugs_to_blame(const Hit& hit, const Knowledge& knowledge, const TriageBackend& backend) {
   std::vector<const Knowledge::Entry*> suspects;
-  for (const auto& entry : knowledge.entries) {
-    if (!is_grouped_by_signature(entry->bug.failure.outcome.verdict) && entry->patterns.matches(hit.specimen.program)) {
-      suspects.push_back(entry.get());
-    }
+  for (const Knowledge::Entry& entry : knowledge.entries) {
+    if (entry.signatures.empty() && entry.patterns.matches(hit.specimen.program)) suspects.push_back(&entry);
   }
   std::vector<std::string> ids;
   if (suspects.size() > 1 && hit.failure.outcome.verdict == Verdict::kMismatch) {
@@ -23,26 +17,24 @@ std::vector<std::string> bugs_to_blame(const Hit& hit, const Knowledge& knowledg
         if (suspect != suspects[spared]) suspect->patterns.avoid(all_but_one[spared].program);
       }
     }
-    const std::vector<Outcome> outcomes = backend.test(all_but_one, hit.failure.build, true);
+    const std::vector<Outcome> outcomes = backend.test(all_but_one, hit.failure, 1);
     for (size_t spared = 0; spared < suspects.size(); ++spared) {
-      if (!is_pass(outcomes[spared].verdict)) ids.push_back(suspects[spared]->bug.id);
+      if (!is_pass(outcomes[spared].verdict)) ids.push_back(suspects[spared]->id);
     }
   }
-  if (ids.empty() && !suspects.empty()) ids.push_back(suspects.front()->bug.id);
+  if (ids.empty() && !suspects.empty()) ids.push_back(suspects.front()->id);
   return ids;
 }
 
 std::optional<std::vector<std::string>> recognise(const Hit& hit, const Knowledge& knowledge,
                                                   const TriageBackend& backend) {
-  if (is_grouped_by_signature(hit.failure.outcome.verdict)) {
+  if (hit.failure.outcome.names_its_bug()) {
     const Knowledge::Entry* entry = knowledge.with_signature(hit.failure.outcome);
-    if (entry == nullptr) return std::nullopt;
-    const bool teaches =
-        entry->bug.examples.size() < kMostFormsOfACrash && !entry->patterns.matches(hit.specimen.program);
-    return teaches ? std::nullopt : std::optional(std::vector{entry->bug.id});
+    return entry == nullptr ? std::nullopt : std::optional(std::vector{entry->id});
   }
   Specimen treated = hit.specimen;
-  if (!knowledge.wrong_code.avoid(treated.program) || !is_pass(backend.retest(treated, hit.failure).verdict)) {
+  const int tries = tries_to_be_cured(hit.failure);
+  if (!knowledge.by_cure.avoid(treated.program) || !is_pass(backend.retest(treated, hit.failure, tries).verdict)) {
     return std::nullopt;
   }
   return bugs_to_blame(hit, knowledge, backend);

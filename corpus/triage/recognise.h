@@ -5,10 +5,13 @@
 #include <vector>
 
 #include "corpus/triage/backend.h"
-#include "corpus/triage/catalog.h"
 #include "corpus/triage/hit.h"
+#include "corpus/triage/knowledge.h"
 
 namespace warpdiff {
+
+// One right launch is no cure, as the bug may show only in some.
+int tries_to_be_cured(const Failure& failure);
 
 // The known bugs that account for the whole hit, if that takes no reduction; otherwise nothing.
 std::optional<std::vector<std::string>> recognise(const Hit& hit, const Knowledge& knowledge,

@@ -4,43 +4,28 @@
 
 namespace warpdiff {
 
-int TriageQueue::forms_in(const Waiting& waiting, const KnownBug& bug) {
-  const Outcome& outcome = waiting.hit.failure.outcome;
-  if (is_grouped_by_signature(outcome.verdict) || is_grouped_by_signature(bug.failure.outcome.verdict)) {
-    return outcome == bug.failure.outcome ? static_cast<int>(bug.examples.size()) : 0;
+void TriageQueue::push(Hit hit, const Knowledge& knowledge) {
+  int familiarity = 0;
+  if (!hit.failure.outcome.names_its_bug()) {
+    const Labels vocabulary = vocabulary_of(hit.specimen.program);
+    for (const Knowledge::Entry& entry : knowledge.entries) {
+      for (const CaseRef& known : entry.cases) {
+        familiarity += std::ranges::includes(vocabulary, vocabulary_of(known->program)) ? 1 : 0;
+      }
+    }
   }
-  return static_cast<int>(std::ranges::count_if(bug.examples, [&](const Example& example) {
-    return std::ranges::includes(waiting.vocabulary, vocabulary_of(example.program));
-  }));
-}
-
-Hit TriageQueue::take(std::vector<Waiting>::iterator waiting) {
-  Hit hit = std::move(waiting->hit);
-  waiting_.erase(waiting);
-  return hit;
-}
-
-std::optional<Hit> TriageQueue::push(Hit hit, const Knowledge& knowledge) {
-  Labels vocabulary = vocabulary_of(hit.specimen.program);
-  Waiting& added = waiting_.emplace_back(Waiting{std::move(hit), std::move(vocabulary)});
-  for (const auto& entry : knowledge.entries) added.familiarity += forms_in(added, entry->bug);
-  if (waiting_.size() <= capacity_) return std::nullopt;
-  return take(std::ranges::max_element(waiting_, {}, &Waiting::familiarity));
+  const auto place = std::ranges::upper_bound(waiting_, familiarity, {}, &Waiting::familiarity);
+  waiting_.insert(place, {std::move(hit), familiarity});
 }
 
 std::optional<Hit> TriageQueue::pop() {
-  if (waiting_.empty()) return std::nullopt;
-  Hit taken = take(std::ranges::min_element(waiting_, {}, &Waiting::familiarity));
-  // Its twins should not be examined beside it.
-  for (Waiting& other : waiting_) {
-    const Outcome& outcome = other.hit.failure.outcome;
-    if (is_grouped_by_signature(outcome.verdict) && outcome == taken.failure.outcome) ++other.familiarity;
-  }
-  return taken;
-}
-
-void TriageQueue::note(const KnownBug& form) {
-  for (Waiting& waiting : waiting_) waiting.familiarity += forms_in(waiting, form);
+  const auto next =
+      std::ranges::find_if(waiting_, [&](const Waiting& one) { return !in_hand_.contains(one.hit.failure.outcome); });
+  if (next == waiting_.end()) return std::nullopt;
+  Hit hit = std::move(next->hit);
+  waiting_.erase(next);
+  if (hit.failure.outcome.names_its_bug()) in_hand_.insert(hit.failure.outcome);
+  return hit;
 }
 
 }  // namespace warpdiff

@@ -1,39 +1,32 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <vector>
 
-#include "corpus/triage/catalog.h"
 #include "corpus/triage/hit.h"
+#include "corpus/triage/knowledge.h"
 
 namespace warpdiff {
 
-// Hits that wait to be examined, the least familiar first. Not thread-safe.
+// Hits that wait to be examined, the least familiar first. It drops none. Not thread-safe.
 class TriageQueue {
  public:
-  explicit TriageQueue(size_t capacity) : capacity_(capacity) {}
-
-  // If the queue is full, drops and returns the most familiar hit, which may be this one.
-  std::optional<Hit> push(Hit hit, const Knowledge& knowledge);
+  void push(Hit hit, const Knowledge& knowledge);
+  // None whose signature is being examined: it will be known soon. Call `finish` for each that is given.
   std::optional<Hit> pop();
-
-  // Makes the hits that look like this form of a bug more familiar.
-  void note(const KnownBug& form);
+  void finish(const Hit& hit) { in_hand_.erase(hit.failure.outcome); }
 
   [[nodiscard]] size_t size() const { return waiting_.size(); }
 
  private:
   struct Waiting {
     Hit hit;
-    Labels vocabulary;
-    int familiarity = 0;  // How many known forms it may hold.
+    int familiarity = 0;  // How many known cases it may hold.
   };
 
-  static int forms_in(const Waiting& waiting, const KnownBug& bug);
-  Hit take(std::vector<Waiting>::iterator waiting);
-
-  size_t capacity_;
   std::vector<Waiting> waiting_;
+  std::set<Outcome> in_hand_;
 };
 
 }  // namespace warpdiff

@@ -9,27 +9,22 @@ namespace {
 
 Program using_op(const std::string& op) { return small_kernel("out[0] = " + op + ".u32(in[0], in[1])"); }
 
-Hit hit_on(const std::string& op) { return {{using_op(op)}, {{Verdict::kMismatch}, "O3"}, op}; }
-
-KnownBug bug_in(const std::string& op) { return {op, {{Verdict::kMismatch}, "O3"}, "ptxas", {{using_op(op)}}}; }
-
 TEST(TriageQueue, GivesNewLookingHitsFirst) {
-  Catalog catalog;
-  catalog.learn(bug_in("min"));
-  TriageQueue queue(8);
-  for (const char* op : {"min", "max", "mul"}) queue.push(hit_on(op), *catalog.knowledge());
-  queue.note(bug_in("max"));
-  EXPECT_EQ(queue.pop().value().origin, "mul");
+  const Failure wrong = {{Verdict::kMismatch}, "O3"};
+  const Knowledge knowledge = {.entries = {{"known", {seal({using_op("min"), wrong})}}}};
+  TriageQueue queue;
+  for (const char* op : {"min", "max", "mul"}) queue.push({{using_op(op)}, wrong, op}, knowledge);
+  for (const char* op : {"max", "mul", "min"}) EXPECT_EQ(queue.pop().value().origin, op);
 }
 
-TEST(TriageQueue, DropsTheMostFamiliarWhenFull) {
-  Catalog catalog;
-  catalog.learn(bug_in("min"));
-  TriageQueue queue(2);
-  EXPECT_FALSE(queue.push(hit_on("max"), *catalog.knowledge()));
-  EXPECT_FALSE(queue.push(hit_on("min"), *catalog.knowledge()));
-  EXPECT_EQ(queue.push(hit_on("mul"), *catalog.knowledge()).value().origin, "min");
-  EXPECT_EQ(queue.size(), 2);
+TEST(TriageQueue, HoldsBackASignatureWhileItIsExamined) {
+  TriageQueue queue;
+  for (const char* site : {"here", "here", "there"}) queue.push({{}, {{Verdict::kCompilerCrash, site}}, site}, {});
+  const Hit first = queue.pop().value();
+  EXPECT_EQ(queue.pop().value().origin, "there");
+  EXPECT_FALSE(queue.pop());
+  queue.finish(first);
+  EXPECT_EQ(queue.pop().value().origin, "here");
 }
 
 }  // namespace

@@ -17,19 +17,19 @@ int cost_of(Verdict verdict) {
 
 }  // namespace
 
-Trial::Trial(const TriageBackend& backend, Failure failure, const PatternSet& known)
-    : backend_(backend), failure_(std::move(failure)), known_(known), ration_(kRation) {}
+Trial::Trial(const TriageBackend& backend, Failure failure, const Rate& rate, const PatternSet& known)
+    : backend_(backend), failure_(std::move(failure)), rate_(rate), known_(known), ration_(kRation) {}
 
-std::vector<bool> Trial::where(std::span<const Specimen> specimens, bool (*wanted)(const Outcome&, const Failure&)) {
+std::vector<bool> Trial::where(std::span<const Specimen> specimens, const std::function<bool(const Outcome&)>& wanted) {
   std::vector<bool> answers;
   const size_t module_size = is_dear() ? 1 : kLargestModule;
   while (answers.size() < specimens.size() && ration_ > 0) {
     const auto part = specimens.subspan(answers.size(), std::min(module_size, specimens.size() - answers.size()));
     std::vector<Specimen> treated(part.begin(), part.end());
     for (Specimen& specimen : treated) known_.avoid(specimen.program);
-    for (const Outcome& outcome : backend_.test(treated, failure_.build, !fails_to_compile(failure_.outcome.verdict))) {
+    for (const Outcome& outcome : backend_.test(treated, failure_, tries_for(rate_, failure_))) {
       ration_ -= cost_of(outcome.verdict);
-      answers.push_back(wanted(outcome, failure_));
+      answers.push_back(wanted(outcome));
     }
   }
   answers.resize(specimens.size(), false);
@@ -37,11 +37,13 @@ std::vector<bool> Trial::where(std::span<const Specimen> specimens, bool (*wante
 }
 
 std::vector<bool> Trial::fails(std::span<const Specimen> specimens) {
-  return where(specimens, [](const Outcome& outcome, const Failure& failure) { return outcome == failure.outcome; });
+  return where(specimens, [this](const Outcome& outcome) {
+    return rate_.site_varies ? outcome.verdict == failure_.outcome.verdict : outcome == failure_.outcome;
+  });
 }
 
 std::vector<bool> Trial::passes(std::span<const Specimen> specimens) {
-  return where(specimens, [](const Outcome& outcome, const Failure&) { return is_pass(outcome.verdict); });
+  return where(specimens, [](const Outcome& outcome) { return is_pass(outcome.verdict); });
 }
 
 bool Trial::should_stop() const {

@@ -10,10 +10,11 @@
 namespace warpdiff {
 
 // Asks which programs show one failure. Known bugs are worked round first, so that an answer cannot drift to one of
-// them. Hangs, faults and timeouts are rationed, because each stalls the GPU or a core.
+// them. Hangs, faults and timeouts are rationed, because each stalls the GPU or a core. An unsteady failure gets
+// several tries.
 class Trial {
  public:
-  Trial(const TriageBackend& backend, Failure failure, const PatternSet& known);
+  Trial(const TriageBackend& backend, Failure failure, const Rate& rate, const PatternSet& known);
 
   // Once the ration is spent, both say no to everything.
   std::vector<bool> fails(std::span<const Specimen> specimens);
@@ -28,10 +29,11 @@ class Trial {
   [[nodiscard]] ReductionLimits limits() const;
 
  private:
-  std::vector<bool> where(std::span<const Specimen> specimens, bool (*wanted)(const Outcome&, const Failure&));
+  std::vector<bool> where(std::span<const Specimen> specimens, const std::function<bool(const Outcome&)>& wanted);
 
   const TriageBackend& backend_;
   Failure failure_;
+  Rate rate_;
   const PatternSet& known_;
   int ration_;
   Stopwatch spent_;

@@ -6,7 +6,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "corpus/triage/naming.h"
+#include "corpus/hash.h"
 #include "generator/embedded.h"
 #include "generator/ir/names.h"
 #include "generator/text/text.h"
@@ -49,17 +49,18 @@ FileSet project_files() {
   return files;
 }
 
-std::string bug_test_name(const FindingRecord& finding) {
+std::string bug_test_name(const Announcement& finding) {
   return fmt::format("{}{}", fmt::join(words_of(finding.id), "-"),
                      hint_from(finding.title.substr(finding.title.find(':') + 1)));
 }
 
-std::vector<std::string> bug_test_comment(const FindingRecord& finding, const Program& reduced) {
+std::vector<std::string> bug_test_comment(const BugSummary& finding, const Program& reduced) {
   const Setting& setting = finding.setting;
   std::vector<std::string> lines = {
       finding.title, "",
       fmt::format("Fails while this bug is present. Found as {} with CUDA {} for sm_{}{}.", finding.id, setting.toolkit,
                   setting.arch, setting.gpu.empty() ? "" : " on " + setting.gpu)};
+  if (!finding.aliases.empty()) lines.push_back(fmt::format("Also found as {}.", fmt::join(finding.aliases, ", ")));
   if (fails_to_compile(finding.failure.outcome.verdict)) lines.emplace_back("Compiling it is the whole test.");
   if (reduced.returns_before_barriers) {
     lines.emplace_back(

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "corpus/finding.h"
+#include "corpus/record/announcement.h"
 #include "generator/ir/target.h"
 #include "generator/launch/launch.h"
 
@@ -17,6 +17,7 @@ struct TestSettings {
   bool through_nvrtc = false;
   std::vector<std::string> flags = {};
   Target needs = {};
+  int tries = 1;  // It passes only if all of so many do.
   bool operator==(const TestSettings&) const = default;
 };
 

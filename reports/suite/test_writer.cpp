@@ -27,6 +27,7 @@ std::string comment_line(std::string text) {
 std::string settings_lines(const TestSettings& settings) {
   std::string text = fmt::format("// Verdict: {}\n// Compiler: {}\n// Flags: {}\n", name_of(settings.verdict),
                                  settings.through_nvrtc ? "nvrtc" : "nvcc", fmt::join(settings.flags, " "));
+  if (settings.tries > 1) text += fmt::format("// Tries: {}\n", settings.tries);
   const int arch = settings.needs.arch;
   const int toolkit = settings.needs.toolkit;
   std::vector<std::string> needs;

@@ -7,6 +7,7 @@
 
 #include "corpus/stopwatch.h"
 #include "generator/ir/walk.h"
+#include "reports/summary.h"
 #include "runner/bench/footprint.h"
 #include "runner/campaign/interrupt.h"
 #include "runner/campaign/job_pool.h"
@@ -88,7 +89,7 @@ CampaignRun measure_campaign(const CampaignOptions& options) {
            .statements = total(tally.statements),
            .busy_seconds = seconds_in(std::string(options.sources.front()->strategy)) + seconds_in("triage"),
            .reduction_seconds = seconds_in("triage"),
-           .bugs = folder.findings().size()},
+           .bugs = summarise(folder).findings.size()},
           std::move(tally)};
 }
 

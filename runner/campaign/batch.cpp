@@ -1,5 +1,7 @@
 #include "runner/campaign/batch.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "corpus/stopwatch.h"
@@ -17,6 +19,24 @@ void count_features(const FeatureSet& features, Counts& counts) {
     if (features.has(row.feature)) ++counts[std::string(row.name)];
   }
 }
+
+void count_program(const Subject& subject, const std::string& strategy, Tally& tally) {
+  const auto& [program, features] = subject.generated;
+  ++tally.programs[strategy];
+  tally.statements[strategy] += count_statements(program);
+  tally.live_statements[strategy] += count_live_statements(program);
+  count_features(features, tally.generated);
+  if (subject.expected) count_features(features, tally.interpreted);
+}
+
+// A wrong value that shows only in some launches must not be taken for one that needs its neighbours.
+constexpr int kLaunchesAlone = 32;
+
+// The builds that a program was given to, and what each made of it.
+struct Opinions {
+  std::vector<const BuildMode*> builds;
+  std::vector<Observation> observations;
+};
 
 bool fails_beside(const Hit& hit, const Neighbours& neighbours, Harness& harness) {
   const Watch watch = {.execute = !fails_to_compile(hit.failure.outcome.verdict)};
@@ -46,7 +66,10 @@ void keep_needed(Neighbours neighbours, Hit& hit, Harness& harness) {
 // Slices a wrong value down to the outputs that are wrong, if it survives that. False if it is not wrong alone.
 bool cut_down(Hit& hit, const Outputs& expected, Harness& harness) {
   const Observation alone = harness.observe(hit.specimen.program, {}, mode_named(hit.failure.build), {.outputs = true});
-  if (alone.against(hit.specimen.expected) != hit.failure.outcome) return false;
+  if (alone.against(hit.specimen.expected) != hit.failure.outcome) {
+    return harness.observe(hit.specimen.program, {}, mode_named(hit.failure.build), {.launches_each = kLaunchesAlone})
+               .against(hit.specimen.expected) == hit.failure.outcome;
+  }
   if (auto slice = specimen_of(slice_to_wrong_outputs(hit.specimen.program, expected, alone.outputs))) {
     Hit sliced = {std::move(*slice), hit.failure, hit.origin};
     sliced.whole = hit.specimen.program;
@@ -70,18 +93,22 @@ Neighbours neighbours_of(size_t position, const std::vector<Subject>& subjects) 
 }
 
 // The build that batches skip is made only for a program that the others get wrong.
-Failure judge_in_all_builds(const Program& program, const Interpretation& reference,
-                            std::vector<Observation> observations, Harness& harness) {
+Failure judge_in_all_builds(const Program& program, const Interpretation& reference, Opinions opinions,
+                            Harness& harness) {
+  auto& [builds, observations] = opinions;
   const Testbed& testbed = harness.testbed();
-  Failure failure = judge(reference, testbed.bulk_builds(), observations).failure;
-  if (is_pass(failure.outcome.verdict) || observations.size() == testbed.builds.size()) return failure;
-  observations.insert(observations.begin(), harness.observe(program, {}, *testbed.builds.front()));
-  return judge(reference, testbed.builds, observations).failure;
+  Failure failure = judge(reference, builds, observations).failure;
+  // The few builds that it was given to may all refuse it for a bug that they share.
+  const bool is_in_doubt = failure.outcome.verdict == Verdict::kInvalid || testbed.checks_by_reference;
+  if (is_pass(failure.outcome.verdict) || !is_in_doubt || builds.front() == testbed.builds.front()) return failure;
+  builds.insert(builds.begin(), testbed.builds.front());
+  observations.insert(observations.begin(), harness.observe(program, {}, *builds.front()));
+  return judge(reference, builds, observations).failure;
 }
 
-// One observation for each of the testbed's bulk builds.
-Verdict settle(size_t position, const std::vector<Subject>& subjects, std::vector<Observation> observations,
-               Harness& harness, BatchResult& result) {
+Verdict settle(size_t position, const std::vector<Subject>& subjects, Opinions opinions, Harness& harness,
+               BatchResult& result) {
+  std::vector<Observation>& observations = opinions.observations;
   const Subject& subject = subjects[position];
   std::optional<Neighbours> module;
   for (Observation& observation : observations) {
@@ -99,7 +126,7 @@ Verdict settle(size_t position, const std::vector<Subject>& subjects, std::vecto
   const Interpretation reference = interpret(subject.generated.program);
   result.tally.phase_microseconds["interpreter"] += interpreting.microseconds();
   if (!subject.expected) count_features(subject.generated.features, result.tally.interpreted);
-  const Failure failure = judge_in_all_builds(subject.generated.program, reference, std::move(observations), harness);
+  const Failure failure = judge_in_all_builds(subject.generated.program, reference, std::move(opinions), harness);
   const Verdict verdict = failure.outcome.verdict;
   if (verdict == Verdict::kInvalid) result.invalid.push_back(subject);
   if (!is_bug(verdict)) return verdict;
@@ -114,37 +141,42 @@ Verdict settle(size_t position, const std::vector<Subject>& subjects, std::vecto
 
 }  // namespace
 
-BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& strategy, Harness& harness) {
+BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& strategy, Harness& harness,
+                       const std::vector<Exclusion>& exclusions) {
   BatchResult result;
   Tally& tally = result.tally;
-  std::vector<const Program*> programs;
-  for (const Subject& subject : subjects) {
-    programs.push_back(&subject.generated.program);
-    tally.statements[strategy] += count_statements(*programs.back());
-    tally.live_statements[strategy] += count_live_statements(*programs.back());
-    count_features(subject.generated.features, tally.generated);
-    if (subject.expected) count_features(subject.generated.features, tally.interpreted);
-  }
-  std::vector<std::vector<Observation>> by_program(subjects.size());
+  std::vector<Opinions> by_program(subjects.size());
   result.readings.resize(subjects.size());
   LaunchCache launches;
   for (const BuildMode* mode : harness.testbed().bulk_builds()) {
+    ModuleMembers given;
+    for (size_t position = 0; position < subjects.size(); ++position) {
+      const Program& program = subjects[position].generated.program;
+      if (is_excluded(program, exclusions, mode->name)) {
+        ++tally.health[fmt::format("programs kept from build {} for a known bug", mode->name)];
+        continue;
+      }
+      given.programs.push_back(&program);
+      given.indices.push_back(position);
+    }
     const Watch watch = {.in_bulk = true,
                          .tally = &tally,
                          .features = mode == &measured_build(harness.testbed()),
                          .launches = &launches};
-    std::vector<Observation> observations = harness.observe(programs, *mode, watch);
-    for (size_t position = 0; position < subjects.size(); ++position) {
-      if (watch.features) result.readings[position].features = std::move(observations[position].features);
-      by_program[position].push_back(std::move(observations[position]));
+    auto position = given.indices.begin();
+    for (Observation& observation : harness.observe(given.programs, *mode, watch)) {
+      if (watch.features) result.readings[*position].features = std::move(observation.features);
+      by_program[*position].builds.push_back(mode);
+      by_program[*position++].observations.push_back(std::move(observation));
     }
   }
   for (size_t position = 0; position < subjects.size(); ++position) {
+    if (by_program[position].builds.empty()) continue;
+    count_program(subjects[position], strategy, tally);
     const Verdict verdict = settle(position, subjects, std::move(by_program[position]), harness, result);
     result.readings[position].verdict = verdict;
     ++tally.verdicts[std::string(name_of(verdict))];
   }
-  tally.programs[strategy] = subjects.size();
   tally.hits[strategy] = result.hits.size();
   return result;
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "corpus/triage/hit.h"
+#include "corpus/triage/knowledge.h"
 #include "generator/gen/generate.h"
 #include "runner/harness/harness.h"
 
@@ -18,7 +19,7 @@ struct Subject {
 
 // What became of one subject.
 struct Reading {
-  Verdict verdict;
+  Verdict verdict = Verdict::kInvalid;  // Also for one that no build was given.
   CompilerFeatures features;
 };
 
@@ -29,7 +30,9 @@ struct BatchResult {
   std::vector<Reading> readings;  // In order.
 };
 
-// Builds the programs as one module in each of the testbed's bulk builds, runs them and judges the results.
-BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& strategy, Harness& harness);
+// Builds the programs as one module in each of the testbed's bulk builds, runs them and judges the results. A
+// program that is excluded from a build is checked against the interpreter instead.
+BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& strategy, Harness& harness,
+                       const std::vector<Exclusion>& exclusions = {});
 
 }  // namespace warpdiff

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "corpus/record/ledger.h"
 #include "corpus/store/campaign_folder.h"
 #include "runner/campaign/sources.h"
 #include "runner/harness/testbed.h"
@@ -18,7 +19,7 @@ struct CampaignOptions {
   std::optional<double> seconds;  // With neither limit, it runs until interrupted.
   std::optional<uint64_t> programs;
   std::optional<uint64_t> seed;  // Otherwise it goes on from the folder's other runs, or starts anywhere.
-  std::vector<CampaignFolder> known;
+  Ledger known;                  // Bugs that are avoided, and not announced.
   bool avoid = true;
   Labels not_avoided;
   std::string on_finding;  // A shell command.

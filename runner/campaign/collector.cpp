@@ -6,8 +6,7 @@
 
 namespace warpdiff {
 
-Collector::Collector(const std::filesystem::path& campaign, const CoverageKey& coverage_key,
-                     const CorpusReader::Warn& warn)
+Collector::Collector(const std::filesystem::path& campaign, const CoverageKey& coverage_key, const Warn& warn)
     : warn_(warn), reader_(campaign, warn), writer_(campaign, coverage_key), coverage_(coverage_key) {
   exchange();
 }

@@ -11,7 +11,7 @@ namespace warpdiff {
 class Collector {
  public:
   // Reads the corpus. Compiles nothing.
-  Collector(const std::filesystem::path& campaign, const CoverageKey& coverage_key, const CorpusReader::Warn& warn);
+  Collector(const std::filesystem::path& campaign, const CoverageKey& coverage_key, const Warn& warn);
 
   // How many features were new to the campaign.
   size_t collect(const std::string& strategy, const std::vector<Subject>& subjects, const BatchResult& result);
@@ -22,7 +22,7 @@ class Collector {
   [[nodiscard]] Counts counts() const;
 
  private:
-  CorpusReader::Warn warn_;
+  Warn warn_;
 
   std::mutex files_mutex_;
   CorpusReader reader_;

@@ -9,6 +9,7 @@
 namespace warpdiff {
 namespace {
 
+// While so many hits wait, no more are looked for.
 constexpr size_t kMostWaitingHits = 256;
 constexpr double kTriageShare = 0.25;
 // So long before a time limit, hits get every core that they can use.
@@ -26,18 +27,12 @@ Shard::Shard(CampaignOptions options, Shared shared, std::span<const RunRecord> 
       shared_(shared),
       record_(new_run(options_.testbeds.front().setting(), options_.jobs)),
       strategies_(shared.folder, options_, [this](const std::string& news) { shared_.console.say(news); }),
-      desk_(shared.folder, record_, options_.not_avoided,
-            {.say = [this](const std::string& news) { shared_.console.say(news); },
-             .on_form =
-                 [this](const KnownBug& form) {
-                   const std::scoped_lock lock(mutex_);
-                   waiting_.note(form);
-                 },
-             .on_bug = [this](const Finding& finding) { hear_of_bug(finding); }}),
+      triage_(shared.folder, record_, options_.known, options_.not_avoided,
+              {.say = [this](const std::string& news) { shared_.console.say(news); },
+               .on_bug = [this](const Announcement& finding) { hear_of_bug(finding); }}),
       leases_(shared.folder, earlier, record_.setting, options_.sources, options_.seed),
       tally_{.executed = options_.testbeds.front().gpu.has_value(),
-             .pair_kernels_a_pass = strategies_.pair_kernels_a_pass()},
-      waiting_(kMostWaitingHits) {
+             .pair_kernels_a_pass = strategies_.pair_kernels_a_pass()} {
   save();
   const size_t gpus = options_.testbeds.size();
   shared_.console.say(fmt::format("fuzzing {}{} with {} jobs, from {} {}", describe(record_.setting),
@@ -63,41 +58,48 @@ Shard::Step Shard::step(Harness& harness) {
 Shard::Step Shard::do_next(Harness& harness) {
   std::unique_lock lock(mutex_);
   const bool has_programs_left = shared_.allowance.has_programs_left();
-  if (!is_catching_up_ && (!since_caught_up_ || (has_programs_left && since_caught_up_->seconds() >= kNewsSeconds))) {
+  const bool are_chores_done = triage_.are_chores_done();
+  const bool has_news = !since_caught_up_ || (has_done_chores_ && are_chores_done) ||
+                        (has_programs_left && since_caught_up_->seconds() >= kNewsSeconds);
+  if (has_news && !is_catching_up_) {
     is_catching_up_ = true;
+    has_done_chores_ = false;
     lock.unlock();
     catch_up(harness);
-  } else if (!since_caught_up_) {
-    return Step::kIdle;
-  } else if (const std::optional<Hit> hit = is_triage_due() ? waiting_.pop() : std::nullopt) {
+  } else if (const std::optional<Chore> chore =
+                 is_triage_due() && !stop_after(0)() ? triage_.take_chore() : std::nullopt) {
+    ++examining_;
+    has_done_chores_ = true;
+    lock.unlock();
+    triage([&](Tally&) { triage_.do_chore(*chore, harness, stop_after(kGraceSeconds), shared_.allowance.now()); });
+  } else if (const std::optional<Hit> hit = is_triage_due() && are_chores_done ? waiting_.pop() : std::nullopt) {
     ++examining_;
     lock.unlock();
-    triage(*hit, harness);
-  } else if (has_programs_left) {
+    triage([&](Tally& done) { examine(*hit, harness, done); });
+    lock.lock();
+    waiting_.finish(*hit);
+  } else if (has_programs_left && waiting_.size() < kMostWaitingHits) {
     ++fuzzing_;
     lock.unlock();
     fuzz(harness);
   } else {
-    return fuzzing_ > 0 ? Step::kIdle : Step::kFinished;
+    return has_programs_left || is_catching_up_ || fuzzing_ + examining_ > 0 ? Step::kIdle : Step::kFinished;
   }
   return Step::kWorked;
 }
 
 void Shard::catch_up(Harness& harness) {
   std::unique_lock lock(mutex_);
-  const bool is_first = !since_caught_up_;
-  const size_t room = kMostWaitingHits - waiting_.size();
+  const size_t room = kMostWaitingHits - std::min(kMostWaitingHits, waiting_.size());
   lock.unlock();
+  triage_.catch_up();
   try {
-    desk_.catch_up(harness);
-    for (const CampaignFolder& known : options_.known) {
-      if (is_first) desk_.recall(known, harness);
-    }
+    triage_.file_orphans(harness);
   } catch (const OutOfMemory&) {
     skip_for_lack_of_memory();
   }
   for (Hit& hit :
-       desk_.held().adopt(room, [&](const Failure& failure) { return harness.testbed().can_show(failure); })) {
+       triage_.held().adopt(room, [&](const Failure& failure) { return harness.testbed().can_show(failure); })) {
     enqueue(std::move(hit));
   }
   lock.lock();
@@ -105,9 +107,15 @@ void Shard::catch_up(Harness& harness) {
   is_catching_up_ = false;
 }
 
+ShouldStop Shard::stop_after(double grace) const {
+  return [this, grace] { return shared_.allowance.must_stop(grace); };
+}
+
 bool Shard::is_triage_due() const {
   const Allowance& allowance = shared_.allowance;
-  if (allowance.is_past_limit_by(-kCatchUpSeconds) || !allowance.has_programs_left()) return true;
+  if (allowance.is_past_limit_by(-kCatchUpSeconds) || !allowance.has_programs_left() ||
+      waiting_.size() >= kMostWaitingHits)
+    return true;
   if (options_.jobs > 1) return examining_ < std::max(1.0, kTriageShare * options_.jobs);
   return static_cast<double>(count_of(tally_.core_milliseconds, "triage")) <=
          kTriageShare * 1000 * allowance.run_seconds();
@@ -140,58 +148,59 @@ void Shard::fuzz(Harness& harness) {
 Tally Shard::test(const Claim& claim, Harness& harness) {
   const Stopwatch spent;
   const std::string strategy(claim.source->strategy);
-  const auto knowledge = options_.avoid ? desk_.knowledge() : std::make_shared<const Knowledge>();
+  const auto knowledge = options_.avoid ? triage_.knowledge() : std::make_shared<const Knowledge>();
   Tally making;
   const std::vector<Subject> subjects = strategies_.make(claim, *knowledge, making);
   making.phase_microseconds["generation"] = spent.microseconds();
-  BatchResult result = test_batch(subjects, strategy, harness);
+  BatchResult result = test_batch(subjects, strategy, harness, knowledge->not_to_build);
   result.tally.add(making);
   for (const Subject& subject : result.invalid) {
     shared_.folder.set_aside("invalid", subject.origin, subject.generated.program);
   }
   const std::optional<Gpu> gpu = harness.testbed().gpu;
-  for (const Hit& hit : result.hits) take_in(hit, gpu ? &*gpu : nullptr, harness, result.tally);
+  std::vector<Hit> accounted_for;
+  for (Hit hit : result.hits) {
+    if (take_in(hit, gpu ? &*gpu : nullptr, harness, result.tally)) {
+      triage_.held().hold(hit);
+      enqueue(std::move(hit));
+    } else if (options_.avoid && hit.failure.outcome.names_its_bug()) {
+      accounted_for.push_back(std::move(hit));
+    }
+  }
   strategies_.learn(claim, subjects, result, spent.seconds());
   result.tally.core_milliseconds[strategy] = spent.milliseconds();
+  const Stopwatch learning;
+  for (const Hit& hit : accounted_for) triage_.improve_avoidance(hit, harness, stop_after(0));
+  result.tally.core_milliseconds["triage"] = learning.milliseconds();
   return std::move(result.tally);
 }
 
-void Shard::take_in(Hit hit, const Gpu* seen_on, Harness& harness, Tally& tally) {
+bool Shard::take_in(Hit& hit, const Gpu* seen_on, Harness& harness, Tally& tally) {
   hit.seconds = shared_.allowance.now();
-  if (seen_on != nullptr && desk_.disprove(hit, *seen_on, harness, tally)) {
-    const std::string verdict(name_of(hit.failure.outcome.verdict));
-    if (count_of(tally.verdicts, verdict) <= 1) {
-      tally.verdicts.erase(verdict);
-    } else {
-      --tally.verdicts[verdict];
-    }
-    ++tally.verdicts[std::string(name_of(Verdict::kFlaky))];
-  } else if (!desk_.recognise(hit, harness, tally)) {
-    desk_.held().hold(hit);
-    enqueue(std::move(hit));
+  if (seen_on == nullptr || !triage_.disprove(hit, *seen_on, harness, tally))
+    return !triage_.recognise(hit, harness, tally);
+  const std::string verdict(name_of(hit.failure.outcome.verdict));
+  if (count_of(tally.verdicts, verdict) <= 1) {
+    tally.verdicts.erase(verdict);
+  } else {
+    --tally.verdicts[verdict];
   }
+  ++tally.verdicts[std::string(name_of(Verdict::kFlaky))];
+  return false;
 }
 
 void Shard::enqueue(Hit hit) {
-  std::unique_lock lock(mutex_);
-  const std::optional<Hit> dropped = waiting_.push(std::move(hit), *desk_.knowledge());
-  if (!dropped) return;
-  ++tally_.examinations["dropped"];
-  lock.unlock();
-  desk_.held().settle(*dropped);
+  const std::scoped_lock lock(mutex_);
+  waiting_.push(std::move(hit), *triage_.knowledge());
 }
 
-void Shard::triage(const Hit& hit, Harness& harness) {
+void Shard::triage(const std::function<void(Tally&)>& work) {
   const Stopwatch spent;
   Tally done;
-  const double grace = desk_.knowledge()->is_new_signature(hit.failure.outcome) ? kNewCrashGraceSeconds : kGraceSeconds;
   try {
-    desk_.examine(
-        hit, harness, [&] { return shared_.allowance.must_stop(grace); }, done);
+    work(done);
   } catch (const OutOfMemory&) {
-    skip_for_lack_of_memory();
-    desk_.held().settle(hit);
-    ++done.examinations["dropped"];
+    skip_for_lack_of_memory();  // A hit stays on the disk for another run.
   }
   done.core_milliseconds["triage"] = spent.milliseconds();
   const std::scoped_lock lock(mutex_);
@@ -199,7 +208,12 @@ void Shard::triage(const Hit& hit, Harness& harness) {
   --examining_;
 }
 
-void Shard::hear_of_bug(const Finding& finding) {
+void Shard::examine(const Hit& hit, Harness& harness, Tally& tally) {
+  const bool is_new_crash = triage_.knowledge()->is_new_signature(hit.failure.outcome);
+  triage_.examine(hit, harness, stop_after(is_new_crash ? kNewCrashGraceSeconds : kGraceSeconds), tally);
+}
+
+void Shard::hear_of_bug(const Announcement& finding) {
   shared_.hook.start(shared_.folder.root() / CampaignFolder::folder_of(finding.id));
   Tally done;
   strategies_.hear_of_bug(finding, done);
@@ -221,8 +235,9 @@ void Shard::count(const Tally& done) {
 }
 
 Shard::Progress Shard::progress() const {
-  Progress progress = {
-      .bugs = desk_.knowledge()->entries.size(), .share_of_pairs = pairs_done(), .split = strategies_.describe_split()};
+  Progress progress = {.bugs = triage_.knowledge()->entries.size(),
+                       .share_of_pairs = pairs_done(),
+                       .split = strategies_.describe_split()};
   const std::scoped_lock lock(mutex_);
   progress.programs = total(tally_.programs);
   progress.hits = total(tally_.hits);
@@ -232,7 +247,8 @@ Shard::Progress Shard::progress() const {
 
 void Shard::save() {
   strategies_.save();
-  const size_t bugs = entries_of(shared_.folder.root() / CampaignFolder::folder_of("")).size();
+  const auto is_own = [](const Bug& bug) { return bug.is_announced() && !bug.first().is_foreign; };
+  const auto bugs = static_cast<uint64_t>(std::ranges::count_if(triage_.knowledge()->bugs, is_own));
   std::unique_lock lock(mutex_);
   strategies_.note_state(tally_);
   tally_.seconds = shared_.allowance.now();
@@ -242,16 +258,17 @@ void Shard::save() {
   if (const auto& cards = options_.testbeds.front().cards) record_.tally.add({.health = cards->health()});
   record_.tally.next = leases_.next();
   record_.tested = leases_.tested();
-  record_.presence = desk_.presence();
+  record_.presence = triage_.presence();
   note_sign_of_life(record_);
   shared_.folder.save(record_);
 }
 
 void Shard::end() {
-  desk_.held().release();
+  triage_.held().release();
   leases_.give_back_unused();
   record_.has_ended = true;
   save();
+  triage_.publish();
   if (lack_of_memory_ && tally_.programs.empty()) std::rethrow_exception(lack_of_memory_);
 }
 

@@ -4,11 +4,11 @@
 
 #include "corpus/triage/triage_queue.h"
 #include "runner/campaign/allowance.h"
+#include "runner/campaign/campaign_triage.h"
 #include "runner/campaign/console.h"
 #include "runner/campaign/finding_hook.h"
 #include "runner/campaign/leases.h"
 #include "runner/campaign/strategies.h"
-#include "runner/campaign/triage_desk.h"
 
 namespace warpdiff {
 
@@ -31,7 +31,7 @@ class Shard {
 
   [[nodiscard]] const std::vector<Testbed>& testbeds() const { return options_.testbeds; }
 
-  // Does one batch or one hit. After GpuLost it is finished.
+  // Does one batch, hit or chore. After GpuLost it is finished.
   Step step(Harness& harness);
 
   struct Progress {
@@ -54,13 +54,17 @@ class Shard {
   Step do_next(Harness& harness);
   void catch_up(Harness& harness);
   [[nodiscard]] bool is_triage_due() const;
+  // Counts the time that `work` takes as triage.
+  void triage(const std::function<void(Tally&)>& work);
+  void examine(const Hit& hit, Harness& harness, Tally& tally);
+  [[nodiscard]] ShouldStop stop_after(double grace) const;
   [[nodiscard]] double pairs_done() const;
   void fuzz(Harness& harness);
   Tally test(const Claim& claim, Harness& harness);
-  void take_in(Hit hit, const Gpu* seen_on, Harness& harness, Tally& tally);
+  // Whether the hit is left to be examined.
+  bool take_in(Hit& hit, const Gpu* seen_on, Harness& harness, Tally& tally);
   void enqueue(Hit hit);
-  void triage(const Hit& hit, Harness& harness);
-  void hear_of_bug(const Finding& finding);
+  void hear_of_bug(const Announcement& finding);
   void skip_for_lack_of_memory();
   void count(const Tally& done);
 
@@ -68,15 +72,16 @@ class Shard {
   const Shared shared_;
   RunRecord record_;  // As last saved.
   Strategies strategies_;
-  TriageDesk desk_;
+  CampaignTriage triage_;
   Leases leases_;
   std::atomic<bool> is_lost_ = false;
 
   mutable std::mutex mutex_;  // For all below.
   Tally tally_;
   TriageQueue waiting_;
-  std::optional<Stopwatch> since_caught_up_;  // Nothing else is done before the first time.
+  std::optional<Stopwatch> since_caught_up_;  // Empty when it is due at once.
   bool is_catching_up_ = false;
+  bool has_done_chores_ = false;  // Since it last caught up.
   int fuzzing_ = 0;
   int examining_ = 0;
   int skips_in_a_row_ = 0;

@@ -4,12 +4,12 @@
 #include <csignal>
 #include <thread>
 
-#include "corpus/store/bug_register.h"
+#include "corpus/store/files.h"
 #include "corpus/store/held_hits.h"
 #include "corpus/store/position_pool.h"
 #include "generator/rng.h"
 #include "generator/text/text.h"
-#include "runner/campaign/triage_desk.h"
+#include "runner/campaign/campaign_triage.h"
 #include "runner/testing/campaigns.h"
 #include "runner/testing/quiet_program.h"
 
@@ -140,10 +140,12 @@ TEST_F(Sharing, RunsThatConfirmOneBugUnderDifferentIdsFileItOnce) {
     hit.failure.outcome = Harness(testbed).observe(hit.specimen.program, {}, mode_named("O3")).outcome;
     signatures.insert(hit.failure.outcome.signature);
     all_at_once([&](int) {
-      TriageDesk desk(folder_, running(), {}, {.say = [](const auto&) {}, .on_bug = [&](const auto&) { ++filed; }});
+      CampaignTriage triage(folder_, running(), {}, {},
+                            {.say = [](const auto&) {}, .on_bug = [&](const auto&) { ++filed; }});
       Harness harness(testbed);
       Tally tally;
-      EXPECT_THAT(desk.examine(
+      EXPECT_THAT(triage
+                      .examine(
                           hit, harness, [] { return false; }, tally)
                       .bugs,
                   SizeIs(1));
@@ -151,8 +153,9 @@ TEST_F(Sharing, RunsThatConfirmOneBugUnderDifferentIdsFileItOnce) {
   }
   EXPECT_THAT(signatures, SizeIs(2));
   EXPECT_EQ(filed, 1);
-  EXPECT_THAT(folder_.findings(), SizeIs(1));
-  EXPECT_THAT(BugRegister(folder_).catch_up(), SizeIs(1));
+  EXPECT_THAT(entries_of(folder_.root() / "findings"), SizeIs(1));
+  const auto announces = [](const JournalEntry& entry) { return entry.dossier.has_value(); };
+  EXPECT_EQ(std::ranges::count_if(Journal(folder_).catch_up(), announces), 1);
 }
 
 TEST_F(Sharing, ARunningCampaignPicksUpWhatAnotherRunFinds) {

@@ -31,7 +31,8 @@ std::string origin_of(const SourceInfo& source, uint64_t position) {
 }  // namespace
 
 Strategies::Strategies(const CampaignFolder& folder, const CampaignOptions& options, const Say& say)
-    : maker_(options.generation),
+    : measured_build_(measured_build(options.testbeds.front()).name),
+      maker_(options.generation),
       nursery_(options.generation),
       collector_(folder.root(), coverage_key_of(options.testbeds.front()), say),
       guide_(folder.root(), coverage_key_of(options.testbeds.front()), held_to_profile(options.generation), say),
@@ -42,11 +43,15 @@ const SourceInfo& Strategies::choose(double pairs_done) {
   return split_.choose(pairs_done);
 }
 
+bool Strategies::is_useless(const Program& program, const Knowledge& knowledge) const {
+  return is_excluded(program, knowledge.not_to_generate, measured_build_);
+}
+
 Subject Strategies::make_subject(const SourceInfo& source, uint64_t position, const Knowledge& knowledge) const {
   Generated generated = maker_.make(source.source, position);
   const bool is_random = source.source == Source::kRandom || source.source == Source::kMutants;
-  // A shunned seed gives way to a far one. The tries are few because the user may have asked for just that feature.
-  for (int tries = 0; tries < 3 && is_random && knowledge.shuns(generated.program); ++tries) {
+  // An excluded seed gives way to a far one. The tries are few because the user may have asked for just that feature.
+  for (int tries = 0; tries < 3 && is_random && is_useless(generated.program, knowledge); ++tries) {
     position = combine(position, 0);
     generated = maker_.make(source.source, position);
   }
@@ -57,7 +62,7 @@ Subject Strategies::make_subject(const SourceInfo& source, uint64_t position, co
 Subject Strategies::make_mutant(const SourceInfo& source, uint64_t position, std::span<const Parents> orders,
                                 const Knowledge& knowledge, Tally& tally) {
   const auto steer = [&](Program& program) {
-    if (knowledge.shuns(program)) return false;
+    if (is_useless(program, knowledge)) return false;
     patterns_for(position, knowledge).avoid(program);
     return true;
   };
@@ -106,7 +111,7 @@ void Strategies::learn(const Claim& claim, const std::vector<Subject>& subjects,
   split_.charge(*claim.source, seconds, new_features);
 }
 
-void Strategies::hear_of_bug(const Finding& finding, Tally& tally) {
+void Strategies::hear_of_bug(const Announcement& finding, Tally& tally) {
   for (const SourceInfo& source : kSources) {
     if (!finding.origin.starts_with(source.unit)) continue;
     ++tally.bugs[std::string(source.strategy)];

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "corpus/triage/catalog.h"
+#include "corpus/triage/knowledge.h"
 #include "runner/campaign/batch.h"
 #include "runner/campaign/campaign.h"
 #include "runner/campaign/collector.h"
@@ -40,7 +40,7 @@ class Strategies {
   void learn(const Claim& claim, const std::vector<Subject>& subjects, const BatchResult& result, double seconds);
 
   // A bug that the campaign did not have. It is counted in `tally`.
-  void hear_of_bug(const Finding& finding, Tally& tally);
+  void hear_of_bug(const Announcement& finding, Tally& tally);
 
   // Such as "random 40%, sweep 60%".
   [[nodiscard]] std::string describe_split() const;
@@ -53,11 +53,14 @@ class Strategies {
   [[nodiscard]] uint64_t pair_kernels_a_pass() const { return maker_.pair_kernels_a_pass(); }
 
  private:
+  // It is excluded from the build that matters most.
+  [[nodiscard]] bool is_useless(const Program& program, const Knowledge& knowledge) const;
   [[nodiscard]] Subject make_subject(const SourceInfo& source, uint64_t position, const Knowledge& knowledge) const;
   Subject make_mutant(const SourceInfo& source, uint64_t position, std::span<const Parents> orders,
                       const Knowledge& knowledge, Tally& tally);
   [[nodiscard]] Counts percents() const;
 
+  const std::string_view measured_build_;
   const ProgramMaker maker_;
   Nursery nursery_;
   Collector collector_;

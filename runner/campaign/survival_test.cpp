@@ -5,10 +5,12 @@
 #include <thread>
 
 #include "corpus/stopwatch.h"
+#include "corpus/store/finding_folder.h"
 #include "corpus/store/held_hits.h"
 #include "corpus/store/json_forms.h"
 #include "generator/rng.h"
 #include "reports/shell.h"
+#include "reports/summary.h"
 #include "runner/testing/campaigns.h"
 
 namespace warpdiff {
@@ -61,7 +63,7 @@ class Survival : public testing::Test {
       if (path.extension() == ".json") read_record(path, [](const nlohmann::json&) {});
       if (path.extension() == ".wd") read_program(path);
     }
-    std::ignore = std::tuple(folder().tally(), folder().findings(), folder().forms());
+    std::ignore = summarise(folder());
   }
 
   void expect_no_seed_tested_twice() const {
@@ -109,7 +111,7 @@ TEST_F(Survival, AHundredKillsLoseNoFindingAndLeaveNoProcess) {
       expect_every_file_to_parse();
     }
     // Whatever the killed runs had met must come to light without being found again.
-    const bool has_met_it = exists(root_ / "confirmed/000001") || count_unexamined_hits(root_) > 0;
+    const bool has_met_it = exists(root_ / "journal/000001") || count_unexamined_hits(root_) > 0;
     const JsonRun last(fuzz({has_met_it ? "--programs=0" : "--programs=1"}));
     EXPECT_THAT(last["findings"], SizeIs(1)) << last.errors;
     EXPECT_EQ(last["pending_hits"], 0);
@@ -131,11 +133,11 @@ TEST_F(Survival, AKillEndsGrandchildrenToo) {
 
 TEST_F(Survival, ABugThatWasConfirmedButNotFiledIsFiledByTheNextRun) {
   const nlohmann::json findings = fuzz_with("crash", {"--programs=1", "--seed=1"})["findings"];
-  for (const char* name : {"findings", "patterns"}) remove_all(root_ / name);
+  remove_all(root_ / "findings");
   const JsonRun next = fuzz_with("crash", {"--programs=0"});
   EXPECT_THAT(announced_folders(next.errors), SizeIs(1));
   EXPECT_EQ(next["findings"], findings);
-  EXPECT_THAT(folder().forms(), SizeIs(1));
+  EXPECT_TRUE(exists(root_ / findings[0].at("folder").get<fs::path>() / kBugRecordFile));
 }
 
 // The first compile fails, and all of the reduction's would never end.
@@ -179,11 +181,21 @@ TEST_F(Survival, AnotherSettingKnowsAMovedCrashAndSaysWhatIsFixed) {
   EXPECT_EQ(moved["findings"][0].at("hits"), 2);
   EXPECT_THAT(fuzz_with("", {"--programs=0", "--arch=sm_75"}).errors,
               AllOf(HasSubstr(id + " does not fail here: it is fixed in"), HasSubstr("sm_75")));
-  const auto seen = [](int arch, bool is_present, uint64_t hits) {
-    return testing::FieldsAre(testing::Field(&Setting::arch, arch), is_present, hits);
+  const auto seen = [](int arch, Standing standing) {
+    return testing::FieldsAre(testing::Field(&Setting::arch, arch), standing);
   };
-  EXPECT_THAT(sightings_of(folder().findings(), folder().runs()).at(id),
-              ElementsAre(seen(90, true, 1), seen(80, true, 1), seen(75, false, 0)));
+  EXPECT_THAT(summarise(folder()).findings.at(0).standings,
+              ElementsAre(seen(90, Standing::kPresent), seen(80, Standing::kPresent), seen(75, Standing::kFixed)));
+}
+
+TEST_F(Survival, ACrashThatTurnsIntoAnErrorIsStillPresent) {
+  const nlohmann::json finding = fuzz_with("crash", {"--programs=1", "--seed=1"})["findings"][0];
+  const JsonRun later = fuzz_with("internal-error", {"--programs=1"});
+  EXPECT_THAT(later.errors, AllOf(HasSubstr("1 still present"), Not(HasSubstr("fixed"))));
+  ASSERT_THAT(later["findings"], SizeIs(1));
+  const FakeNvrtc compiler("internal-error");
+  const std::string place = root_ / finding.at("folder").get<fs::path>();
+  EXPECT_EQ(JsonRun(on_fake_compiler({"replay", place}))["standing"], "present");
 }
 
 TEST_F(Survival, AFullDiskEndsTheRunAndLeavesTheFolderIntact) {

@@ -16,7 +16,7 @@ ExitStatus bench_command(const Flags& flags) {
                              .seconds = flags.seconds.value_or(kDefaultSeconds),
                              .seed = flags.seed.value_or(0)};
   options.generation = generation_options(flags.profile, flags.features, options.testbeds.front().target());
-  for (const std::string& known : flags.known) options.known.push_back(CampaignFolder::open(known, warn));
+  options.known = known_from(flags);
   const Benchmark benchmark = run_benchmark(options, warn);
   std::cout << (flags.json ? benchmark_json(benchmark) : benchmark_text(benchmark));
   return kNoFinding;

@@ -84,8 +84,9 @@ ExitStatus bisect_command(const Flags& flags) {
   for (const Replay& replay : replays) {
     const Toolkit& toolkit = toolkits[history.size()];
     const Verdict verdict = replay.failure.outcome.verdict;
-    const ToolkitResult& row = history.emplace_back(ToolkitResult{toolkit.name(), standing_of(verdict, traced)});
-    const std::string_view standing = kStandingNames[static_cast<size_t>(row.standing)];
+    const ToolkitResult& row =
+        history.emplace_back(ToolkitResult{toolkit.name(), replay.standing.value_or(standing_of(verdict, traced))});
+    const std::string_view standing = kBisectResults[static_cast<size_t>(row.standing)];
     std::cout << (flags.json
                       ? json_line({{"toolkit", row.toolkit},
                                    {"verdict", verdict},
@@ -100,8 +101,11 @@ ExitStatus bisect_command(const Flags& flags) {
   const auto any_is = [&](Standing standing) {
     return std::ranges::count(history, standing, &ToolkitResult::standing) > 0;
   };
-  if (any_is(Standing::kBad)) return kFinding;
-  if (any_is(Standing::kGood)) return kNoFinding;
+  if (any_is(Standing::kPresent)) return kFinding;
+  if (any_is(Standing::kFixed)) return kNoFinding;
+  // All that was asked for has been done.
+  const auto has_compiled = [](const Replay& replay) { return replay.failure.outcome.verdict == Verdict::kCompiled; };
+  if (flags.compile_only && !traced && std::ranges::any_of(replays, has_compiled)) return kNoFinding;
   const auto is_invalid = [](const Replay& replay) { return replay.failure.outcome.verdict == Verdict::kInvalid; };
   return std::ranges::all_of(replays, is_invalid) && !blames_machine ? kBadInput : kMachineCannot;
 }

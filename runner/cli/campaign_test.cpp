@@ -123,6 +123,41 @@ TEST_F(Campaigns, AKnownBugIsAvoidedUnlessAllowedAndNeverReportedAgain) {
   EXPECT_THAT(run_with_compiler("", {"fuzz", folder_, "--programs=0", "--allow=typo"}).errors, HasSubstr("id typo"));
 }
 
+TEST_F(Campaigns, AnyFolderOfFindingsCanBeKnown) {
+  const std::string id = find_no_inline_bug();
+  const fs::path loose = scratch_ / "kept/deeper";
+  fs::create_directories(loose);
+  fs::rename(folder_ / "findings" / id, loose / "renamed");
+  EXPECT_EQ(fuzz_calls(kNoInlineBug, "whole", {"--known", scratch_ / "kept"})["hits"], 0);
+  // As the first format wrote it: its workaround has to be found again.
+  fs::remove(loose / "renamed/record.json");
+  const JsonRun bare = fuzz_calls(kNoInlineBug, "bare", {"--known", loose / "renamed"});
+  EXPECT_THAT(bare["findings"], IsEmpty()) << bare.errors;
+  EXPECT_FALSE(exists(scratch_ / "bare/journal"));
+  const JsonRun none = fuzz_calls("", "none", {"--known", scratch_ / "programs"});
+  EXPECT_EQ(none.exit_status, 2);
+  EXPECT_THAT(none.errors, HasSubstr("no finding is in it"));
+}
+
+// No remedy cures it, and each operation that has it is met in turn.
+TEST_F(Campaigns, AnOperationThatOneBuildRefusesIsKeptFromThatBuildAtNoCostInWorkers) {
+  const FakeGpu none("no-device");
+  const FakeNvrtc compiler("bare-error build=G marker=__dp2a_lo; bare-error build=G marker=__dp4a");
+  const auto fuzz = [&](const char* programs) {
+    return JsonRun({"fuzz", folder_, "--toolkit", FakeNvrtc::library(), "--jobs=1", "--seed=1", "--profile=arithmetic",
+                    "--features=+intrinsics", programs});
+  };
+  const JsonRun first = fuzz("--programs=192");
+  ASSERT_EQ(first["findings"].size(), 1) << first.errors;
+  EXPECT_THAT(first["findings"][0].at("title").get<std::string>(), HasSubstr("Error: unsupported operation"));
+  const JsonRun second = fuzz("--programs=48");
+  EXPECT_EQ(second["programs"], 240);
+  EXPECT_EQ(second["hits"], first["hits"]);
+  EXPECT_GT(second["health"].value("programs kept from build G for a known bug", 0),
+            first["health"].value("programs kept from build G for a known bug", 0));
+  EXPECT_FALSE(second["health"].contains("compile workers crashed or stuck"));
+}
+
 TEST_F(Campaigns, AKnownPatternIsDroppedWhenItsBugIsGone) {
   const std::string id = find_no_inline_bug();
   const JsonRun fixed = fuzz_calls("", "fixed", {"--known", folder_});
@@ -159,9 +194,13 @@ TEST_F(Campaigns, AFolderOfAnotherKindOrANewerFormatIsRefusedUntouched) {
 
 TEST_F(Campaigns, ADamagedFileIsNamedAndSkipped) {
   const std::string id = find_no_inline_bug();
-  const Words damaged = {
-      "findings/cut/finding.json", "patterns/cut.json", "pending/cut.json", "tally.json", "runs/cut.json",
-      "confirmed/000001/bug.json"};
+  const Words damaged = {"findings/cut/finding.json",
+                         "findings/" + id + "/record.json",
+                         "journal/000001/entry.json",
+                         "pending/cut.json",
+                         "tally.json",
+                         "runs/cut.json",
+                         "confirmed/000001/bug.json"};
   for (const std::string& name : damaged) write_file(folder_ / name, R"({"format": 1, "id)");
   const JsonRun run = run_with_compiler(kNoInlineBug, {"fuzz", folder_, "--programs=0"});
   for (const std::string& name : damaged) EXPECT_THAT(run.errors, HasSubstr(name + ": damaged"));

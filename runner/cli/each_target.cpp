@@ -4,7 +4,7 @@
 
 #include <iostream>
 
-#include "corpus/store/json_forms.h"
+#include "corpus/store/record_json.h"
 #include "reports/bug_report.h"
 #include "runner/campaign/job_pool.h"
 #include "runner/cli/setup.h"
@@ -24,6 +24,8 @@ void print_json(const std::string& target, const TargetResult& result, bool exec
                  {"builds", replay.explanation.builds},
                  {"details", replay.details},
                  {"folders", result.folders}});
+  record["rate"] = replay.rate;
+  if (replay.standing) record["standing"] = name_of(*replay.standing);
   std::cout << json_line(record) << std::flush;
 }
 
@@ -33,6 +35,10 @@ void print_text(const std::string& target, const TargetResult& result) {
       fmt::format("{}: {}: {}\n{}", target, name_of(replay.failure.outcome.verdict), replay.title, replay.details);
   if (!text.ends_with('\n')) text += '\n';
   if (!replay.explanation.builds.empty()) text += describe_builds(replay.explanation) + "\n";
+  if (replay.standing && (replay.standing != Standing::kPresent || !is_bug(replay.failure.outcome.verdict))) {
+    text += fmt::format("this finding's bug: {}\n",
+                        replay.standing == Standing::kFixed ? "every case is right here" : name_of(*replay.standing));
+  }
   for (const std::string& folder : result.folders) text += fmt::format("see {}\n", folder);
   std::cout << text << std::flush;
 }

@@ -2,6 +2,7 @@
 #include <iostream>
 #include <mutex>
 
+#include "corpus/store/finding_folder.h"
 #include "reports/summary.h"
 #include "runner/campaign/campaign.h"
 #include "runner/campaign/interrupt.h"
@@ -11,21 +12,20 @@ namespace warpdiff {
 namespace {
 
 // A campaign reads its folder again and again.
-CampaignFolder::Warn warn_once() {
+Warn warn_once() {
   return [said = std::make_shared<Labels>(), mutex = std::make_shared<std::mutex>()](const std::string& message) {
     const std::scoped_lock lock(*mutex);
     if (said->insert(message).second) warn(message);
   };
 }
 
-// Only a warning, because ids are stable: this campaign may yet find that bug.
+// Only a warning, because this campaign may yet find that bug.
 void warn_of_unknown_ids(const CampaignFolder& folder, const CampaignOptions& options) {
   for (const std::string& id : options.not_avoided) {
-    const auto has_it = [&](const CampaignFolder& one) {
-      return is_finding_folder(one.root() / CampaignFolder::folder_of(id));
-    };
-    if (!has_it(folder) && std::ranges::none_of(options.known, has_it))
+    const bool is_known = std::ranges::count(options.known.announcements(), id, &Announcement::id) > 0;
+    if (!is_known && !is_finding_folder(folder.root() / CampaignFolder::folder_of(id))) {
       warn("--allow: no finding so far has the id " + id);
+    }
   }
 }
 
@@ -44,7 +44,7 @@ ExitStatus fuzz_command(const Flags& flags) {
       .avoid = !flags.no_avoid,
       .not_avoided = {flags.not_avoided.begin(), flags.not_avoided.end()},
       .on_finding = flags.on_finding};
-  for (const std::string& known : flags.known) options.known.push_back(CampaignFolder::open(known, warn));
+  options.known = known_from(flags);
   options.testbeds = testbeds_from(flags, Architectures::kEach);
   // Features that a GPU lacks are refused before the folder is made.
   for (const Testbed& testbed : options.testbeds) options.generation = options.generation_for(testbed.target());

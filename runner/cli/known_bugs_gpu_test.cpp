@@ -56,12 +56,14 @@ void write_burials(const Known& known, uint64_t seed, const std::filesystem::pat
     return name_of(compare_builds({program}, harness).ruling.failure.outcome.verdict);
   };
   const Program bug = known_bug(known.file);
-  for (int written = 0; written < kBurials; ++seed) {
+  int written = 0;
+  for (const uint64_t end = seed + 10 * kBurials; written < kBurials && seed < end; ++seed) {
     const Program host = generate(seed, generation_options()).program;
     const Program program = buried(bug, host, seed);
     if (verdict_of(program) != known.verdict || verdict_of(host) != "agree") continue;
     write_file(folder / fmt::format("{}-{}.wd", known.file, ++written), print(program));
   }
+  EXPECT_EQ(written, kBurials) << known.file;
 }
 
 TEST_F(KnownBugsGpu, BuriedInRandomProgramsTheyAreGroupedByCause) {
@@ -79,11 +81,18 @@ TEST_F(KnownBugsGpu, BuriedInRandomProgramsTheyAreGroupedByCause) {
     const std::string name = std::filesystem::path(line["target"].get<std::string>()).filename();
     const Known& known = *std::ranges::find_if(kKnown, [&](const Known& one) { return name.starts_with(one.file); });
     EXPECT_EQ(line["verdict"], known.verdict) << line;
-    for (const std::string folder : line["folders"]) bugs_by_finding[folder].insert(known.bug);
+    for (const std::filesystem::path folder : line["folders"]) bugs_by_finding[folder.filename()].insert(known.bug);
   }
   std::cout << run_warpdiff({"report", scratch / "out"}).output;
-  EXPECT_THAT(bugs_by_finding, testing::Each(testing::Pair(testing::_, testing::SizeIs(1))));
-  EXPECT_THAT(bugs_by_finding, testing::SizeIs(testing::AllOf(testing::Ge(5), testing::Le(7))));
+  std::vector<std::set<std::string>> buried_in_each;
+  const JsonRun report({"report", scratch / "out"});
+  for (const auto& bug : report["findings"]) {
+    buried_in_each.push_back(bugs_by_finding[bug["id"]]);
+    for (const std::string alias : bug["aliases"]) buried_in_each.back().merge(bugs_by_finding[alias]);
+  }
+  using Names = std::set<std::string>;
+  EXPECT_THAT(buried_in_each, testing::UnorderedElementsAre(Names{"min3"}, Names{"mul24"}, Names{"mulhi"},
+                                                            Names{"packed"}, Names{"crash"}));
 }
 
 }  // namespace

@@ -163,7 +163,9 @@ CLI::Option* add_targets(CLI::App& command, Flags& flags) {
 }
 
 void add_known(CLI::App& command, Flags& flags) {
-  command.add_option("--known", flags.known, "A campaign whose bugs are avoided and not reported again")
+  command
+      .add_option("--known", flags.known,
+                  "A campaign, a folder of findings, or builtin: its bugs are avoided and not reported again")
       ->type_name("DIR")
       ->allow_extra_args(false);
 }

@@ -55,10 +55,8 @@ std::vector<Testbed> testbeds_to_measure(Flags flags, const CoverageKey& coverag
   return testbeds;
 }
 
-int arch_of(const std::vector<std::vector<FindingRecord>>& findings, const std::vector<Segment>& corpus) {
-  for (const std::vector<FindingRecord>& records : findings) {
-    if (!records.empty()) return records.front().setting.arch;
-  }
+int arch_of(const std::vector<BugSummary>& bugs, const std::vector<Segment>& corpus) {
+  if (!bugs.empty()) return bugs.front().setting.arch;
   return corpus.empty() ? kDefaultTarget.arch : corpus.front().coverage_key.arch;
 }
 
@@ -68,20 +66,16 @@ ExitStatus mine_command(const Flags& flags) {
   const Stopwatch spent;
   const MiningOrder order = order_from(flags);
   std::vector<CampaignFolder> campaigns;
-  std::vector<std::vector<FindingRecord>> findings;
-  for (const std::string& folder : flags.targets) {
-    findings.push_back(campaigns.emplace_back(CampaignFolder::open(folder, warn)).findings());
-  }
+  for (const std::string& folder : flags.targets) campaigns.push_back(CampaignFolder::open(folder, warn));
+  const std::vector<BugSummary> bugs = summarise(campaigns).findings;
   std::vector<Segment> corpus = order.wants(Verdict::kAgree) ? corpus_of(campaigns) : std::vector<Segment>{};
-  SuiteFolder suite = SuiteFolder::open_or_plan(flags.output, arch_of(findings, corpus));
+  SuiteFolder suite = SuiteFolder::open_or_plan(flags.output, arch_of(bugs, corpus));
   const std::vector<Testbed> testbeds =
       corpus.empty() ? std::vector<Testbed>{} : testbeds_to_measure(flags, corpus.front().coverage_key);
 
   const size_t earlier = suite.mined().size();
   suite.furnish(project_files());
-  for (size_t index = 0; index < campaigns.size(); ++index) {
-    add_bug_tests(campaigns[index], findings[index], order, suite, warn);
-  }
+  add_bug_tests(bugs, order, suite, warn);
   suite.save();
   MinedCoverage coverage;
   if (!corpus.empty()) {

@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "corpus/store/files.h"
+#include "corpus/store/finding_folder.h"
+#include "corpus/store/journal.h"
 #include "generator/text/text.h"
 #include "runner/testing/command.h"
 #include "runner/testing/quiet_program.h"
@@ -29,6 +31,16 @@ class Suites : public testing::Test {
   void store_quiet(const std::string& id, const std::string& mark) {
     store_finding(campaign_, id, Verdict::kMismatch, parse(quiet_program(mark), "quiet"));
   }
+  // Stores a second finding, and links it to the first.
+  void store_alias(const std::string& id, const std::string& mark, const std::string& of) {
+    store_quiet(id, mark);
+    const auto case_of = [&](const std::string& name) {
+      return read_announcement(campaign_ / "findings" / name).case_id;
+    };
+    JournalEntry entry;
+    entry.news.add(Link{case_of(id), case_of(of)});
+    ASSERT_TRUE(Journal(CampaignFolder::open(campaign_, {})).add(entry));
+  }
   JsonRun run(Words arguments, const Words& more) {
     arguments.insert(arguments.end(), more.begin(), more.end());
     arguments.emplace_back("--jobs=1");
@@ -54,7 +66,7 @@ class Suites : public testing::Test {
 };
 
 TEST_F(Suites, MiningAgainAddsOnlyNewBugsAndKeepsEditsAndDeletions) {
-  for (const char* id : {"deleted", "edited"}) store_quiet(id, "plain");
+  for (const char* id : {"deleted", "edited"}) store_quiet(id, std::string("mark_") + id);
   EXPECT_EQ(mine()["new_bug_tests"], 2);
   fs::remove(suite_ / "tests/deleted.cu");
   for (const fs::path& file : {suite_ / "tests/edited.cu", suite_ / "check.h", list_}) write_file(file, "# Mine.\n");
@@ -71,7 +83,8 @@ TEST_F(Suites, MiningAgainAddsOnlyNewBugsAndKeepsEditsAndDeletions) {
 
 TEST_F(Suites, SelectsByVerdictFeatureAndCount) {
   store_quiet("table", "plain");
-  for (const char* id : {"hang-1", "hang-2"}) store_finding(campaign_, id, Verdict::kHang, storing("in[0]"));
+  store_finding(campaign_, "hang-1", Verdict::kHang, storing("in[0]"));
+  store_finding(campaign_, "hang-2", Verdict::kHang, storing("in[1]"));
   EXPECT_EQ(mine({"--verdict=fault"})["tests"], 0);
   EXPECT_EQ(mine({"--features=-tables", "--count=1"})["tests"], 1);
   EXPECT_EQ(mine({"--features=-tables", "--count=1"})["new_bug_tests"], 0);
@@ -138,8 +151,19 @@ TEST_F(Suites, ReplayTellsKnownFromNewAndFixedAndRecordsThem) {
   EXPECT_EQ(run({"replay", suite_ / "tests/known.cu"}, {}).exit_status, 1);
 }
 
+TEST_F(Suites, ABugIsFixedOnlyOnceAllItsCasesPass) {
+  store_quiet("bug", "mark_first");
+  mine();
+  store_alias("same", "mark_second", "bug");
+  EXPECT_EQ(mine()["bug_tests"], 1);
+  for (const auto& [script, result] : {std::pair("wrong marker=mark_second", "known failure"), {"", "now fixed"}}) {
+    const FakeGpu gpu(script);
+    EXPECT_THAT(results_of(replay()), ElementsAre(result));
+  }
+}
+
 TEST_F(Suites, ReplayRunsTheTestsAsEdited) {
-  for (const char* id : {"code", "main", "needs", "table"}) store_quiet(id, "plain");
+  for (const char* id : {"code", "main", "needs", "table"}) store_quiet(id, std::string("mark_") + id);
   mine();
   fs::remove(list_);
   edit(suite_ / "tests/code.cu", "__global__", "__glob__");
@@ -158,6 +182,7 @@ TEST_F(Suites, BuildsAndRunsWithCMakeAlone) {
   store_finding(campaign_, "crash", Verdict::kCompilerCrash,
                 read_program("runner/testdata/known-bugs/two_entry_loop_crash.wd"), "repro_nvrtc.cpp");
   store_quiet("value", "plain");
+  store_alias("value-too", "mark_second", "value");
   mine();
   const fs::path build = scratch_ / "its build";
   build_suite(suite_, build, "-DCMAKE_CUDA_ARCHITECTURES=90");
@@ -168,6 +193,7 @@ TEST_F(Suites, BuildsAndRunsWithCMakeAlone) {
   EXPECT_THAT(ctest_with("no-device"), AllOf(HasSubstr("crash (Failed)"), HasSubstr("value (Skipped)")));
   EXPECT_THAT(ctest_with(""), ContainsRegex("value [ .]*Passed"));
   EXPECT_THAT(ctest_with("wrong"), AllOf(HasSubstr("value (Failed)"), HasSubstr("out[0]: expected 0, got 0x1")));
+  EXPECT_THAT(ctest_with("wrong marker=mark_second"), HasSubstr("value (Failed)"));
   EXPECT_THAT(ctest_with("underrun"), HasSubstr("wrote just outside"));
 
   build_suite(suite_, build, "-DEXPECT_FAILURES=ON");

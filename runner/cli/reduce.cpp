@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
+#include "corpus/store/finding_folder.h"
 #include "generator/input_error.h"
+#include "runner/campaign/campaign_triage.h"
 #include "runner/campaign/interrupt.h"
-#include "runner/campaign/triage_desk.h"
+#include "runner/campaign/job_pool.h"
 #include "runner/cli/each_target.h"
 #include "runner/cli/setup.h"
 #include "runner/harness/filing.h"
@@ -41,8 +43,8 @@ TargetResult reduce_target(const std::string& word, const GenerationOptions& gen
     const bool is_disputed = examination.end == Examination::End::kDisputed;
     return {without_bug(is_disputed ? Verdict::kInvalid : Verdict::kFlaky, why_no_finding(examination.end))};
   }
-  const FindingRecord first = read_finding_record(folders.front());
-  return {{first.failure, first.title, {first.stage}}, {folders.begin(), folders.end()}};
+  const Announcement first = read_announcement(folders.front());
+  return {{first.failure, first.title, {first.explanation.stage}}, {folders.begin(), folders.end()}};
 }
 
 fs::path empty_folder(const fs::path& named) {
@@ -68,15 +70,27 @@ ExitStatus reduce_file(const Flags& flags, const std::vector<Testbed>& testbeds)
 ExamineHit into_finding_folder(const fs::path& output) {
   return [output](const Hit& hit, Harness& harness, Examination& examination) {
     std::vector<fs::path> folders;
-    const auto new_bug = [&](Finding finding) {
-      folders.push_back(folders.empty() ? output : output / "also" / finding.id);
-      file_finding(std::move(finding), harness, folders.back());
+    Tracker tracker(harness.testbed().setting());
+    const auto file = [&](const Dossier& dossier) {
+      folders.push_back(folders.empty() ? output : output / "also" / dossier.id);
+      file_finding(dossier, *tracker.knowledge()->bug_with_case(dossier.case_id), harness, folders.back());
     };
-    Catalog catalog;
-    examination =
-        examine(hit, catalog, backend_on(harness, hit.neighbours, is_interrupted), {new_bug, [](const KnownBug&) {}});
+    examination = Triager(tracker, backends_on(harness, is_interrupted), file).examine(hit);
     return folders;
   };
+}
+
+void do_chores(CampaignTriage& triage, int jobs, const std::vector<Testbed>& testbeds) {
+  for (JobPool pool; !triage.are_chores_done() && !pool.is_dismissed();) {
+    pool.run(jobs, testbeds, [&](Harness& harness) {
+      while (const std::optional<Chore> chore = pool.is_dismissed() ? std::nullopt : triage.take_chore()) {
+        triage.do_chore(*chore, harness, is_interrupted, 0);
+      }
+    });
+  }
+  Harness harness(testbeds.front());
+  triage.file_orphans(harness);
+  triage.publish();
 }
 
 }  // namespace
@@ -101,22 +115,23 @@ ExitStatus reduce_command(const Flags& flags) {
   RunRecord run = new_run(testbeds.front().setting(), jobs_from(flags));
   run.tally.executed = testbeds.front().gpu.has_value();
   folder.save(run);
-  TriageDesk desk(folder, run, {}, {warn});
-  Harness first_harness(testbeds.front());
-  desk.catch_up(first_harness);
+  CampaignTriage triage(folder, run, {}, {}, {warn});
+  catch_interrupts();
+  do_chores(triage, jobs_from(flags), testbeds);
   std::mutex mutex;
   const auto save = [&](const Tally& done) {
     const std::scoped_lock lock(mutex);
     run.tally.add(done);
-    run.presence = desk.presence();
+    run.presence = triage.presence();
     note_sign_of_life(run);
     folder.save(run);
+    triage.catch_up();
   };
   const ExitStatus status = reduce_all([&](const Hit& hit, Harness& harness, Examination& examination) {
     Tally done;
-    examination = desk.examine(hit, harness, is_interrupted, done);
+    examination = triage.examine(hit, harness, is_interrupted, done);
     std::vector<fs::path> folders;
-    for (const std::string& id : examination.bugs) folders.push_back(desk.await_filing(id, harness));
+    for (const std::string& id : examination.bugs) folders.push_back(triage.await_filing(id, harness));
     save(done);
     return folders;
   });

@@ -156,7 +156,24 @@ TEST_F(Replaying, BisectCannotTellFromAToolkitThatRefusesTheProgram) {
       {"bisect", program_, "--toolkit", FakeNvrtc::library(), "--toolkit", test_toolkit().nvrtc, "--compile-only"});
   EXPECT_EQ(run.exit_status, 0);
   EXPECT_EQ(run["result"], "cannot tell");
-  EXPECT_EQ(run.lines.at(1).at("result"), "good");
+  EXPECT_EQ(run.lines.at(1).at("verdict"), "compiled");
+}
+
+TEST_F(Replaying, BisectCallsNoToolkitGoodThatItCouldNotRun) {
+  const FakeGpu none("no-device");
+  const JsonRun run({"bisect", program_, "--toolkit", test_toolkit().nvrtc});
+  EXPECT_EQ(run["result"], "cannot tell");
+  EXPECT_EQ(run.exit_status, 3);
+}
+
+TEST_F(Replaying, WhatFailsOnlyNowAndThenIsAFindingWithItsRate) {
+  const std::string counter = (scratch_ / "count").string();
+  const JsonRun launches = with_fakes(program_, "", "wrong build=optimised every=4:" + counter);
+  EXPECT_EQ(launches["verdict"], "mismatch");
+  EXPECT_THAT(launches["title"].get<std::string>(), HasSubstr("in 64 of 256 launches"));
+  const JsonRun compiles = with_fakes(program_, "crash build=optimised every=2:" + counter + "2", "");
+  EXPECT_EQ(compiles["verdict"], "compiler-crash");
+  EXPECT_THAT(compiles["title"].get<std::string>(), HasSubstr("in 8 of 16 fresh processes"));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "corpus/store/files.h"
 #include "generator/input_error.h"
 #include "reports/page.h"
+#include "reports/patterns.h"
 #include "runner/cli/setup.h"
 
 namespace warpdiff {
@@ -18,22 +19,16 @@ fs::path page_file(const std::string& name) {
   return fs::weakly_canonical(name);
 }
 
-std::vector<KnownBug> forms_of(const std::vector<CampaignFolder>& folders) {
-  std::vector<KnownBug> forms;
-  for (const CampaignFolder& folder : folders) std::ranges::move(folder.forms(), std::back_inserter(forms));
-  return forms;
-}
-
 }  // namespace
 
 ExitStatus report_command(const Flags& flags) {
   std::vector<CampaignFolder> folders;
   for (const std::string& root : flags.targets) folders.push_back(CampaignFolder::open(root, warn));
+  const Summary summary = summarise(folders);
   if (flags.list_patterns) {
-    std::cout << (flags.json ? patterns_json : patterns_text)(forms_of(folders));
+    std::cout << (flags.json ? patterns_json : patterns_text)(summary);
     return kNoFinding;
   }
-  const Summary summary = summarise(folders);
   if (flags.html) write_file(page_file(*flags.html), summary_page(summary, warn));
   std::cout << (flags.json ? summary_json : flags.list_reach ? features_text : summary_text)(summary);
   return kNoFinding;

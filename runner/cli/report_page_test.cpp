@@ -49,7 +49,7 @@ fs::path usual_campaign(const fs::path& root) {
                     .hits_by_bug = {{"sum", 10}, {"crash", 9}},
                     .health = {{"GPU 1 lost", 1}},
                     .timeline = {{100, 400, 0, 0, 30}, {200, 900, 0, 0, 40}}},
-                   {{"crash", false}});
+                   {{"crash", Verdict::kCompiled}});
   return root;
 }
 

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "corpus/store/corpus_folder.h"
+#include "corpus/store/finding_folder.h"
 #include "generator/text/text.h"
 #include "reports/evidence_files.h"
 #include "reports/shell.h"
@@ -22,7 +23,7 @@ using testing::Not;
 
 Setting with_toolkit(const std::string& toolkit) { return {toolkit, 90, "H100", "580"}; }
 
-Finding a_bug(const std::string& id, const Outcome& outcome, const std::string& toolkit, double seconds = 1) {
+Announcement a_bug(const std::string& id, const Outcome& outcome, const std::string& toolkit, double seconds = 1) {
   return {.id = id,
           .title = "title of " + id,
           .failure = {outcome, "O3"},
@@ -37,7 +38,7 @@ class Reports : public testing::Test {
   MadeUpCampaign two_{scratch_ / "two"};
 };
 
-TEST_F(Reports, MergeBugsWithOneIdOrOneCrashSite) {
+TEST_F(Reports, MergeBugsWithOneKernelOrOneCrashSite) {
   one_.add(a_bug("wrong", {Verdict::kMismatch}, "13.0", 9));
   two_.add(a_bug("wrong", {Verdict::kMismatch}, "12.9", 2));
   one_.add(a_bug("crash-a", {Verdict::kCompilerCrash, "SIGSEGV at 1"}, "13.0", 3));
@@ -48,7 +49,7 @@ TEST_F(Reports, MergeBugsWithOneIdOrOneCrashSite) {
   one_.add_run(with_toolkit("13.0"), {.seconds = 10, .programs = {{"random", 5}}, .hits_by_bug = {{"wrong", 3}}});
   two_.add_run(with_toolkit("13.2"),
                {.seconds = 20, .programs = {{"random", 6}}, .hits_by_bug = {{"wrong", 4}, {"crash-b", 7}}},
-               {{"crash-b", false}});
+               {{"crash-b", Verdict::kCompiled}});
 
   const JsonRun report({"report", one_.root(), two_.root(), one_.root() / "."});
   EXPECT_EQ(report.exit_status, 0);
@@ -60,10 +61,28 @@ TEST_F(Reports, MergeBugsWithOneIdOrOneCrashSite) {
   EXPECT_EQ(bugs[0]["first_seen_seconds"], 2);
   EXPECT_EQ(bugs[0]["toolkits"], json({"12.9", "13.0"}));
   EXPECT_EQ(bugs[1]["hits"], 8);
-  EXPECT_EQ(bugs[1]["fixed_in"], json({"13.2"}));
+  EXPECT_EQ(bugs[1]["aliases"], json({"crash-b"}));
+  EXPECT_EQ(bugs[1]["fixed_in"], json::array()) << "only one of its two cases was tried";
   EXPECT_EQ(bugs[1]["folders"].size(), 2);
   for (const json& bug : bugs) EXPECT_TRUE(is_finding_folder(one_.root() / bug["folder"].get<fs::path>())) << bug;
   EXPECT_THAT(run_warpdiff({"report", one_.root(), two_.root()}).output, Not(HasSubstr("other campaigns")));
+}
+
+TEST_F(Reports, EqualIdsMergeNothing) {
+  one_.add(a_bug("wrong", {Verdict::kMismatch}, "13.0"));
+  two_.add(a_bug("wrong", {Verdict::kMismatch}, "13.0"), {}, "another kernel");
+  const json bugs = JsonRun({"report", one_.root(), two_.root()})["findings"];
+  ASSERT_EQ(bugs.size(), 2);
+  EXPECT_NE(bugs[0]["id"], bugs[1]["id"]);
+  EXPECT_EQ(bugs[1]["aliases"], json({"wrong"}));
+  EXPECT_EQ(JsonRun({"mine", one_.root(), two_.root(), "-o", scratch_ / "suite"})["bug_tests"], 2);
+}
+
+TEST_F(Reports, ARegressionIsNotFixedInTheOlderToolkit) {
+  one_.add(a_bug("wrong", {Verdict::kMismatch}, "13.4"));
+  one_.add_run(with_toolkit("13.0"), {}, {{"wrong", Verdict::kAgree}});
+  EXPECT_EQ(JsonRun({"report", one_.root()})["findings"][0]["fixed_in"], json::array());
+  EXPECT_THAT(run_warpdiff({"report", one_.root()}).output, HasSubstr("13.4; not yet in 13.0"));
 }
 
 TEST_F(Reports, ShowStrategiesFixesAndHealth) {
@@ -79,7 +98,7 @@ TEST_F(Reports, ShowStrategiesFixesAndHealth) {
                 .mutations = {{"tried", 200}, {"undefined", 1}},
                 .split = {{"guided", 60}},
                 .health = {{"flaky results on GPU 1", 3}}},
-               {{"wrong", false}});
+               {{"wrong", Verdict::kAgree}});
   EXPECT_THAT(run_warpdiff({"report", one_.root()}).output,
               AllOf(ContainsRegex("\nguided +50 +8 +60% +2 +1 +300\n"), HasSubstr("features: 400\n"),
                     HasSubstr("corpus: 2\nMutants: 200, 0.50%"), HasSubstr("flaky results on GPU 1: 3\n"),
@@ -96,7 +115,7 @@ TEST_F(Reports, ShowStrategiesFixesAndHealth) {
 
 TEST_F(Reports, AToolkitThatFailsOnOneArchitectureIsNotFixed) {
   one_.add(a_bug("wrong", {Verdict::kMismatch}, "13.0"));
-  one_.add_run({"13.0", 80, "A100"}, {}, {{"wrong", false}});
+  one_.add_run({"13.0", 80, "A100"}, {}, {{"wrong", Verdict::kAgree}});
   const json bug = JsonRun({"report", one_.root()})["findings"][0];
   EXPECT_EQ(bug["fixed_in"], json::array());
   EXPECT_EQ(bug["settings"][1]["present"], false);
@@ -132,11 +151,10 @@ TEST_F(Reports, AFindingKeepsItsValuesAndBothBuildsListings) {
   const FakeNvrtc compiler("");
   Harness harness(
       Testbed{open_toolkit(FakeNvrtc::library()), 90, {&mode_named("G"), &mode_named("O3")}, Gpu{}}.fresh());
-  Finding finding = a_bug("mismatch-1", {Verdict::kMismatch}, "13.0");
+  Dossier finding = {a_bug("mismatch-1", {Verdict::kMismatch}, "13.0")};
   finding.explanation = {"optimiser", {{"G", "-G", Verdict::kAgree}, {"O3", "", Verdict::kMismatch}}};
   finding.original = finding.reduced = parse(quiet_program(), "quiet");
-  finding.examples = {{finding.reduced}};
-  file_finding(finding, harness, scratch_ / "bug");
+  file_finding(finding, {}, harness, scratch_ / "bug");
   const Evidence evidence = read_evidence(scratch_ / "bug");
   EXPECT_THAT(evidence.differences.builds, ElementsAre("G", "O3"));
   const WrongOutput& wrong = evidence.differences.first.at(0);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iostream>
 
+#include "corpus/store/stored_record.h"
 #include "generator/input_error.h"
 #include "runner/machine_error.h"
 #include "runner/process/cores.h"
@@ -146,6 +147,14 @@ std::vector<Testbed> testbeds_from(const Flags& flags, Architectures architectur
   }
   for (Testbed& testbed : testbeds) testbed = equip(testbed, toolkit);
   return testbeds;
+}
+
+Ledger known_from(const Flags& flags) {
+  Ledger known;
+  for (const std::string& name : flags.known) {
+    known.add(name == "builtin" && !CampaignFolder::is_campaign(name) ? catalogue() : read_known(name, warn));
+  }
+  return known;
 }
 
 int jobs_from(const Flags& flags) { return flags.jobs.value_or(usable_cores()); }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "corpus/record/ledger.h"
 #include "runner/cli/commands.h"
 
 // From flags to what the commands work with.
@@ -28,6 +29,9 @@ std::optional<std::string> why_driver_cannot_load(int cuda_version, const Toolki
 Testbed equip(Testbed testbed, const Toolkit& toolkit);
 
 std::vector<Testbed> testbeds_from(const Flags& flags, Architectures architectures = Architectures::kFirst);
+
+// The bugs that --known names.
+Ledger known_from(const Flags& flags);
 
 int jobs_from(const Flags& flags);
 

@@ -51,6 +51,7 @@ struct CompileResult {
   std::string signature;
   std::vector<std::string> lowered_names;  // One for each name expression.
   std::string stage;                       // "front end", "optimiser", "ptxas" or "linker", where the log tells.
+  bool has_aborted = false;                // See Diagnosis.
 };
 
 }  // namespace warpdiff

@@ -6,6 +6,7 @@
 #include <csignal>
 #include <utility>
 
+#include "corpus/failure.h"
 #include "generator/input_error.h"
 #include "runner/compile/compile_worker.h"
 #include "runner/compile/diagnosis.h"
@@ -57,17 +58,18 @@ Diagnosis diagnose_unless_out_of_memory(const std::string& log) {
 }
 
 CompileResult failure_from(std::string log, const std::string& signature_if_silent) {
-  auto [cause, stage, signature] = diagnose_unless_out_of_memory(log);
+  auto [cause, stage, signature, has_aborted] = diagnose_unless_out_of_memory(log);
   return {.status = cause == Diagnosis::Cause::kSource ? CompileResult::kRejected : CompileResult::kInternalError,
           .log = std::move(log),
           .signature = signature.empty() ? signature_if_silent : signature,
-          .stage = std::move(stage)};
+          .stage = std::move(stage),
+          .has_aborted = has_aborted};
 }
 
 CompileResult result_of(NvrtcOutput output, bool ptx_only, const Worker& worker) {
   if (ptx_only ? output.ptx.empty() : output.cubin.empty()) {
     // LLVM's verifier says what is wrong on stderr, and not in the log.
-    return failure_from(worker.errors() + output.log, "failure without a message");
+    return failure_from(worker.errors() + output.log, std::string(kNoMessage));
   }
   return {.cubin = std::move(output.cubin),
           .ptx = std::move(output.ptx),
@@ -106,7 +108,10 @@ CompileResult Compiler::compile(const CompileRequest& request) {
     throw MachineError(fmt::format("NVRTC {} cannot make the build {}: {}", toolkit_.name(), mode.name,
                                    mode.links ? toolkit_.linker().string() + " is missing" : "it is too old"));
   }
-  if (mode.taints && std::exchange(tainted_by_, &mode) != &mode) tainted_ = {};
+  if (mode.taints && std::exchange(tainted_by_, &mode) != &mode && tainted_.worker) {
+    ++events_["compile workers recycled"];
+    tainted_ = {};
+  }
   Slot& slot = mode.taints ? tainted_ : clean_;
   for (bool is_retry = false;; is_retry = true) {
     try {
@@ -135,8 +140,7 @@ CompileResult Compiler::compile_in(Slot& slot, const CompileRequest& request) {
     result.log.erase(note, kLinkingNote.size());
     result.stage = "linker";
   }
-  // After an internal error, the compiler's state is anyone's guess.
-  const bool has_failed = !reply || result.status == CompileResult::kInternalError;
+  const bool has_failed = !reply || result.has_aborted;
   if (has_failed || ++slot.compiles == kCompilesPerWorker || slot.worker->resident_bytes() > kLargestIdleWorker) {
     ++events_[has_failed ? "compile workers crashed or stuck" : "compile workers recycled"];
     slot = {};

@@ -25,6 +25,8 @@ class Compiler {
   // cannot build the mode (see can_build).
   CompileResult compile(const CompileRequest& request);
 
+  // Counts the workers of a compiler that was made for one try among its own.
+  void count_stand_in() { ++events_["compile workers started for one try"]; }
   // What has become of its workers since the last call.
   Counts take_events() { return std::exchange(events_, {}); }
 

@@ -95,13 +95,19 @@ Diagnosis diagnose(std::string_view log) {
     if (line.starts_with("error: Broken ")) {
       return {.cause = Diagnosis::Cause::kCompiler,
               .stage = "optimiser",
-              .signature = without_particulars(log.substr(0, log.find('\n')))};
+              .signature = without_particulars(log.substr(0, log.find('\n'))),
+              .has_aborted = true};
     }
     const std::string_view placed = after_source_place(line);
     const std::string signature = without_particulars(placed.empty() || line.starts_with("ptxas") ? line : placed);
-    return {.cause = cause_of(line, signature), .stage = stage_of(line), .signature = signature};
+    const Diagnosis::Cause cause = cause_of(line, signature);
+    return {cause, stage_of(line), signature, cause == Diagnosis::Cause::kCompiler};
   }
-  return {};
+  // An error in the source would have its place. Whatever else was said tells this failure from others.
+  lines = std::istringstream(std::string(log));
+  std::string words;
+  std::getline(lines >> std::ws, words);
+  return {.signature = without_particulars(words)};
 }
 
 }  // namespace warpdiff

@@ -12,7 +12,7 @@ namespace {
 
 std::string summary_of(std::string_view log) {
   constexpr std::array kCauses = {"source", "compiler", "memory"};
-  const auto [cause, stage, signature] = diagnose(log);
+  const auto [cause, stage, signature, has_aborted] = diagnose(log);
   return fmt::format("{} | {} | {}", kCauses.at(static_cast<size_t>(cause)), stage, signature);
 }
 
@@ -36,6 +36,12 @@ TEST(Diagnosis, AccusesTheCompilerOnlyWhereItConfesses) {
   EXPECT_EQ(summary_of("a.cu(7): error: identifier \"assertion\" is undefined"),
             "source | front end | error: identifier NAME is undefined");
   EXPECT_EQ(diagnose("a.cu(7): catastrophic error: out of memory").cause, Diagnosis::Cause::kMemory);
+}
+
+TEST(Diagnosis, TellsFailuresWithoutAPlaceApartByTheirWords) {
+  EXPECT_EQ(summary_of(" Error: unsupported operation\n"), "compiler |  | Error: unsupported operation");
+  EXPECT_EQ(summary_of("\nGave up on node 12\n"), "compiler |  | Gave up on node N");
+  EXPECT_FALSE(diagnose(" Error: unsupported operation\n").has_aborted);
 }
 
 TEST(Diagnosis, IgnoresRegistersAndLines) {

@@ -12,10 +12,9 @@ namespace {
 constexpr size_t kOpcodes = 1 << kSassOpcodeBits;
 
 // Takes the first word off `text`.
-std::string_view take_word(std::string_view& text) {
-  constexpr std::string_view kGaps = " \t\n{}";
-  text.remove_prefix(std::min(text.find_first_not_of(kGaps), text.size()));
-  const std::string_view word = text.substr(0, text.find_first_of(kGaps));
+std::string_view take_word(std::string_view& text, std::string_view gaps = " \t\n{}") {
+  text.remove_prefix(std::min(text.find_first_not_of(gaps), text.size()));
+  const std::string_view word = text.substr(0, text.find_first_of(gaps));
   text.remove_prefix(word.size());
   return word;
 }
@@ -34,6 +33,12 @@ std::vector<PtxInstruction> ptx_instructions(std::string_view ptx) {
     if (is_instruction) instructions.push_back({word, statement});
   }
   return instructions;
+}
+
+std::vector<std::string_view> operand_words(std::string_view operands) {
+  std::vector<std::string_view> words;
+  for (std::string_view word; !(word = take_word(operands, " \t\n{}[],+|")).empty();) words.push_back(word);
+  return words;
 }
 
 std::set<std::string> ptx_opcodes(std::string_view ptx) {

@@ -1,7 +1,7 @@
 // A libnvrtc for tests. It forwards to the one that WARPDIFF_REAL_NVRTC names, unless WARPDIFF_FAKE_NVRTC says:
 //   crash, crash-elsewhere, crash-in-libc, abort, overflow   die by a signal
 //   hang                                                     never return
-//   internal-error, reject, out-of-memory                    fail with such a log
+//   internal-error, bare-error, reject, out-of-memory        fail with such a log
 //   exit                                                     exit as NVRTC 12.0 does on an LLVM error
 //   killed                                                   receive SIGKILL
 
@@ -54,6 +54,7 @@ void misbehave(const warpdiff::fakes::Situation& situation) {
     std::exit(1);
   }
   if (says("internal-error")) scripted_log = "ptxas fatal   : (C7907) Internal compiler error.\n";
+  if (says("bare-error")) scripted_log = " Error: unsupported operation\n";
   if (says("reject")) scripted_log = "kernel.cu(3): error: expected an expression\n";
   if (says("out-of-memory")) scripted_log = "ptxas fatal   : Memory allocation failure\n";
 }

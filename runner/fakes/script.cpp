@@ -11,6 +11,14 @@
 namespace warpdiff::fakes {
 namespace {
 
+// How often this has been asked before, by any process.
+off_t count_in(const std::string& file) {
+  const int descriptor = open(file.c_str(), O_CREAT | O_APPEND | O_WRONLY, S_IRUSR | S_IWUSR);
+  const off_t count = write(descriptor, ".", 1) == 1 ? lseek(descriptor, 0, SEEK_CUR) - 1 : 0;
+  close(descriptor);
+  return count;
+}
+
 bool holds(const std::string& condition, const Situation& situation) {
   const std::string key = condition.substr(0, condition.find('='));
   const std::string value = condition.substr(condition.find('=') + 1);
@@ -22,6 +30,7 @@ bool holds(const std::string& condition, const Situation& situation) {
   if (key == "exists") return access(value.c_str(), F_OK) == 0;
   if (key == "flag") return std::ranges::count(situation.flags, value) > 0;
   if (key == "once") return close(open(value.c_str(), O_CREAT | O_EXCL | O_WRONLY, S_IRUSR)) == 0;
+  if (key == "every") return count_in(value.substr(value.find(':') + 1)) % std::stoi(value) == 0;
   throw std::invalid_argument("unknown condition in a fake's script: " + condition);
 }
 

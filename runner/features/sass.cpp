@@ -154,6 +154,8 @@ constexpr auto kRows = std::to_array<Row>({
 static_assert(std::ranges::is_sorted(kRows, {}, &Row::opcode));
 
 constexpr auto kLeavers = std::to_array<std::string_view>({"BRA", "BRX", "CALL", "CALL.ABS", "EXIT", "RET"});
+constexpr auto kPredicateWriters =
+    std::to_array<std::string_view>({"IADD3", "IMAD.HI", "IMAD.WIDE", "LEA", "LOP3", "VIMNMX"});
 constexpr uint32_t kAlways = 7;  // As a guard.
 constexpr uint8_t kZero = 255;
 constexpr uint8_t kUniformZero = 63;
@@ -216,6 +218,9 @@ SassInstruction decode(const Encoding& bits) {
   read_result(*row, bits, instruction);
   instruction.leaves =
       std::ranges::count(kLeavers, row->name) > 0 && (!instruction.is_guarded || row->name.starts_with("CALL"));
+  instruction.also_writes_predicate =
+      std::ranges::count(kPredicateWriters, row->name) > 0 && bits.field(81, 3) != kAlways;
+  instruction.adds_two_carries = row->name == "IADD3" && bits.field(74, 1) != 0 && bits.field(77, 3) != kAlways;
   if (row->name == "BSSY") instruction.barrier = static_cast<int>(bits.field(16, 4));
   return instruction;
 }

@@ -31,6 +31,8 @@ struct SassInstruction {
   bool is_known = false;
   uint32_t modifiers = 0;  // The bits that choose signs, widths, comparisons and rounding.
   bool is_guarded = false;
+  bool also_writes_predicate = false;  // Arithmetic that gives a carry or a comparison too.
+  bool adds_two_carries = false;
   std::optional<SassRegister> result = {};
   int result_width = 1;     // How many registers it writes for certain.
   int clobbered_width = 1;  // How many it may write.

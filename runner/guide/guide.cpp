@@ -4,6 +4,7 @@
 
 #include "corpus/store/campaign_folder.h"
 #include "corpus/store/files.h"
+#include "corpus/store/finding_folder.h"
 #include "generator/input_error.h"
 #include "generator/seeds/seed_classes.h"
 #include "generator/text/text.h"
@@ -19,8 +20,7 @@ constexpr size_t kLessonsAtOnce = 2000;
 
 }  // namespace
 
-Guide::Guide(std::filesystem::path campaign, CoverageKey coverage_key, const GenerationOptions& options,
-             CorpusReader::Warn warn)
+Guide::Guide(std::filesystem::path campaign, CoverageKey coverage_key, const GenerationOptions& options, Warn warn)
     : campaign_(std::move(campaign)),
       coverage_key_(std::move(coverage_key)),
       options_(options),

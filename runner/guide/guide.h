@@ -22,8 +22,7 @@ namespace warpdiff {
 class Guide {
  public:
   // Programs that do not fit `options` are not offered as parents.
-  Guide(std::filesystem::path campaign, CoverageKey coverage_key, const GenerationOptions& options,
-        CorpusReader::Warn warn);
+  Guide(std::filesystem::path campaign, CoverageKey coverage_key, const GenerationOptions& options, Warn warn);
 
   // A restart is counted in the tally's health. MachineError if a new process fails too.
   std::vector<Parents> choose(size_t count, uint64_t seed, Tally& tally);
@@ -44,7 +43,7 @@ class Guide {
   const std::filesystem::path campaign_;
   const CoverageKey coverage_key_;
   const GenerationOptions options_;
-  const CorpusReader::Warn warn_;
+  const Warn warn_;
 
   std::mutex mutex_;  // For all below.
   std::optional<Worker> worker_;

@@ -8,6 +8,7 @@
 
 #include "corpus/store/campaign_folder.h"
 #include "corpus/store/files.h"
+#include "corpus/store/finding_folder.h"
 #include "generator/interp/interpret.h"
 #include "generator/ir/usage.h"
 #include "generator/ir/walk.h"

@@ -102,7 +102,7 @@ TEST_F(Children, ALinkersCrashOrErrorHasItsOwnStage) {
     const Observation seen = harness.observe(sample_, {}, optimised());
     EXPECT_EQ(seen.outcome.verdict, verdict);
     EXPECT_FALSE(seen.is_rejected);
-    EXPECT_EQ(backend_on(harness, {}, [] { return false; }).explain({sample_}, {seen.outcome, "O3"}).stage, "linker");
+    EXPECT_EQ(backend_on(harness, {}).explain({sample_}, {seen.outcome, "O3"}, 1, Builds::kForStage).stage, "linker");
   }
 }
 
@@ -115,7 +115,7 @@ TEST_F(Children, ALinkerThatRefusesEverythingIsNoFinding) {
 TEST_F(Children, BothReproducersBuild) {
   const std::optional<std::filesystem::path> nvcc = test_toolkit().tool("nvcc");
   if (!nvcc) GTEST_SKIP() << "needs nvcc";
-  Finding finding;
+  Dossier finding;
   finding.reduced = sample_;
   finding.failure = {{Verdict::kMismatch}, "O3"};
   const Outputs expected = interpret(sample_).outputs;

@@ -31,17 +31,19 @@ std::string disassemble(const Bytes& cubin, const Toolkit& toolkit) {
   return listing.succeeded() ? listing.output : "";
 }
 
-Differences differences_of(const Finding& finding, const Outputs& expected, Harness& harness) {
+Differences differences_of(const Dossier& finding, const Outputs& expected, Harness& harness) {
   std::vector<BuildOutputs> builds;
   for (const std::string& build : Labels{"G", finding.failure.build}) {
-    Observation seen = harness.observe(finding.reduced, finding.neighbours, mode_named(build), {.outputs = true});
-    if (seen.outcome.verdict == Verdict::kAgree) builds.push_back({build, std::move(seen.outputs)});
+    const Watch watch = {.launches_each = tries_for(finding.rate, finding.failure), .outputs = true};
+    const Observation all = harness.observe(finding.reduced, finding.neighbours, mode_named(build), watch);
+    const Observation& seen = all.worst(digest_of(expected));
+    if (seen.outcome.verdict == Verdict::kAgree) builds.push_back({build, seen.outputs});
   }
   return find_differences(finding.reduced, expected, builds);
 }
 
 // For the stage "ptxas" there is PTX even if the compile fails.
-Listing listing_of(const CompileResult& compiled, CompileRequest request, const Finding& finding, Harness& harness) {
+Listing listing_of(const CompileResult& compiled, CompileRequest request, const Dossier& finding, Harness& harness) {
   Listing listing = {std::string(request.mode->name), compiled.ptx,
                      disassemble(compiled.cubin, harness.testbed().toolkit)};
   if (listing.ptx.empty() && finding.explanation.stage == "ptxas") {
@@ -51,7 +53,7 @@ Listing listing_of(const CompileResult& compiled, CompileRequest request, const 
   return listing;
 }
 
-Evidence gather_evidence(const Finding& finding, const Outputs& expected, Harness& harness) {
+Evidence gather_evidence(const Dossier& finding, const Outputs& expected, Harness& harness) {
   const Testbed& testbed = harness.testbed();
   const BuildMode& mode = mode_named(finding.failure.build);
   const Verdict verdict = finding.failure.outcome.verdict;
@@ -78,7 +80,7 @@ Evidence gather_evidence(const Finding& finding, const Outputs& expected, Harnes
 
 }  // namespace
 
-void file_finding(Finding finding, Harness& harness, const fs::path& folder) {
+void file_finding(Dossier finding, const Ledger& bug, Harness& harness, const fs::path& folder) {
   finding.setting = harness.testbed().setting();
   finding.title += symptom_suffix(harness, finding.reduced, finding.neighbours, finding.failure);
   const Outputs expected = interpret(finding.reduced).outputs;
@@ -90,11 +92,12 @@ void file_finding(Finding finding, Harness& harness, const fs::path& folder) {
   evidence.reproductions = reproduce(finding, files, harness.testbed());
 
   const Reproduction& last = evidence.reproductions.back();
-  const std::string shown_by = last.result == Reproduction::Result::kShown ? last.file : "";
-  if (shown_by == kNvccReproducer) files.erase(kNvrtcReproducer);
+  finding.shown_by = last.result == Reproduction::Result::kShown ? last.file : "";
+  if (finding.shown_by == kNvccReproducer) files.erase(kNvrtcReproducer);
   files["report.md"] = bug_report(finding, evidence);
   files.merge(evidence_files(evidence));
-  files.merge(stored_files(finding, shown_by));
+  files.merge(stored_files(finding));
+  files[kBugRecordFile] = bug_record_text(bug, finding.case_id);
   write_finding_folder(folder, files);
 }
 

@@ -57,6 +57,20 @@ Verdict verdict_of(RunResult::Status status) {
 
 }  // namespace
 
+const Observation& Observation::worst(Digest expected) const {
+  const auto is_wrong = [&](const Observation& launch) {
+    return launch.outcome.verdict != Verdict::kAgree || launch.digest != expected;
+  };
+  const auto wrong = std::ranges::find_if(relaunches, is_wrong);
+  return is_wrong(*this) || wrong == relaunches.end() ? *this : *wrong;
+}
+
+Outcome Observation::against(Digest expected) const {
+  const Observation& launch = worst(expected);
+  return launch.outcome.verdict == Verdict::kAgree && launch.digest != expected ? Outcome{Verdict::kMismatch}
+                                                                                : launch.outcome;
+}
+
 Observation observation_of(const CompileResult& result) {
   return {.outcome = {verdict_of(result.status), result.signature},
           .log = result.log,

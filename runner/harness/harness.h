@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "corpus/compiler_feature.h"
-#include "corpus/finding.h"
+#include "corpus/record/announcement.h"
 #include "corpus/tally.h"
 #include "runner/compile/compiler.h"
 #include "runner/harness/testbed.h"
@@ -29,10 +29,11 @@ struct Observation {
   std::optional<ModuleFailure> module_failure = {};  // On the module's first program.
   CompilerFeatures features = {};
   std::string dissent = {};  // Names a GPU that got it wrong while a like one got it right.
+  std::vector<Observation> relaunches = {};
 
-  [[nodiscard]] Outcome against(Digest expected) const {
-    return outcome.verdict == Verdict::kAgree && digest != expected ? Outcome{Verdict::kMismatch} : outcome;
-  }
+  // The first launch that went wrong, or else the first.
+  [[nodiscard]] const Observation& worst(Digest expected) const;
+  [[nodiscard]] Outcome against(Digest expected) const;
 };
 
 Observation observation_of(const CompileResult& result);
@@ -42,7 +43,8 @@ Observation observation_of(RunResult result);
 using LaunchCache = std::map<std::tuple<const Program*, size_t, size_t>, Launch>;
 
 struct Watch {
-  bool execute = true;  // If the testbed can.
+  bool execute = true;    // If the testbed can.
+  int launches_each = 1;  // None follows a fault or a hang.
   bool outputs = false;
   bool in_bulk = false;
   Tally* tally = nullptr;  // Gets the opcodes of the compiled code, and the time spent waiting for the GPU.

@@ -6,6 +6,7 @@
 
 #include "corpus/store/files.h"
 #include "reports/reproducer.h"
+#include "reports/shell.h"
 #include "runner/process/run_program.h"
 #include "runner/process/temporary_folder.h"
 #include "runner/replay/sanitizer.h"
@@ -24,10 +25,16 @@ CommandLine joined(CommandLine first, const CommandLine& more) {
   return first;
 }
 
-// What stalls is stopped, by the command itself, so that whoever repeats it sees the same.
-CommandLine limited(Verdict verdict, const CommandLine& command) {
-  if (verdict == Verdict::kHang) return joined({"timeout", "3"}, command);
-  return verdict == Verdict::kCompilerTimeout ? joined({"timeout", "30"}, command) : command;
+// What stalls is stopped, and what is unsteady repeated, by the command itself, so that whoever copies it sees the
+// same.
+CommandLine provoking(const Dossier& finding, CommandLine command) {
+  constexpr int kMostRuns = 30;
+  const Verdict verdict = finding.failure.outcome.verdict;
+  if (verdict == Verdict::kHang) command = joined({"timeout", "3"}, command);
+  if (verdict == Verdict::kCompilerTimeout) command = joined({"timeout", "30"}, command);
+  const int runs = std::min(tries_for(finding.rate, finding.failure), kMostRuns);
+  if (runs == 1) return command;
+  return {"sh", "-c", fmt::format("for run in $(seq {}); do {} || exit; done", runs, fmt::join(command, " "))};
 }
 
 bool shows(Verdict verdict, const ProgramResult& result) {
@@ -75,7 +82,7 @@ class ReproducerFolder {
   CommandLine environment_;
 };
 
-std::vector<CommandLine> nvcc_commands(const Finding& finding, int arch) {
+std::vector<CommandLine> nvcc_commands(const Dossier& finding, int arch) {
   const Verdict verdict = finding.failure.outcome.verdict;
   const Linkage linkage = linkage_of(finding.neighbours.around(finding.reduced));
   const auto build = [&](const std::string& mode) {
@@ -84,38 +91,40 @@ std::vector<CommandLine> nvcc_commands(const Finding& finding, int arch) {
     if (linkage.has_children) command.emplace_back("-lcudadevrt");
     return command;
   };
-  if (!fails_to_compile(verdict)) return {build(finding.failure.build), limited(verdict, {"./repro"})};
+  if (!fails_to_compile(verdict)) return {build(finding.failure.build), provoking(finding, {"./repro"})};
   // A build that works comes first, to show that the source is not what is wrong.
   std::vector<CommandLine> commands;
   const auto& builds = finding.explanation.builds;
   if (const auto good = std::ranges::find_if(builds, is_pass, &BuildVerdict::verdict); good != builds.end()) {
     commands.push_back(build(good->build));
   }
-  commands.push_back(limited(verdict, build(finding.failure.build)));
+  commands.push_back(provoking(finding, build(finding.failure.build)));
   return commands;
 }
 
-std::vector<CommandLine> nvrtc_commands(const Finding& finding) {
+std::vector<CommandLine> nvrtc_commands(const Dossier& finding) {
   const Verdict verdict = finding.failure.outcome.verdict;
   CommandLine build = {"nvcc", kNvrtcReproducer, "-o", "repro", "-lnvrtc"};
   if (mode_named(finding.failure.build).links || linkage_of(finding.neighbours.around(finding.reduced)).has_children) {
     build.emplace_back("-lnvJitLink");
   }
   if (!fails_to_compile(verdict)) build.emplace_back("-lcuda");
-  return {build, limited(verdict, {"./repro"})};
+  return {build, provoking(finding, {"./repro"})};
 }
 
 }  // namespace
 
-std::vector<Reproduction> reproduce(const Finding& finding, const FileSet& files, const Testbed& testbed) {
+std::vector<Reproduction> reproduce(const Dossier& finding, const FileSet& files, const Testbed& testbed) {
   const Verdict verdict = finding.failure.outcome.verdict;
   const std::optional<fs::path> nvcc = testbed.toolkit.tool("nvcc");
   std::vector<Reproduction> tried;
   for (const auto& [file, commands] : {std::pair(kNvccReproducer, nvcc_commands(finding, testbed.arch)),
                                        std::pair(kNvrtcReproducer, nvrtc_commands(finding))}) {
     Reproduction& reproduction = tried.emplace_back(Reproduction{file});
-    for (const CommandLine& command : commands)
+    for (CommandLine command : commands) {
+      std::ranges::transform(command, command.begin(), shell_word);
       reproduction.commands.push_back(fmt::format("{}", fmt::join(command, " ")));
+    }
     if (nvcc) ReproducerFolder(files, testbed, *nvcc).attempt(reproduction, commands, verdict);
     if (reproduction.result == kShown) break;
   }

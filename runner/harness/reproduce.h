@@ -12,6 +12,6 @@ inline constexpr const char* kNvccReproducer = "repro.cu";
 inline constexpr const char* kNvrtcReproducer = "repro_nvrtc.cpp";
 
 // Builds and runs the reproducers among `files` in a scratch folder, until one shows the bug.
-std::vector<Reproduction> reproduce(const Finding& finding, const FileSet& files, const Testbed& testbed);
+std::vector<Reproduction> reproduce(const Dossier& finding, const FileSet& files, const Testbed& testbed);
 
 }  // namespace warpdiff

@@ -51,7 +51,7 @@ std::optional<Opinion> second_opinion(Cards& cards, const Gpu& first, const Job&
 }
 
 void arbitrate(const Program& program, Observation& kept, Gpu kept_on, Observation other, Gpu other_on) {
-  if (kept.outcome == other.outcome && kept.digest == other.digest) return;
+  if (kept.outcome == other.outcome && kept.digest == other.digest && kept.relaunches.empty()) return;
   const Interpretation reference = interpret(program);
   if (!reference.defined()) return;
   const Digest expected = digest_of(reference.outputs);
@@ -64,17 +64,34 @@ void arbitrate(const Program& program, Observation& kept, Gpu kept_on, Observati
                              name_of(other.against(expected).verdict), kept_on.label());
 }
 
+// The module is loaded anew each time, so that its __device__ variables start from zero.
+Observations launch_each(Executor& executor, const Bytes& cubin, std::span<const Launch> launches, const Watch& watch) {
+  Observations observations;
+  for (RunResult& result : executor.run(cubin, launches, {.want_outputs = watch.outputs})) {
+    observations.push_back(observation_of(std::move(result)));
+  }
+  const auto has_run = [](const Observation& seen) {
+    return (seen.relaunches.empty() ? seen : seen.relaunches.back()).outcome.verdict == Verdict::kAgree;
+  };
+  for (int round = 1; round < watch.launches_each && std::ranges::any_of(observations, has_run); ++round) {
+    std::vector<Launch> again;
+    for (size_t index = 0; index < launches.size(); ++index) {
+      if (has_run(observations[index])) again.push_back(launches[index]);
+    }
+    std::vector<RunResult> results = executor.run(cubin, again, {.want_outputs = watch.outputs});
+    auto result = results.begin();
+    for (Observation& seen : observations) {
+      if (has_run(seen)) seen.relaunches.push_back(observation_of(std::move(*result++)));
+    }
+  }
+  return observations;
+}
+
 }  // namespace
 
 Observations run_on_cards(Testbed& testbed, const Bytes& cubin, std::span<const Program* const> programs,
                           std::span<const Launch> launches, const Watch& watch) {
-  const Job job = [&](Executor& executor) {
-    Observations observations;
-    for (RunResult& result : executor.run(cubin, launches, {.want_outputs = watch.outputs})) {
-      observations.push_back(observation_of(std::move(result)));
-    }
-    return observations;
-  };
+  const Job job = [&](Executor& executor) { return launch_each(executor, cubin, launches, watch); };
   Observations observations = run_on_first_that_works(testbed, job, watch.in_bulk);
   if (watch.in_bulk || !testbed.cards || !testbed.gpu) return observations;
   if (std::optional<Opinion> second = second_opinion(*testbed.cards, *testbed.gpu, job)) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "corpus/finding.h"
+#include "corpus/record/announcement.h"
 #include "runner/compile/modes.h"
 #include "runner/compile/toolkit.h"
 #include "runner/device/cards.h"

@@ -2,61 +2,119 @@
 
 #include <algorithm>
 
+#include "generator/emit/linkage.h"
+#include "generator/ir/usage.h"
+#include "runner/compile/read_only_loads.h"
+#include "runner/harness/compiled_code.h"
 #include "runner/harness/explain.h"
-#include "runner/harness/fingerprint.h"
 #include "runner/harness/load_trace.h"
 
 namespace warpdiff {
 namespace {
 
-Outcome test_one(Harness& harness, const Specimen& specimen, const Neighbours& neighbours, const BuildMode& mode,
-                 bool execute) {
-  return harness.observe(specimen.program, neighbours, mode, {.execute = execute}).against(specimen.expected);
+// One program among its neighbours.
+struct Member {
+  const Specimen& specimen;
+  const Neighbours& neighbours;
+};
+
+Outcome compile_afresh(Harness& harness, const Member& member, const BuildMode& mode) {
+  harness.compiler().count_stand_in();
+  Harness fresh(harness.testbed());
+  return fresh.observe(member.specimen.program, member.neighbours, mode, {.execute = false}).outcome;
+}
+
+Outcome test_one(Harness& harness, const Member& member, const Failure& sought, int tries) {
+  const BuildMode& mode = mode_named(sought.build);
+  const Watch watch = {.execute = sought.needs_running(), .launches_each = tries};
+  Outcome outcome =
+      harness.observe(member.specimen.program, member.neighbours, mode, watch).against(member.specimen.expected);
+  while (!watch.execute && is_pass(outcome.verdict) && --tries > 0) outcome = compile_afresh(harness, member, mode);
+  return outcome;
 }
 
 std::vector<Outcome> test_all(Harness& harness, std::span<const Specimen> specimens, const Neighbours& neighbours,
-                              const BuildMode& mode, bool execute) {
+                              const Failure& sought, int tries) {
   std::vector<Outcome> outcomes;
-  if (!neighbours.programs.empty()) {
+  if (!neighbours.programs.empty() || (tries > 1 && !sought.needs_running())) {
     for (const Specimen& specimen : specimens)
-      outcomes.push_back(test_one(harness, specimen, neighbours, mode, execute));
+      outcomes.push_back(test_one(harness, {specimen, neighbours}, sought, tries));
     return outcomes;
   }
   std::vector<const Program*> programs;
   for (const Specimen& specimen : specimens) programs.push_back(&specimen.program);
-  for (const Observation& observation : harness.observe(programs, mode, {.execute = execute})) {
+  const Watch watch = {.execute = sought.needs_running(), .launches_each = tries};
+  for (const Observation& observation : harness.observe(programs, mode_named(sought.build), watch)) {
     outcomes.push_back(observation.against(specimens[outcomes.size()].expected));
   }
   return outcomes;
 }
 
+std::vector<Outcome> repeat(Harness& harness, const Member& member, const Failure& sought, int tries) {
+  const BuildMode& mode = mode_named(sought.build);
+  std::vector<Outcome> outcomes;
+  if (!sought.needs_running()) {
+    while (std::ssize(outcomes) < tries) outcomes.push_back(compile_afresh(harness, member, mode));
+    return outcomes;
+  }
+  Observation first = harness.observe(member.specimen.program, member.neighbours, mode, {.launches_each = tries});
+  std::vector<Observation> launches = std::exchange(first.relaunches, {});
+  launches.insert(launches.begin(), std::move(first));
+  for (const Observation& launch : launches) outcomes.push_back(launch.against(member.specimen.expected));
+  return outcomes;
+}
+
+Explanation explain_member(Harness& harness, const Member& member, const Failure& failure, int tries, Builds builds) {
+  const std::vector<const Program*> module = member.neighbours.around(member.specimen.program);
+  const auto verdict_in = [&](const BuildMode& mode) {
+    return test_one(harness, member, {failure.outcome, std::string(mode.name)}, tries).verdict;
+  };
+  Explanation explanation = explain(failure, harness.compiler(), request_for(module), verdict_in, builds);
+  const BuildMode& mode = mode_named(failure.build);
+  if (failure.outcome.verdict == Verdict::kLoadFailure &&
+      std::ranges::none_of(explanation.builds, is_pass, &BuildVerdict::verdict)) {
+    require_empty_module_loads(harness, mode);
+    explanation.stage = "compiler or driver";
+  }
+  // ptxas is entitled to rely on that, and does so only when it optimises.
+  if (failure.needs_running() && explanation.stage == "ptxas" &&
+      loads_written_memory_as_read_only(harness.compile(module, mode, true).ptx)) {
+    explanation.stage = "optimiser";
+  }
+  return explanation;
+}
+
 }  // namespace
 
-TriageBackend backend_on(Harness& harness, const Neighbours& neighbours, std::function<bool()> should_stop) {
-  TriageBackend backend = {.should_stop = std::move(should_stop)};
-  backend.test = [&](std::span<const Specimen> specimens, const std::string& build, bool execute) {
-    return test_all(harness, specimens, neighbours, mode_named(build), execute);
+TriageBackend backend_on(Harness& harness, const Neighbours& neighbours, ShouldStop should_stop) {
+  TriageBackend backend = {.setting = harness.testbed().setting(), .should_stop = std::move(should_stop)};
+  backend.can_try = [&](const Program& program, const Failure& sought) {
+    const Testbed& testbed = harness.testbed();
+    return testbed.can_show(sought) && testbed.target().meets(needs_of(program));
   };
-  backend.test_afresh = [&](const Specimen& specimen, const std::string& build, bool execute) {
+  backend.test = [&](std::span<const Specimen> specimens, const Failure& sought, int tries) {
+    return test_all(harness, specimens, neighbours, sought, tries);
+  };
+  backend.repeat = [&](const Specimen& specimen, const Failure& sought, int tries, Processes processes) {
+    if (processes == Processes::kAny || !sought.needs_running())
+      return repeat(harness, {specimen, neighbours}, sought, tries);
+    harness.compiler().count_stand_in();
     Harness fresh(harness.testbed().fresh());
-    return test_one(fresh, specimen, neighbours, mode_named(build), execute);
+    return repeat(fresh, {specimen, neighbours}, sought, tries);
   };
-  backend.explain = [&](const Specimen& specimen, const Failure& failure) {
-    const bool execute = !fails_to_compile(failure.outcome.verdict);
-    Explanation explanation =
-        explain(failure, harness.compiler(), request_for(neighbours.around(specimen.program)),
-                [&](const BuildMode& mode) { return test_one(harness, specimen, neighbours, mode, execute).verdict; });
-    if (failure.outcome.verdict == Verdict::kLoadFailure &&
-        std::ranges::none_of(explanation.builds, is_pass, &BuildVerdict::verdict)) {
-      require_empty_module_loads(harness, mode_named(failure.build));
-      explanation.stage = "compiler or driver";
-    }
-    return explanation;
+  backend.explain = [&](const Specimen& specimen, const Failure& failure, int tries, Builds builds) {
+    return explain_member(harness, {specimen, neighbours}, failure, tries, builds);
   };
-  backend.fingerprint = [&](const Program& program, const std::string& build) {
-    return fingerprint_of(harness, program, mode_named(build));
+  backend.inspect = [&](const Program& program, const std::string& build) {
+    return compiled_code_of(harness.compile(std::array{&program}, mode_named(build), true));
   };
   return backend;
+}
+
+Backends backends_on(Harness& harness, ShouldStop should_stop) {
+  return [&harness, should_stop = std::move(should_stop)](const Neighbours& neighbours) {
+    return backend_on(harness, neighbours, should_stop);
+  };
 }
 
 }  // namespace warpdiff

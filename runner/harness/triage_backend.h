@@ -1,14 +1,16 @@
 #pragma once
 
-#include <functional>
-
 #include "corpus/triage/backend.h"
 #include "runner/harness/harness.h"
 
 namespace warpdiff {
 
+using ShouldStop = std::function<bool()>;
+
 // Answers triage's questions with a real compiler and GPU. The harness and the neighbours must outlive it.
 TriageBackend backend_on(
-    Harness& harness, const Neighbours& neighbours, std::function<bool()> should_stop = [] { return false; });
+    Harness& harness, const Neighbours& neighbours, ShouldStop should_stop = [] { return false; });
+Backends backends_on(
+    Harness& harness, ShouldStop should_stop = [] { return false; });
 
 }  // namespace warpdiff

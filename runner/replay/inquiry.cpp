@@ -67,16 +67,32 @@ class Inquirer {
     if (blamed.is_rejected && is_debug(blamed) && !inquiry_.is_trusted)
       return only_debug_fails("a refusal", blamed.log);
     const Failure failure = {blamed.outcome, std::string(build_name(blamed))};
-    if (!inquiry_.is_quick) {
-      subject_.start_afresh();
-      if (subject_.compile({&blamed.build, 1}).front().outcome != blamed.outcome) {
-        return without_bug(Verdict::kFlaky, fmt::format("build {} gave {}, but not again in fresh processes",
-                                                        failure.build, name_of(blamed.verdict())));
-      }
+    const Rate rate = inquiry_.is_quick ? Rate() : rate_in_fresh_processes(blamed);
+    if (rate.failures < std::min(rate.tries, 2)) {
+      return without_bug(Verdict::kFlaky, fmt::format("build {} gave {}, but not again in fresh processes",
+                                                      failure.build, name_of(blamed.verdict())));
     }
-    return accuse(failure, blamed.build, blamed.log, [&](const Build& other) {
+    Replay result = accuse(failure, blamed.build, blamed.log, [&](const Build& other) {
       return subject_.compile({&other, 1}).front().verdict();
     });
+    result.rate = rate;
+    if (!rate.is_steady()) result.title += ", " + describe(rate, failure);
+    return result;
+  }
+
+  // One try is enough if it fails alike.
+  Rate rate_in_fresh_processes(const FileRun& failed) {
+    const int most_tries = failed.verdict() == Verdict::kCompilerCrash ? 12 : 1;
+    Rate rate = {0, 0};
+    do {
+      subject_.start_afresh();
+      const Outcome outcome = subject_.compile({&failed.build, 1}).front().outcome;
+      ++rate.tries;
+      if (outcome.verdict != failed.verdict()) continue;
+      ++rate.failures;
+      rate.site_varies |= outcome != failed.outcome;
+    } while (!rate.is_steady() && rate.tries < most_tries);
+    return rate;
   }
 
   Replay judge_runs(const FileRuns& runs) {

@@ -5,6 +5,9 @@
 #include <algorithm>
 
 #include "corpus/triage/naming.h"
+#include "corpus/triage/recheck.h"
+#include "corpus/triage/recurrence.h"
+#include "generator/emit/emit.h"
 #include "generator/emit/linkage.h"
 #include "generator/input_error.h"
 #include "generator/ir/usage.h"
@@ -28,7 +31,7 @@ std::string details_of(const Program& program, const Comparison& comparison) {
   std::string logs;
   std::vector<BuildOutputs> outputs;
   for (size_t index = 0; index < comparison.builds.size(); ++index) {
-    const Observation& seen = comparison.observations[index];
+    const Observation& seen = comparison.observations[index].worst(digest_of(comparison.reference.outputs));
     if (fails_to_compile(seen.outcome.verdict)) logs += seen.log;
     if (seen.outcome.verdict == Verdict::kAgree) {
       outputs.push_back({std::string(comparison.builds[index]->name), seen.outputs});
@@ -42,40 +45,80 @@ std::string details_of(const Program& program, const Comparison& comparison) {
   return describe_launch(program) + (passes ? describe_outputs(program, expected, outputs) : differences);
 }
 
-Replay replay_program(const ProgramTarget& target, Harness& harness) {
-  const Comparison comparison = compare_builds(target, harness);
-  const Failure& failure = comparison.ruling.failure;
+// For a failure that has been seen once.
+Replay confirmed(const ProgramTarget& target, const Specimen& specimen, Failure failure, Harness& harness) {
+  const TriageBackend backend = backend_on(harness, target.neighbours);
   const Verdict verdict = failure.outcome.verdict;
-  for (const Observation& seen : comparison.observations) {
-    if (is_pass(verdict) && !seen.dissent.empty()) return without_bug(Verdict::kFlaky, seen.dissent);
+  const std::optional<Recurrence> recurrence = measure_recurrence(specimen, failure, backend, Processes::kFresh);
+  if (!recurrence) {
+    return without_bug(Verdict::kFlaky, fmt::format("{} gave {}{}, but not again in fresh processes", failure.build,
+                                                    name_of(verdict), harness.testbed().on_gpu(verdict)));
   }
-  if (!is_bug(verdict)) {
-    Replay result = without_bug(verdict, comparison.ruling.problem);
-    if (is_pass(verdict)) result.details = details_of(target.program, comparison);
+  failure.outcome = recurrence->outcomes.front();
+  Replay result = {.failure = failure, .rate = recurrence->rate};
+  result.explanation = backend.explain(specimen, failure, tries_for(result.rate, failure), Builds::kAll);
+  if (target.finding && target.finding->failure == failure) {
+    result.title = target.finding->title;
     return result;
   }
-
-  const Specimen specimen = {target.program, digest_of(comparison.reference.outputs)};
-  const TriageBackend backend = backend_on(harness, target.neighbours, [] { return false; });
-  const Outcome again = backend.test_afresh(specimen, failure.build, !fails_to_compile(verdict));
-  Replay result = {failure};
-  if (again == failure.outcome) {
-    result.explanation = backend.explain(specimen, failure);
-    const bool is_as_found = target.finding && target.finding->failure == failure;
-    result.title = is_as_found
-                       ? target.finding->title
-                       : fmt::format("{} in {}{}", headline(result.explanation.stage, failure.outcome), failure.build,
-                                     symptom_suffix(harness, target.program, target.neighbours, failure));
-    const bool has_witness = std::ranges::any_of(result.explanation.builds, is_pass, &BuildVerdict::verdict);
-    if (!has_witness && !is_as_found && !fails_to_compile(verdict) && verdict != Verdict::kLoadFailure) {
-      result = without_bug(Verdict::kInvalid, "every build contradicts the interpreter, so warpdiff is the suspect");
-    }
-  } else {
-    result = without_bug(Verdict::kFlaky,
-                         fmt::format("{} gave {}{}, then {} in fresh processes", failure.build, name_of(verdict),
-                                     harness.testbed().on_gpu(verdict), name_of(again.verdict)));
+  const bool has_witness = std::ranges::any_of(result.explanation.builds, is_pass, &BuildVerdict::verdict);
+  if (!has_witness && failure.needs_running() && verdict != Verdict::kLoadFailure) {
+    return without_bug(Verdict::kInvalid, "every build contradicts the interpreter, so warpdiff is the suspect");
   }
-  result.details = details_of(target.program, comparison);
+  result.title = fmt::format("{} in {}{}{}{}", headline(result.explanation.stage, failure.outcome), failure.build,
+                             result.rate.is_steady() ? "" : ", ", describe(result.rate, failure),
+                             symptom_suffix(harness, target.program, target.neighbours, failure));
+  return result;
+}
+
+// `seen` is a failure that the program has just shown, though it may not now.
+Replay replay_program(const ProgramTarget& target, Harness& harness, const std::optional<Failure>& seen = {}) {
+  const Comparison comparison = compare_builds(target, harness);
+  const Failure& failure = seen ? *seen : comparison.ruling.failure;
+  const Verdict verdict = failure.outcome.verdict;
+  for (const Observation& observation : comparison.observations) {
+    if (is_pass(verdict) && !observation.dissent.empty()) return without_bug(Verdict::kFlaky, observation.dissent);
+  }
+  Replay result = is_bug(verdict)
+                      ? confirmed(target, {target.program, digest_of(comparison.reference.outputs)}, failure, harness)
+                      : without_bug(verdict, comparison.ruling.problem);
+  if (verdict != Verdict::kInvalid) result.details = details_of(target.program, comparison);
+  return result;
+}
+
+// If its own kernel no longer shows the bug, that of another case may.
+Replay replay_finding(const ProgramTarget& target, Harness& harness) {
+  const Failure& found = target.finding.value().failure;
+  Replay result = replay_program(target, harness);
+  const bool is_in_its_build = result.failure.build == found.build;
+  if (is_in_its_build && standing_of(result.failure.outcome.verdict, found.outcome.verdict) == Standing::kPresent) {
+    result.standing = Standing::kPresent;
+    return result;
+  }
+  std::vector<Standing> standings;
+  if (is_in_its_build || !(is_pass(result.failure.outcome.verdict) || is_bug(result.failure.outcome.verdict))) {
+    standings.push_back(Standing::kNotTried);
+  }
+  for (const std::vector<CaseRef>& lot : lots_of(target.cases)) {
+    const std::vector<Sighting> sightings = recheck(lot, backends_on(harness));
+    if (sightings.size() < lot.size()) standings.push_back(Standing::kNotTried);
+    for (const Sighting& sighting : sightings) {
+      const Case& one = **std::ranges::find(lot, sighting.case_id, &Case::id);
+      standings.push_back(standing_of(sighting.outcome.verdict, one.failure.outcome.verdict));
+      if (standings.back() != Standing::kPresent) continue;
+      const Failure failure = {sighting.outcome, one.failure.build};
+      Replay other = replay_program({one.program, one.neighbours}, harness, failure);
+      if (!is_bug(other.failure.outcome.verdict)) {
+        standings.back() = Standing::kNotTried;
+        continue;
+      }
+      other.details.insert(0, fmt::format("The finding's own kernel does not show the bug here. Its case {} does:\n{}",
+                                          one.id, emit(one.program)));
+      other.standing = Standing::kPresent;
+      return other;
+    }
+  }
+  result.standing = standing_of(standings);
   return result;
 }
 
@@ -108,10 +151,15 @@ Comparison compare_builds(const ProgramTarget& target, Harness& harness) {
     std::erase(comparison.builds, &found_in);
     comparison.builds.push_back(&found_in);
   }
+  // Some kernels are wrong only in some launches.
+  constexpr int kLeastLaunches = 16;
+  const int launches =
+      std::max(kLeastLaunches, target.finding ? tries_for(target.finding->rate, target.finding->failure) : 1);
   // An undefined program could hang or fault the GPU, and would prove nothing.
   if (comparison.reference.defined()) {
     for (const BuildMode* mode : comparison.builds) {
-      comparison.observations.push_back(harness.observe(target.program, target.neighbours, *mode, {.outputs = true}));
+      comparison.observations.push_back(
+          harness.observe(target.program, target.neighbours, *mode, {.launches_each = launches, .outputs = true}));
     }
   }
   comparison.ruling = judge(comparison.reference, comparison.builds, comparison.observations);
@@ -120,7 +168,9 @@ Comparison compare_builds(const ProgramTarget& target, Harness& harness) {
 
 Replay replay(const ReplayTarget& target, const LaunchFlags& launch, Harness& harness, const FileFlags& flags) {
   return std::visit(Overloaded{
-                        [&](const ProgramTarget& program) { return replay_program(program, harness); },
+                        [&](const ProgramTarget& program) {
+                          return program.finding ? replay_finding(program, harness) : replay_program(program, harness);
+                        },
                         [&](const KernelFileTarget& kernel) {
                           const CudaFile opened = open_cuda_file(kernel.file, launch, flags, harness);
                           return inquire(*opened.subject, opened.inquiry);

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "corpus/record/standing.h"
 #include "runner/harness/judge.h"
 #include "runner/replay/target.h"
 
@@ -40,6 +41,8 @@ struct Replay {
   std::string title;
   Explanation explanation = {};
   std::string details = {};
+  Rate rate = {};
+  std::optional<Standing> standing = {};  // For a finding: of its bug.
 };
 
 // Runs the target in each build. A failure is confirmed in fresh processes, and explained.

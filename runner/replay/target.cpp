@@ -7,6 +7,8 @@
 
 #include "corpus/store/campaign_folder.h"
 #include "corpus/store/files.h"
+#include "corpus/store/finding_folder.h"
+#include "corpus/store/stored_record.h"
 #include "generator/input_error.h"
 #include "generator/seeds/seed_classes.h"
 
@@ -64,8 +66,12 @@ ReplayTarget load_target(const std::string& word, const GenerationOptions& gener
   if (const auto seed = as_seed(word)) return ProgramTarget{generate(*seed, generation).program};
   const fs::path path = word;
   if (is_finding_folder(path)) {
-    FindingRecord record = read_finding_record(path);
-    return ProgramTarget{read_reduced(path), read_neighbours(path, record.position), std::move(record)};
+    // Without one of its cases, the bug could pass for fixed.
+    const Bug bug =
+        read_bug(path, [](const std::string& damage) { throw InputError(damage.substr(damage.find(' ') + 1)); });
+    ProgramTarget target = {read_reduced(path), read_neighbours(path, bug.first().position), bug.first()};
+    for (const auto& [id, one] : bug.cases()) target.cases.push_back(one);
+    return target;
   }
   if (const SeedClass* seed = seed_class_named(word)) return ProgramTarget{seed->program};
   if (!fs::exists(path)) {

@@ -14,7 +14,8 @@ namespace warpdiff {
 struct ProgramTarget {
   Program program;
   Neighbours neighbours = {};
-  std::optional<FindingRecord> finding = {};
+  std::optional<Announcement> finding = {};
+  std::vector<CaseRef> cases = {};  // Of the finding's bug.
 };
 
 struct KernelFileTarget {

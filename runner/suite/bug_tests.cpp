@@ -2,24 +2,60 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "corpus/reduce/reduce.h"
+#include "corpus/store/finding_folder.h"
 #include "generator/input_error.h"
+#include "generator/ir/usage.h"
+#include "reports/reproducer.h"
 #include "reports/suite/project.h"
 #include "runner/harness/reproduce.h"
 
 namespace warpdiff {
 namespace {
 
-void add_bug_test(const std::filesystem::path& folder, const FindingRecord& finding, const MiningOrder& order,
-                  SuiteFolder& suite) {
-  const Program reduced = read_reduced(folder);
-  if (!order.wants(reduced)) return;
-  if (!specimen_of(reduced)) throw InputError("its program has no one right answer");
-  const Neighbours neighbours = read_neighbours(folder, finding.position);
-  TestSettings settings = settings_for(reduced, neighbours, mode_named(finding.failure.build));
-  settings.verdict = finding.failure.outcome.verdict;
-  settings.through_nvrtc = finding.shown_by != kNvccReproducer;
-  suite.add({.name = bug_test_name(finding), .bug = finding.id},
-            write_test(bug_test_comment(finding, reduced), settings, reduced, neighbours));
+std::string bug_test(const BugSummary& bug, const Case& shown) {
+  const Program& program = shown.witness ? *shown.witness : shown.program;
+  if (!specimen_of(program)) throw InputError("its program has no one right answer");
+  TestSettings settings = settings_for(program, shown.neighbours, mode_named(shown.failure.build));
+  settings.verdict = shown.failure.outcome.verdict;
+  // Only the finding's own kernel has been tried with nvcc.
+  settings.through_nvrtc = bug.shown_by != kNvccReproducer || !shown.id.empty();
+  settings.tries = tries_for(shown.rate, shown.failure);
+  return write_test(bug_test_comment(bug, program), settings, program, shown.neighbours);
+}
+
+bool has_test_of(const BugSummary& bug, const MinedTest& test) {
+  const bool has_id = test.bug == bug.id || bug.record.has_id(test.bug);
+  // An id of the first format may be another bug's too.
+  return has_id && (test.cases.empty() || std::ranges::any_of(bug.record.cases(), [&](const auto& one) {
+                      return test.cases.contains(one.first);
+                    }));
+}
+
+void add_bug_test(const BugSummary& bug, const MiningOrder& order, SuiteFolder& suite) {
+  if (!bug.record.cases().contains(bug.case_id)) throw InputError("its programs are lost");
+  const auto is_its = [&](const MinedTest& test) { return has_test_of(bug, test); };
+  if (std::ranges::none_of(suite.mined(), is_its) && suite.mined().size() < order.most_tests) {
+    const std::filesystem::path& folder = bug.folders.front();
+    const Case reduced = {read_reduced(folder), bug.failure, {}, bug.rate, read_neighbours(folder, bug.position)};
+    if (!order.wants(reduced.program)) return;
+    std::string name = bug_test_name(bug);
+    if (std::ranges::count(suite.mined(), name, &MinedTest::name) > 0) name += "-" + bug.case_id.substr(0, 4);
+    suite.add({.name = name, .bug = bug.id, .cases = {bug.case_id}}, bug_test(bug, reduced));
+  }
+  for (MinedTest& test : suite.mined()) {
+    if (!is_its(test)) continue;
+    test.aliases.insert(bug.aliases.begin(), bug.aliases.end());
+    Labels kernels = {bug.record.cases().at(bug.case_id)->kernel};
+    for (const auto& [id, one] : bug.record.cases()) {
+      if (kernels.insert(one->kernel).second && !test.cases.contains(id)) suite.add_case(test, id, bug_test(bug, *one));
+    }
+    for (const auto& [setting, standing] : bug.standings) {
+      if (standing == Standing::kPresent) suite.expect_failure(test, setting.toolkit, setting.arch);
+    }
+  }
 }
 
 }  // namespace
@@ -35,17 +71,12 @@ TestSettings settings_for(const Program& program, const Neighbours& neighbours, 
   return settings;
 }
 
-void add_bug_tests(const CampaignFolder& campaign, const std::vector<FindingRecord>& findings, const MiningOrder& order,
-                   SuiteFolder& suite, const CampaignFolder::Warn& warn) {
-  for (const FindingRecord& finding : findings) {
-    if (!order.wants(finding.failure.outcome.verdict)) continue;
-    const std::filesystem::path folder = campaign.root() / CampaignFolder::folder_of(finding.id);
-    const bool is_new = std::ranges::count(suite.mined(), finding.id, &MinedTest::bug) == 0;
+void add_bug_tests(std::span<const BugSummary> bugs, const MiningOrder& order, SuiteFolder& suite, const Warn& warn) {
+  for (const BugSummary& bug : bugs) {
     try {
-      if (is_new && suite.mined().size() < order.most_tests) add_bug_test(folder, finding, order, suite);
-      suite.expect_failure(finding.id, finding.setting.toolkit, finding.setting.arch);
+      if (order.wants(bug.failure.outcome.verdict)) add_bug_test(bug, order, suite);
     } catch (const InputError& error) {
-      warn(fmt::format("skipped {}: {}", finding.id, error.what()));
+      warn(fmt::format("skipped {}: {}", bug.id, error.what()));
     }
   }
 }

@@ -37,7 +37,7 @@ Assay assay_on(Harness& harness) {
 
 class CorpusMining {
  public:
-  CorpusMining(const MiningOrder& order, std::span<const Testbed> testbeds, int jobs, const CorpusReader::Warn& warn)
+  CorpusMining(const MiningOrder& order, std::span<const Testbed> testbeds, int jobs, const Warn& warn)
       : order_(order), testbeds_(testbeds), jobs_(jobs), warn_(warn) {}
 
   // Keeps each program that was ordered once, with its features as this toolkit makes them.
@@ -167,15 +167,14 @@ class CorpusMining {
   const MiningOrder& order_;
   std::span<const Testbed> testbeds_;
   int jobs_;
-  const CorpusReader::Warn& warn_;
+  const Warn& warn_;
   std::vector<CorpusEntry> entries_;
 };
 
 }  // namespace
 
 MinedCoverage add_passing_tests(std::vector<Segment> corpus, const MiningOrder& order,
-                                std::span<const Testbed> testbeds, int jobs, SuiteFolder& suite,
-                                const CorpusReader::Warn& warn) {
+                                std::span<const Testbed> testbeds, int jobs, SuiteFolder& suite, const Warn& warn) {
   CorpusMining mining(order, testbeds, jobs, warn);
   mining.take(std::move(corpus));
   return mining.add_to(suite);

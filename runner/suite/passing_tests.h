@@ -11,7 +11,6 @@ namespace warpdiff {
 
 // Adds tests for the corpus's compiler features that the suite has never had, built as the testbeds measure features.
 MinedCoverage add_passing_tests(std::vector<Segment> corpus, const MiningOrder& order,
-                                std::span<const Testbed> testbeds, int jobs, SuiteFolder& suite,
-                                const CorpusReader::Warn& warn);
+                                std::span<const Testbed> testbeds, int jobs, SuiteFolder& suite, const Warn& warn);
 
 }  // namespace warpdiff

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "corpus/record/standing.h"
 #include "corpus/stopwatch.h"
 #include "corpus/store/files.h"
 #include "generator/input_error.h"
@@ -102,26 +103,47 @@ std::string obstacle_to(const TestRun& run, const Testbed& testbed) {
   return fmt::format("the toolkit of NVRTC {} cannot build it", testbed.toolkit.name());
 }
 
-void run_into(TestResult& result, bool is_listed, Harness& harness) {
-  const TestRun run(result.file, harness.testbed());
-  result.title = run.test().title;
+// The first failure in all its tries.
+Observation observe_every_try(const TestRun& run, Harness& harness) {
+  Observation seen = run.observe(harness);
+  for (int tries = 1; tries < run.test().settings.tries && is_pass(seen.outcome.verdict); ++tries) {
+    std::optional<Harness> fresh = run.only_compiles() ? std::optional(Harness(harness.testbed())) : std::nullopt;
+    seen = run.observe(fresh ? *fresh : harness);
+  }
+  return seen;
+}
+
+void run_into(TestResult& result, const std::filesystem::path& file, bool is_listed, Harness& harness) {
+  const TestRun run(file, harness.testbed());
+  result.status = TestStatus::kSkipped;
+  if (result.title.empty()) result.title = run.test().title;
   result.details = obstacle_to(run, harness.testbed());
   if (!result.details.empty()) return;
-
-  const Observation seen = run.observe(harness);
+  const Observation seen = observe_every_try(run, harness);
   const Verdict verdict = seen.outcome.verdict;
   result.failure = {seen.outcome, std::string(run.mode().name)};
   result.executed = verdict != Verdict::kCompiled && !fails_to_compile(verdict);
-  if (verdict == Verdict::kCompiled && !run.only_compiles()) {
-    result.details = "it compiles; nothing was executed";
-  } else if (is_pass(verdict)) {
+  if (standing_of(verdict, run.test().settings.verdict) == Standing::kFixed) {
     result.status = is_listed ? TestStatus::kNowFixed : TestStatus::kPassed;
-  } else if (Harness fresh(harness.testbed().fresh()); is_listed || is_bug(run.observe(fresh).outcome.verdict)) {
+  } else if (verdict == Verdict::kCompiled) {
+    result.details = "it compiles; nothing was executed";
+  } else if (Harness fresh(harness.testbed().fresh());
+             is_listed || is_bug(observe_every_try(run, fresh).outcome.verdict)) {
     result.status = is_listed ? TestStatus::kKnownFailure : TestStatus::kNewFailure;
     result.details = seen.outcome.signature.empty() ? seen.log : seen.outcome.signature + "\n" + seen.log;
   } else {
     result.failure.outcome = {Verdict::kFlaky};
     result.details = fmt::format("a {} did not repeat in fresh processes", name_of(verdict));
+  }
+}
+
+void run_with_cases(TestResult& result, bool is_listed, Harness& harness) {
+  const auto is_right = [&] { return result.status == TestStatus::kNowFixed || result.status == TestStatus::kPassed; };
+  run_into(result, result.file, is_listed, harness);
+  for (const std::filesystem::path& file : case_files_of(result.file)) {
+    if (!is_right()) break;
+    run_into(result, file, is_listed, harness);
+    if (!is_right()) result.details.insert(0, fmt::format("in {}\n", file.string()));
   }
 }
 
@@ -131,7 +153,7 @@ TestResult run_test(const std::filesystem::path& file, const Names& expected_fai
   const Stopwatch spent;
   TestResult result = {.name = file.stem(), .file = file};
   try {
-    run_into(result, expected_failures.contains(result.name), harness);
+    run_with_cases(result, expected_failures.contains(result.name), harness);
   } catch (const InputError& error) {
     result.status = TestStatus::kInvalid;
     result.failure = {};

@@ -8,8 +8,8 @@
 
 namespace warpdiff {
 
-// Builds a suite's test through NVRTC as its file now stands, and runs it if it is more than a compile. A failure that
-// is not among the expected ones is confirmed in fresh processes.
+// Builds a suite's test through NVRTC as its file and those of its cases now stand, and runs it if it is more than a
+// compile. A failure that is not among the expected ones is confirmed in fresh processes.
 TestResult run_test(const std::filesystem::path& file, const Names& expected_failures, Harness& harness);
 
 }  // namespace warpdiff

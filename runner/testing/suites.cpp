@@ -5,6 +5,7 @@
 #include "generator/text/text.h"
 #include "runner/harness/measure.h"
 #include "runner/testing/machine.h"
+#include "runner/testing/made_up_campaign.h"
 
 namespace warpdiff {
 namespace fs = std::filesystem;
@@ -12,14 +13,13 @@ namespace fs = std::filesystem;
 void store_finding(const fs::path& campaign, const std::string& id, Verdict verdict, const Program& program,
                    const std::string& shown_by) {
   CampaignFolder::open_or_create(campaign, {});
-  const Finding finding = {.id = id,
-                           .title = "ptxas: wrong result",
-                           .failure = {{verdict}, "O3"},
-                           .setting = {test_toolkit().name(), 90},
-                           .original = program,
-                           .reduced = program,
-                           .examples = {{program}}};
-  write_finding_folder(campaign / CampaignFolder::folder_of(id), stored_files(finding, shown_by));
+  store_finding(campaign, {{.id = id,
+                            .title = "ptxas: wrong result",
+                            .failure = {{verdict}, "O3"},
+                            .setting = {test_toolkit().name(), 90},
+                            .shown_by = shown_by},
+                           program,
+                           program});
 }
 
 void store_corpus(const fs::path& campaign, std::span<const Program> programs) {

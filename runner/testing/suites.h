@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "corpus/finding.h"
+#include "corpus/record/announcement.h"
 #include "runner/process/run_program.h"
 
 // Campaigns to mine, and a suite's own way of running.

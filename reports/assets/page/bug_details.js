@@ -41,9 +41,13 @@ function buildsOf(bug) {
     const lines = bug.settings.filter(setting => setting.present === present).map(one => box('div', one.setting));
     return lines.length > 0 && [box('dt', label), box('dd', lines)];
   };
+  const link = id => box('div', element('a', {href: `#${encodeURIComponent(id)}`}, id));
+  const ids = (label, list) => list.length > 0 && [box('dt', label), box('dd', list.map(link))];
   return box('dl', chips('Fails', 'span.chip.bad', bug.builds.filter(build => !passes(build))),
       chips('Passes', 'span.chip.good', bug.builds.filter(passes)), settings('Seen with', true),
-      settings('Fixed in', false), box('dt', 'Features'), box('dd', bug.features.join(', ')), box('dt', 'Id'),
+      settings('Right with', false), ids('Also found as', bug.aliases), ids('Possibly related', bug.possibly_related),
+      bug.known_as && [box('dt', 'In the catalogue as'), box('dd', bug.known_as)],
+      box('dt', 'Features'), box('dd', bug.features.join(', ')), box('dt', 'Id'),
       box('dd', element('a', {href: `#${encodeURIComponent(bug.id)}`}, bug.id), bug.origin && ` from ${bug.origin}`));
 }
 

@@ -75,7 +75,7 @@ class BugList {
   }
 
   fits(bug) {
-    const text = `${bug.title} ${bug.id}`.toLowerCase();
+    const text = `${bug.title} ${bug.id} ${bug.aliases.join(' ')}`.toLowerCase();
     return this.search.value.toLowerCase().split(' ').every(word => text.includes(word)) &&
         this.menus.every(({value}, index) => value === '' || FACETS[index].valuesOf(bug).includes(value));
   }
@@ -98,7 +98,9 @@ class BugList {
 
   // Opens the bug that a link such as report.html#ID names.
   follow(fragment) {
-    const index = this.bugs.findIndex(bug => `#${encodeURIComponent(bug.id)}` === fragment);
+    const isNamed = id => `#${encodeURIComponent(id)}` === fragment;
+    let index = this.bugs.findIndex(bug => isNamed(bug.id));
+    if (index < 0) index = this.bugs.findIndex(bug => bug.aliases.some(isNamed));
     if (index < 0) return;
     for (const filter of [this.search, ...this.menus]) filter.value = '';
     this.show(Math.max(this.limit, index + 1));

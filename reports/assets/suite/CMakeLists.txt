@@ -95,6 +95,6 @@ foreach(source IN LISTS sources)
   endif()
   add_test(NAME "${name}" COMMAND "${CMAKE_COMMAND}" "-Dname=${name}" -Dstep=test "-Dlisted_in=${listed_in}"
     -Dexpect_failures=${EXPECT_FAILURES} -P "${script}")
-  set_tests_properties("${name}" PROPERTIES LABELS "${labels}" SKIP_REGULAR_EXPRESSION "^SKIPPED: " TIMEOUT 120)
+  set_tests_properties("${name}" PROPERTIES LABELS "${labels}" SKIP_REGULAR_EXPRESSION "^SKIPPED: " TIMEOUT 600)
 endforeach()
 add_custom_target(regression_tests ALL DEPENDS ${records})

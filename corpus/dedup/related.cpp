@@ -1,0 +1,82 @@
+#include "corpus/dedup/related.h"
+
+#include <algorithm>
+#include <map>
+
+#include "corpus/dedup/same_bug.h"
+#include "corpus/dedup/wrong_instructions.h"
+
+namespace warpdiff {
+namespace {
+
+constexpr size_t kMostRelated = 3;
+// A trait that more bugs have says nothing.
+constexpr size_t kMostWithATrait = 6;
+
+// Its uncommon instructions and its constructs, and the cases that it is linked to, though they may be another bug's.
+Labels traits_of(const Bug& bug) {
+  Labels traits;
+  for (const DedupEvidence* evidence : bug.evidence()) {
+    const WrongInstructions wrong = wrong_instructions(*evidence);
+    for (const Labels* labels : {&wrong.made_from, &wrong.emitted, &evidence->constructs}) {
+      for (const std::string& label : *labels) traits.insert(evidence->stage + " " + label);
+    }
+  }
+  for (const auto& [pair, link] : bug.links()) {
+    if (link.is_same) traits.insert(pair.first + pair.second);
+  }
+  return traits;
+}
+
+bool share_a_kernel(const Ledger& one, const Ledger& other) {
+  return std::ranges::any_of(one.cases(), [&](const auto& ours) {
+    return std::ranges::any_of(other.cases(),
+                               [&](const auto& theirs) { return ours.second->kernel == theirs.second->kernel; });
+  });
+}
+
+}  // namespace
+
+std::vector<std::vector<size_t>> possibly_related(std::span<const Bug> bugs) {
+  std::map<std::string, std::vector<size_t>> by_trait;
+  for (size_t index = 0; index < bugs.size(); ++index) {
+    for (const std::string& trait : traits_of(bugs[index])) by_trait[trait].push_back(index);
+  }
+  std::vector<std::map<size_t, double>> likeness(bugs.size());
+  for (const auto& [trait, holders] : by_trait) {
+    if (holders.size() > kMostWithATrait) continue;
+    for (const size_t one : holders) {
+      for (const size_t other : holders) {
+        if (one != other) likeness[one][other] += 1.0 / static_cast<double>(holders.size());
+      }
+    }
+  }
+  std::vector<std::vector<size_t>> related;
+  for (const std::map<size_t, double>& others : likeness) {
+    std::vector<std::pair<size_t, double>> likest(others.begin(), others.end());
+    std::ranges::stable_sort(likest, std::greater<>(), [](const auto& entry) { return entry.second; });
+    likest.resize(std::min(likest.size(), kMostRelated));
+    std::vector<size_t>& places = related.emplace_back();
+    for (const auto& [other, score] : likest) places.push_back(other);
+  }
+  return related;
+}
+
+std::string catalogued_as(const Bug& bug, std::span<const Bug> catalogue) {
+  std::string by_experiment;
+  for (const Bug& known : catalogue) {
+    const std::vector<Link> links = links_between(bug, known);
+    const auto leads_there = [&](const auto& link) {
+      return link.second.is_same && known.cases().contains(link.second.other);
+    };
+    if (share_a_kernel(bug, known) || std::ranges::any_of(bug.links(), leads_there) ||
+        std::ranges::count(links, Link::Ground::kIdentity, &Link::ground) > 0) {
+      return known.first().id;
+    }
+    if (by_experiment.empty() && !links.empty() && !fail_on_different_toolkits(bug, known))
+      by_experiment = known.first().id;
+  }
+  return by_experiment;
+}
+
+}  // namespace warpdiff

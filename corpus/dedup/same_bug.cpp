@@ -1,0 +1,122 @@
+#include "corpus/dedup/same_bug.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <tuple>
+
+#include "corpus/dedup/same_cure.h"
+#include "corpus/dedup/wrong_instructions.h"
+
+namespace warpdiff {
+namespace {
+
+struct Studied {
+  const Sighting& sighting;
+  WrongInstructions wrong = wrong_instructions(*sighting.evidence);
+  CureSet cures = CureSet(sighting.evidence->cures);
+  CureSet culprit = CureSet(sighting.evidence->culprit_cures);
+  // Divergence goes wrong alike after any of these, for different reasons.
+  Labels control =
+      shared(sighting.evidence->constructs, {"recursion", "two-entry loop", "function pointer", "child launch"});
+};
+
+std::vector<Studied> studied_in(const Ledger& ledger) {
+  std::vector<Studied> studied;
+  for (const auto& [case_id, sightings] : ledger.sightings()) {
+    for (const Sighting& sighting : sightings) {
+      if (sighting.evidence && !sighting.outcome.names_its_bug()) studied.push_back({sighting});
+    }
+  }
+  return studied;
+}
+
+std::optional<std::string> same_wrong_instruction(const Studied& one, const Studied& other) {
+  if (auto mistreated = same_mistreated_ptx(one.wrong, other.wrong)) return mistreated;
+  // The compiler makes each instruction in many places, so it must have been made from like code.
+  if (one.control.empty() && shared(one.wrong.made_from, other.wrong.made_from).empty()) return std::nullopt;
+  const bool has_same_source = !one.control.empty() || !shared(one.wrong.sources, other.wrong.sources).empty();
+  for (const std::string& emitted : shared(one.wrong.emitted, other.wrong.emitted)) {
+    // A plain instruction is also the right translation of like code, so only the same code counts.
+    if (has_same_source || emitted.find('+') != std::string::npos) return emitted;
+  }
+  // Any wrong fold loses the instructions after it.
+  const Labels missing = shared(one.wrong.missing, other.wrong.missing);
+  if (missing.empty() || !one.cures.hides_an_operation_of(other.cures)) return std::nullopt;
+  return *missing.begin() + " is missing";
+}
+
+std::optional<std::string> same_cure(const Studied& one, const Studied& other) {
+  using enum CureSet::Match;
+  const Labels& ptx = one.sighting.evidence->ptx;
+  // A stand-in can fail for a reason of its own, in which case its PTX has nothing in common.
+  const CureSet::Match match = shared(one.wrong.made_from, other.wrong.made_from).empty() ? kAsSeen : kWithStandIns;
+  std::optional<std::string> cure = one.culprit.shared_with(other.culprit, match);
+  if (!cure) cure = one.cures.shared_with(other.cures, match);
+  if (!cure && match != kAsSeen && ptx == other.sighting.evidence->ptx)
+    cure = one.cures.shared_with(other.cures, kProducersOnly);
+  return cure ? cure : one.cures.odd_operand_shared_with(other.cures);
+}
+
+std::optional<Link> link_by_evidence(const Studied& one, const Studied& other) {
+  const DedupEvidence& ours = *one.sighting.evidence;
+  const DedupEvidence& theirs = *other.sighting.evidence;
+  const auto link = [&](Link::Ground ground, std::string why) {
+    return Link{one.sighting.case_id, other.sighting.case_id, ground, std::move(why), true, one.sighting.time};
+  };
+  const bool is_one_phase =
+      fails_to_compile(one.sighting.outcome.verdict) == fails_to_compile(other.sighting.outcome.verdict);
+  if (ours.stage != theirs.stage || !is_one_phase || one.control != other.control) return std::nullopt;
+  if (!ours.code.empty() && ours.code == theirs.code) return link(Link::Ground::kIdentity, "same code");
+  if (const auto instruction = same_wrong_instruction(one, other)) {
+    return link(Link::Ground::kExperiment, "same wrong instruction: " + *instruction);
+  }
+  if (const auto cure = same_cure(one, other)) return link(Link::Ground::kExperiment, "same cure: " + *cure);
+  return std::nullopt;
+}
+
+// A crash site holds for one build of the library. A message holds for all.
+std::pair<std::string, Outcome> signature_key(const Sighting& sighting) {
+  return {sighting.outcome.verdict == Verdict::kCompilerCrash ? sighting.setting.toolkit : "", sighting.outcome};
+}
+
+// A case of wrong code that a later toolkit cannot compile has met another bug there.
+template <typename Visit>
+void for_each_signature(const Ledger& ledger, const Ledger& more, Visit visit) {
+  for (const auto& [case_id, sightings] : ledger.sightings()) {
+    const auto& cases = (ledger.cases().contains(case_id) ? ledger : more).cases();
+    if (!cases.contains(case_id) || cases.at(case_id)->failure.needs_running()) continue;
+    for (const Sighting& sighting : sightings) {
+      if (sighting.outcome.names_its_bug()) visit(sighting);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Link> links_between(const Ledger& news, const Ledger& known) {
+  std::vector<Link> links;
+  std::multimap<std::pair<std::string, Outcome>, std::string> by_signature;
+  for_each_signature(known, news, [&](const Sighting& one) { by_signature.emplace(signature_key(one), one.case_id); });
+  for_each_signature(news, known, [&](const Sighting& one) {
+    const auto [first, last] = by_signature.equal_range(signature_key(one));
+    for (auto other = first; other != last; ++other) {
+      links.push_back({one.case_id, other->second, Link::Ground::kIdentity, "same signature", true, one.time});
+    }
+  });
+
+  const std::vector<Studied> ours = studied_in(news);
+  for (const Studied& other : ours.empty() ? std::vector<Studied>() : studied_in(known)) {
+    for (const Studied& one : ours) {
+      if (auto link = link_by_evidence(one, other)) links.push_back(std::move(*link));
+    }
+  }
+  std::erase_if(links, [&](const Link& link) {
+    return link.one == link.other || known.links().contains(std::minmax(link.one, link.other));
+  });
+  return links;
+}
+
+}  // namespace warpdiff

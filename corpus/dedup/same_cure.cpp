@@ -1,0 +1,103 @@
+#include "corpus/dedup/same_cure.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "corpus/dedup/wrong_instructions.h"
+
+namespace warpdiff {
+namespace {
+
+using Names = std::vector<std::string>;
+
+std::string width_of(Scalar type) {
+  return is_integer(type) ? std::to_string(bits_of(type)) : std::string(info(type).name);
+}
+
+// Such as "neg.16" for ptx_neg.i16 and for neg_nsw.i16. Compilers handle such variants in one place.
+std::string operation_class(const std::string& label, bool is_consumer) {
+  const Op* op = find_op(label);
+  if (op == nullptr) return label.starts_with(kConstantLabel) ? kConstantLabel : label;
+  const Scalar type = op->operands.empty() ? op->result : op->operands.front().type;
+  std::string family(op->family());
+  if (family.starts_with("ptx_")) family.erase(0, 4);
+  if (family.ends_with("_nsw")) family.erase(family.size() - 4);
+  if (family.starts_with("sub")) family.replace(0, 3, "add");
+  const bool is_set = family.starts_with("set_");
+  if (is_set && !is_consumer) return "set";
+  if (type != Scalar::kBool && (op->result == Scalar::kBool || is_set))
+    return is_float(type) ? "float comparison" : "comparison";
+  if (family != "cvt") return fmt::format("{}.{}", family, width_of(type));
+  return type == Scalar::kBool ? "number from bool" : fmt::format("cvt.{}.{}", width_of(op->result), width_of(type));
+}
+
+bool agree(const Names& one, const Names& other, CureSet::Match match) {
+  if (match != CureSet::Match::kWithStandIns) return one.front() == other.front();
+  return std::ranges::count(one, other.front()) > 0 || std::ranges::count(other, one.front()) > 0;
+}
+
+std::vector<const Cure*> those_in(const std::vector<Cure>& ours, const std::vector<Cure>& theirs,
+                                  CureSet::Match match) {
+  std::vector<const Cure*> found;
+  for (const Cure& cure : ours) {
+    const auto is_alike = [&](const Cure& other) {
+      return cure.remedy == other.remedy && agree(cure.producer, other.producer, match) &&
+             (match == CureSet::Match::kProducersOnly || agree(cure.consumer, other.consumer, match));
+    };
+    if (std::ranges::any_of(theirs, is_alike)) found.push_back(&cure);
+  }
+  return found;
+}
+
+// Reduction makes a constant 0 or 1 where any will do, and an operation on nothing but one value is a constant too.
+bool is_odd_operand(const Cure& cure, std::span<const Cure> all) {
+  const Op* op = find_op(cure.consumer.front());
+  if (op == nullptr || op->feature == Feature::kCore || op->group != Group::kThread) return false;
+  const std::string& operand = cure.producer.front();
+  if (operand == kRepeatedValue) return std::ranges::count(all, cure) < std::ssize(op->operands);
+  return operand.starts_with(kConstantLabel) && operand != constant_label(0) && operand != constant_label(1);
+}
+
+}  // namespace
+
+CureSet::CureSet(std::span<const Cure> cures) {
+  for (const Cure& seen : cures) {
+    if (seen.producer.empty()) continue;
+    Cure cure = seen;
+    for (std::string& label : cure.consumer) label = operation_class(label, true);
+    for (std::string& label : cure.producer) label = operation_class(label, false);
+    if (is_odd_operand(seen, cures))
+      odd_operands_.insert(fmt::format("{} from {}", seen.producer.front(), cure.consumer.front()));
+    std::vector<Cure>& kind = find_op(seen.producer.front()) != nullptr ? between_operations_ : at_leaves_;
+    if (those_in(kind, {cure}, Match::kAsSeen).empty()) kind.push_back(std::move(cure));
+  }
+}
+
+std::optional<std::string> CureSet::shared_with(const CureSet& other, Match match) const {
+  // How an operand comes to be known varies with the spelling, so leaves count only where there is nothing else.
+  const bool has_only_leaves = between_operations_.empty() && other.between_operations_.empty();
+  const std::vector<Cure>& ours = has_only_leaves ? at_leaves_ : between_operations_;
+  const std::vector<Cure>& theirs = has_only_leaves ? other.at_leaves_ : other.between_operations_;
+  const std::vector<const Cure*> found = those_in(ours, theirs, match);
+  const size_t found_of_theirs = those_in(theirs, ours, match).size();
+  const bool is_most_of_both = 2 * found.size() > ours.size() && 2 * found_of_theirs > theirs.size();
+  const bool is_all_of_one = found.size() == ours.size() || found_of_theirs == theirs.size();
+  if (found.empty()) return std::nullopt;
+  // One pair of operations also occurs inside other bugs, unless it is wrong under any consumer.
+  const bool is_telling = found.size() > 1 || found.front()->consumer.front() == kAnyConsumer;
+  if (!is_most_of_both && !(is_all_of_one && is_telling)) return std::nullopt;
+  const auto& [remedy, consumer, producer] = *found.front();
+  return fmt::format("hiding {} from {}", producer.front(), consumer.front());
+}
+
+std::optional<std::string> CureSet::odd_operand_shared_with(const CureSet& other) const {
+  const Labels both = shared(odd_operands_, other.odd_operands_);
+  return both.empty() ? std::nullopt : std::optional("hiding " + *both.begin());
+}
+
+bool CureSet::hides_an_operation_of(const CureSet& other) const {
+  return !those_in(between_operations_, other.between_operations_, Match::kProducersOnly).empty();
+}
+
+}  // namespace warpdiff

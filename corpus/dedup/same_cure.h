@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "corpus/record/dedup_evidence.h"
+
+namespace warpdiff {
+
+// The values whose hiding cures a case, with each operation named apart from its sign and spelling.
+class CureSet {
+ public:
+  explicit CureSet(std::span<const Cure> cures);
+
+  // What two cases must have in common for a cure of one to count as the other's.
+  enum class Match : uint8_t {
+    kAsSeen,
+    kWithStandIns,   // Or by an operation that was seen to fail in that place too.
+    kProducersOnly,  // For cases with the same PTX, whose consumers only spell it differently.
+  };
+
+  // One of the cures in words, if most of the places that cure the one also cure the other.
+  [[nodiscard]] std::optional<std::string> shared_with(const CureSet& other, Match match) const;
+  // Likewise, if both need the same odd operand of an uncommon operation: a particular constant, or a repeated value.
+  [[nodiscard]] std::optional<std::string> odd_operand_shared_with(const CureSet& other) const;
+  [[nodiscard]] bool hides_an_operation_of(const CureSet& other) const;
+
+ private:
+  std::vector<Cure> between_operations_;
+  std::vector<Cure> at_leaves_;
+  Labels odd_operands_;
+};
+
+}  // namespace warpdiff

@@ -1,0 +1,137 @@
+#include "corpus/triage/culprit.h"
+
+#include <algorithm>
+
+#include "corpus/reduce/edit.h"
+#include "corpus/triage/slice.h"
+#include "corpus/triage/variations.h"
+#include "generator/ir/build.h"
+
+namespace warpdiff {
+namespace {
+
+// So many kinds of consumer must go wrong on a value before the blame moves to the value itself.
+constexpr size_t kManyConsumers = 2;
+
+using Consumers = std::vector<std::pair<std::string, Expr>>;  // By their kind.
+
+// Those that rely on what the compiler believes about a value's sign, range and bits.
+void add_integer_consumers(const Expr& typed, Consumers& consumers) {
+  const Scalar type = typed.type.scalar;
+  const Word half = bits_of(type) / 2;
+  for (const char* family : {"shl", "shr"}) {
+    consumers.emplace_back("shift", binary(family, typed, constant(Scalar::kU32, half - 1)));
+  }
+  consumers.emplace_back("compare", binary("lt", typed, constant(type, 1)));
+  consumers.emplace_back("compare", binary("gt", typed, constant(type, Word{1} << half)));
+  consumers.emplace_back("max", binary("max", typed, constant(type, 5)));
+  consumers.emplace_back("divide", binary("div", typed, constant(type, 4)));
+  const Expr divisor = convert(binary("or", builtin(Builtin::kThread), constant(Scalar::kU32, 3)), type);
+  consumers.emplace_back("divide", binary("rem", typed, divisor));
+  consumers.emplace_back("mask", binary("and", typed, constant(type, Word{3} << (bits_of(type) - 2))));
+  consumers.emplace_back("convert", binary("and", typed, constant(type, low_mask(static_cast<int>(half)))));
+  for (const Scalar to : {Scalar::kI16, Scalar::kI64}) consumers.emplace_back("convert", convert(typed, to));
+  consumers.emplace_back("float", convert(typed, Scalar::kF32));
+}
+
+// Those that read its bits as a float of the same width.
+void add_float_consumers(const Expr& bits, Consumers& consumers) {
+  const int width = bits_of(bits.type.scalar);
+  for (const Op& op : all_ops()) {
+    if (op.operands.size() != 1 || op.weight == 0 || !kDefaultTarget.meets(op.needs)) continue;
+    const Scalar taken = op.operands.front().type;
+    if (bits_of(taken) != width || op.operands.front().domain.kind != Domain::Kind::kAny) continue;
+    if (is_float(taken) && op.feature != Feature::kRounding) {
+      consumers.emplace_back(op.name, operation(op, {operation(op_for("from_bits", taken), {bits})}));
+    } else if (op.feature == Feature::kHalf) {
+      consumers.emplace_back(op.name, operation(op, {bits}));
+    }
+  }
+}
+
+Consumers consumers_of(const Expr& value) {
+  Consumers consumers;
+  for (const Scalar type : kIntegers) {
+    if (bits_of(type) != bits_of(value.type.scalar)) continue;
+    add_integer_consumers(convert(value, type), consumers);
+    if (!info(type).is_signed) add_float_consumers(convert(value, type), consumers);
+  }
+  return consumers;
+}
+
+bool any_part(const Expr& expr, const std::function<bool(const Expr&)>& holds) {
+  return holds(expr) || std::ranges::any_of(expr.operands, [&](const Expr& one) { return any_part(one, holds); });
+}
+
+// Arithmetic that reduction could not remove, though no cure lies in it. Its mere presence sets the compiler off.
+void add_bystanders(const Expr& expr, const std::set<const Expr*>& curing, std::vector<Expr>& bystanders) {
+  if (curing.contains(&expr)) return;
+  if (any_part(expr, [&](const Expr& part) { return curing.contains(&part); })) {
+    for (const Expr& operand : expr.operands) add_bystanders(operand, curing, bystanders);
+  } else if (any_part(expr, [](const Expr& part) { return is_thread_operation(part) && !is_conversion(part); })) {
+    bystanders.push_back(expr);
+  }
+}
+
+class CulpritSearch {
+ public:
+  CulpritSearch(const Program& reduced, const std::set<const Expr*>& curing, const Program& witness, Remedy remedy,
+                Trial& trial)
+      : witness_(witness), remedy_(remedy), trial_(trial) {
+    for (const Stmt& stmt : reduced.kernel.body) {
+      if (stores_output(reduced, stmt)) add_bystanders(std::get<Assign>(stmt.node).value, curing, bystanders_);
+    }
+    if (bystanders_.empty()) return;
+    // Were they wrong themselves, every consumer would seem to be.
+    const std::optional<Specimen> alone = specimen_of(computing(constant(Scalar::kU32, 0)));
+    if (!alone || !trial.passes({&*alone, 1}).front()) bystanders_.clear();
+  }
+
+  const CureTree* under(const CureTree& tree) {
+    for (const CureTree& operand : tree.operands) {
+      if (operand.operands.empty()) continue;
+      if (const CureTree* deeper = under(operand)) return deeper;
+      if (operand.cures && is_wrong_under_many(operand)) return &operand;
+    }
+    return nullptr;
+  }
+
+ private:
+  [[nodiscard]] Program computing(Expr value) const {
+    Program program = with_only_output(witness_, std::move(value));
+    for (const Expr& bystander : bystanders_) {
+      Stmt store = store_to_new_output(program, bystander);
+      program.kernel.body.push_back(std::move(store));
+    }
+    return program;
+  }
+
+  bool is_wrong_under_many(const CureTree& part) {
+    Variations<std::string> variations;
+    for (auto& [kind, consumer] : consumers_of(*part.expr)) variations.add(computing(std::move(consumer)), kind);
+    const auto kinds = variations.lessons(
+        trial_, [&](const std::string&) { return Pattern{.tree = pattern_tree_cut_at_root(part), .remedy = remedy_}; });
+    return std::set(kinds.begin(), kinds.end()).size() >= kManyConsumers;
+  }
+
+  const Program& witness_;
+  Remedy remedy_;
+  Trial& trial_;
+  std::vector<Expr> bystanders_;
+};
+
+}  // namespace
+
+const CureTree* find_culprit(const CureTree& tree, const Program& reduced, const std::set<const Expr*>& curing,
+                             const Program& witness, Remedy remedy, Trial& trial) {
+  return CulpritSearch(reduced, curing, witness, remedy, trial).under(tree);
+}
+
+Program with_only_output(Program program, Expr value) {
+  std::erase_if(program.kernel.body, [&](const Stmt& stmt) { return stores_output(program, stmt); });
+  Stmt store = store_to_new_output(program, std::move(value));
+  program.kernel.body.push_back(std::move(store));
+  return program;
+}
+
+}  // namespace warpdiff

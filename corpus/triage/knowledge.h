@@ -1,0 +1,51 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "corpus/patterns/avoid.h"
+#include "corpus/record/bug.h"
+
+namespace warpdiff {
+
+// Programs that have all these labels are kept from one build.
+struct Exclusion {
+  Labels labels;
+  std::string build;
+};
+
+// What is known at one moment, arranged for one setting. A case counts as present there until it is seen to be fixed.
+struct Knowledge {
+  struct Entry {
+    std::string id;
+    std::vector<CaseRef> cases;  // Those that are present, as are the rest.
+    PatternSet patterns;
+    std::set<Outcome> signatures;
+  };
+
+  std::vector<Bug> bugs;       // All of them.
+  std::vector<Entry> entries;  // Those that are announced and present.
+  PatternSet to_avoid;         // For generation.
+  // Those without the remedies for a whole construct, which would hide every other bug in it.
+  PatternSet to_avoid_lightly;
+  PatternSet by_cure;  // Of the bugs that only their cure identifies.
+  // A program that a wrong value excludes is only replaced where another can be drawn: testing it costs little.
+  std::vector<Exclusion> not_to_generate;
+  std::vector<Exclusion> not_to_build;
+
+  [[nodiscard]] const Entry* with_signature(const Outcome& outcome) const;
+  // Whether the outcome by itself shows that the bug is a new one.
+  [[nodiscard]] bool is_new_signature(const Outcome& outcome) const {
+    return outcome.names_its_bug() && with_signature(outcome) == nullptr;
+  }
+  [[nodiscard]] const Bug* bug_with_case(const std::string& case_id) const;
+};
+
+// The bugs with an id in `not_avoided` are still recognised, but generation does not steer round them.
+Knowledge knowledge_in(const Setting& setting, std::vector<Bug> bugs, const Labels& not_avoided = {});
+
+bool is_excluded(const Program& program, const std::vector<Exclusion>& exclusions, std::string_view build);
+
+}  // namespace warpdiff

@@ -1,0 +1,70 @@
+#include "corpus/triage/lost_convergence.h"
+
+#include "corpus/reduce/dead_code.h"
+#include "corpus/reduce/rows.h"
+#include "generator/ir/build.h"
+#include "generator/ir/walk.h"
+
+namespace warpdiff {
+namespace {
+
+constexpr uint32_t kWarpSize = 32;
+constexpr int kLaunches = 8;
+
+void output(Program& program, Expr value) {
+  Stmt store = store_to_new_output(program, std::move(value));
+  program.kernel.body.push_back(std::move(store));
+}
+
+// The first so many statements, with all that they compute kept alive.
+Program cut_after(Program program, size_t count) {
+  program.kernel.body.resize(count, {Return{}});
+  for (const Stmt& stmt : Block(program.kernel.body)) {
+    const auto* assign = std::get_if<Assign>(&stmt.node);
+    if (assign != nullptr && assign->place.kind == Expr::Kind::kVariable && assign->place.type.is_scalar()) {
+      output(program, assign->place);
+    }
+  }
+  if (program.shape.block_size() % kWarpSize != 0) program.shape.block = {kWarpSize, 1, 1};
+  return program;
+}
+
+// Each ends where lanes should have come together again.
+std::vector<Program> beginnings_of(const Program& program) {
+  std::vector<Program> beginnings;
+  for (size_t index = 0; index < program.kernel.body.size(); ++index) {
+    const Stmt& stmt = program.kernel.body[index];
+    for_each_operand(stmt, [&](const Expr& operand, Use use) {
+      for_each_subexpr(program, operand, use, [&](const Expr& expr, Use part_use) {
+        if (expr.is_call() && part_use == Use::kValue && expr.type.is_scalar()) {
+          output(beginnings.emplace_back(cut_after(program, index)), expr);
+        }
+      });
+    });
+    bool may_diverge = std::holds_alternative<Evaluate>(stmt.node);
+    for_each_body(stmt, [&](const Block&) { may_diverge = true; });
+    if (may_diverge) beginnings.push_back(cut_after(program, index + 1));
+  }
+  return beginnings;
+}
+
+}  // namespace
+
+std::optional<Specimen> as_lost_convergence(const Program& reduced, const std::string& build,
+                                            const TriageBackend& backend) {
+  const Labels constructs = constructs_of(reduced);
+  if (!constructs.contains("barrier") && !constructs.contains("warp operation")) return std::nullopt;
+  const Failure wrong = {{Verdict::kMismatch}, build};
+  for (Program& program : beginnings_of(reduced)) {
+    sweep_dead_code(program);
+    const std::optional<Specimen> control = specimen_of(program);
+    const Expr choice = fresh_input(program, Scalar::kBool);
+    output(program, operation(op_for("ballot", Scalar::kBool), {constant(Scalar::kU32, ~Word{0}), choice}));
+    std::optional<Specimen> voting = specimen_of(std::move(program));
+    if (!control || !voting || backend.retest(*voting, wrong, kLaunches) != wrong.outcome) continue;
+    if (is_pass(backend.retest(*control, wrong, kLaunches).verdict)) return voting;
+  }
+  return std::nullopt;
+}
+
+}  // namespace warpdiff

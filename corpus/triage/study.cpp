@@ -1,0 +1,175 @@
+#include "corpus/triage/study.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "corpus/hash.h"
+#include "corpus/triage/cause.h"
+#include "corpus/triage/further_reduction.h"
+#include "corpus/triage/lost_convergence.h"
+#include "corpus/triage/reach.h"
+
+namespace warpdiff {
+namespace {
+
+CodeChange change_between(const Instructions& failing, const Instructions& cured) {
+  CodeChange change;
+  std::ranges::set_difference(failing, cured, std::back_inserter(change.removed));
+  std::ranges::set_difference(cured, failing, std::back_inserter(change.added));
+  return change;
+}
+
+// For looking at, not for running: rows would add their address arithmetic to all code.
+Program without_rows(Program program) {
+  for (Variable& global : program.globals) {
+    if (global.storage == Storage::kRow) global.storage = Storage::kBuffer;
+  }
+  return program;
+}
+
+struct Experimented {
+  CaseRef which;
+  Remedies remedies;
+};
+
+class Student {
+ public:
+  Student(const Failure& failure, const Recurrence& recurrence, const Neighbours& neighbours,
+          const TriageBackend& backend)
+      : failure_(failure), recurrence_(recurrence), neighbours_(neighbours), backend_(backend) {}
+
+  [[nodiscard]] Trial trial(const PatternSet& known) const { return {backend_, failure_, recurrence_.rate, known}; }
+
+  [[nodiscard]] bool should_stop() const { return backend_.should_stop(); }
+
+  [[nodiscard]] Experimented experiment(const Specimen& reduced, const PatternSet& known) const {
+    Trial narrowing = trial(known);
+    Program witness = reduce_launch(reduced.program, narrowing.predicate(), narrowing.limits());
+    Trial remedying = trial(known);
+    Remedies remedies = backend_.should_stop() ? Remedies() : try_remedies(reduced, witness, remedying);
+    return {seal({reduced.program, failure_, remedies.cause, recurrence_.rate, neighbours_, std::move(witness)}),
+            std::move(remedies)};
+  }
+
+  [[nodiscard]] Study conclude(const Experimented& seen, const Specimen& core) const {
+    const auto [stage, builds] =
+        backend_.explain(core, failure_, tries_for(recurrence_.rate, failure_), Builds::kForStage);
+    Study study = {
+        .core = seen.which,
+        .is_ever_right = seen.which->cause.pattern || std::ranges::any_of(builds, is_pass, &BuildVerdict::verdict)};
+    record(seen.which, study.news, std::make_shared<DedupEvidence>(evidence_of(seen, stage)));
+    return study;
+  }
+
+  void record(const CaseRef& which, Ledger& news, std::shared_ptr<const DedupEvidence> evidence = {}) const {
+    news.add(which);
+    for (const Outcome& outcome : recurrence_.outcomes) {
+      news.add(Sighting{which->id, backend_.setting, outcome, microseconds_now(), std::exchange(evidence, {})});
+    }
+  }
+
+ private:
+  static constexpr size_t kMostTwins = 8;
+
+  [[nodiscard]] DedupEvidence evidence_of(const Experimented& seen, std::string stage) const {
+    const Program& program = seen.which->program;
+    DedupEvidence evidence = {.stage = std::move(stage),
+                              .cures = seen.remedies.cures,
+                              .culprit_cures = seen.remedies.culprit_cures,
+                              .constructs = constructs_of(program)};
+    if (!failure_.needs_running()) return evidence;
+    const CompiledCode computed = backend_.inspect(without_rows(program), failure_.build);
+    evidence.ptx = {computed.ptx.begin(), computed.ptx.end()};
+    if (!computed.ptx.empty()) {
+      evidence.code = long_hash(fmt::format("{}\n{}", fmt::join(evidence.ptx, ";"), fmt::join(computed.sass, ";")));
+    }
+    const CompiledCode failing = backend_.inspect(program, failure_.build);
+    for (const Program& cured : seen.remedies.twins) {
+      if (evidence.twins.size() == kMostTwins) break;
+      const CompiledCode code = backend_.inspect(cured, failure_.build);
+      const Twin twin = {change_between(failing.ptx, code.ptx), change_between(failing.sass, code.sass)};
+      if (std::ranges::count(evidence.twins, twin) == 0) evidence.twins.push_back(twin);
+    }
+    if (seen.remedies.culprit) {
+      const Instructions culprit = backend_.inspect(without_rows(*seen.remedies.culprit), failure_.build).ptx;
+      evidence.culprit = {culprit.begin(), culprit.end()};
+    }
+    return evidence;
+  }
+
+  const Failure& failure_;
+  const Recurrence& recurrence_;
+  const Neighbours& neighbours_;
+  const TriageBackend& backend_;
+};
+
+// A known case of that kernel which has been studied already.
+std::optional<Study> earlier_study(const std::string& kernel, const Knowledge& knowledge) {
+  for (const Bug& bug : knowledge.bugs) {
+    for (const auto& [id, known] : bug.cases()) {
+      if (known->kernel != kernel) continue;
+      for (const Sighting& sighting : bug.sightings_of(id)) {
+        if (sighting.evidence) return Study{.core = known, .is_ever_right = true};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+void link_to_core(const Case& larger, Study& study) {
+  if (larger.id == study.core->id) return;
+  study.news.add(Link{larger.id, study.core->id, Link::Ground::kIdentity, kReducesToIt, true, microseconds_now()});
+}
+
+// `steered_by` are the workarounds that the program was reduced under.
+std::optional<Study> study_by_cure(const Specimen& reduced, const Student& student, const PatternSet& steered_by,
+                                   const Knowledge& knowledge) {
+  const PatternSet none;
+  Experimented seen = student.experiment(reduced, steered_by);
+  const CaseRef spelling = seen.which;
+  std::optional<Study> found;
+  Specimen core = reduced;
+  if (Trial trial = student.trial(none); spelling->cause.pattern && !trial.is_dear()) {
+    core = specimen_of(reduce_further(reduced, *spelling->cause.pattern, trial)).value_or(reduced);
+    const std::string kernel = kernel_hash(core.program, spelling->neighbours, spelling->failure);
+    found = earlier_study(kernel, knowledge);
+    if (!found && kernel != spelling->kernel) seen = student.experiment(core, none);
+  }
+  // Half-studied wrong code cannot be grouped, but a crash needs only its signature.
+  if (student.should_stop() && !knowledge.is_new_signature(spelling->failure.outcome)) return std::nullopt;
+  if (!found) found = student.conclude(seen, core);
+  // Its own pattern is what keeps generation from this spelling.
+  if (spelling != found->core) student.record(spelling, found->news);
+  link_to_core(*spelling, *found);
+  return found;
+}
+
+}  // namespace
+
+std::optional<Study> study(const Specimen& reduced, const Failure& failure, const Recurrence& recurrence,
+                           const Neighbours& neighbours, const Knowledge& knowledge, const TriageBackend& backend,
+                           const CaseRef& earlier) {
+  const Student student(failure, recurrence, neighbours, backend);
+  const PatternSet none;
+  const bool has_run = failure.needs_running() && failure.outcome.verdict != Verdict::kLoadFailure;
+  const Failure wrong_vote = {{Verdict::kMismatch}, failure.build};
+  const auto voting = has_run ? as_lost_convergence(reduced.program, failure.build, backend) : std::nullopt;
+  std::optional<Study> found;
+  if (const auto again = voting ? measure_recurrence(*voting, wrong_vote, backend, Processes::kAny) : std::nullopt) {
+    found = study_by_cure(*voting, {wrong_vote, *again, neighbours, backend}, none, knowledge);
+    if (!found) return std::nullopt;
+    // What seems to cure a race has mostly just changed its timing.
+    const Cause cause = {.excluded = narrow_context_of(reduced.program)};
+    const CaseRef spelling = seal({reduced.program, failure, cause, recurrence.rate, neighbours});
+    student.record(spelling, found->news);
+    link_to_core(*spelling, *found);
+  } else {
+    found = study_by_cure(reduced, student, earlier || failure.outcome.names_its_bug() ? none : knowledge.by_cure,
+                          knowledge);
+  }
+  if (found && earlier) link_to_core(*earlier, *found);
+  return found;
+}
+
+}  // namespace warpdiff

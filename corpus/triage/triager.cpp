@@ -1,0 +1,239 @@
+#include "corpus/triage/triager.h"
+
+#include <algorithm>
+
+#include "corpus/reduce/restart.h"
+#include "corpus/stopwatch.h"
+#include "corpus/store/stored_record.h"
+#include "corpus/triage/cause.h"
+#include "corpus/triage/hang.h"
+#include "corpus/triage/naming.h"
+#include "corpus/triage/recheck.h"
+#include "corpus/triage/recognise.h"
+#include "corpus/triage/study.h"
+#include "corpus/triage/trial.h"
+
+namespace warpdiff {
+namespace {
+
+using End = Examination::End;
+
+constexpr int kMostBugsInAHit = 8;
+
+// The work on one hit.
+class Inquest {
+ public:
+  Inquest(Hit hit, Tracker& tracker, const Backends& backends, const Triager::File& file)
+      : hit_(std::move(hit)),
+        tracker_(tracker),
+        backends_(backends),
+        backend_(backends(hit_.neighbours)),
+        file_(file) {}
+
+  Examination of_hit() && {
+    if (hit_.failure.outcome.verdict == Verdict::kHang) {
+      if (auto bounded = hang_as_wrong_value(hit_.specimen.program, hit_.failure.build, backend_)) {
+        hit_.specimen = std::move(*bounded);
+        hit_.failure.outcome = {Verdict::kMismatch};
+      }
+    }
+    take_many_inputs();
+    result_.end = hit_.failure.outcome.names_its_bug() ? isolate(hit_.specimen, hit_.failure, {}) : isolate_each_bug();
+    return std::move(result_);
+  }
+
+  Examination of_case(const CaseRef& recorded) && {
+    take_many_inputs();
+    result_.end = group(hit_.specimen, hit_.failure, recorded);
+    return std::move(result_);
+  }
+
+ private:
+  // Experiments on one thread's inputs would show little.
+  void take_many_inputs() {
+    if (hit_.failure.outcome.verdict != Verdict::kMismatch || hit_.specimen.program.shape.threads() > 1) return;
+    const std::optional<Specimen> wide = specimen_of(on_many_inputs(hit_.specimen.program));
+    if (!wide || backend_.retest(*wide, hit_.failure) != hit_.failure.outcome) return;
+    if (!hit_.whole) hit_.whole = hit_.specimen.program;
+    hit_.specimen = *wide;
+  }
+
+  // Each round works round all that is known; what still fails is another bug.
+  End isolate_each_bug() {
+    for (int round = 0; round < kMostBugsInAHit; ++round) {
+      const auto knowledge = tracker_.knowledge();
+      Specimen treated = hit_.specimen;
+      Failure failure = hit_.failure;
+      if (knowledge->by_cure.avoid(treated.program)) {
+        failure.outcome = backend_.retest(treated, failure, tries_to_be_cured(failure));
+        if (is_pass(failure.outcome.verdict)) {
+          for (const std::string& id : bugs_to_blame(hit_, *knowledge, backend_)) blame(id);
+          break;
+        }
+        if (!is_bug(failure.outcome.verdict)) return End::kFlaky;
+      }
+      const End end = isolate(treated, failure, knowledge->by_cure);
+      if (end != End::kExplained) return end == End::kFlaky && round > 0 ? End::kExplained : end;
+      // Another round would only find the same again.
+      const bool is_cheap = failure.outcome.verdict == Verdict::kMismatch;
+      if (!is_cheap || !tracker_.knowledge()->by_cure.matches(treated.program)) break;
+    }
+    return End::kExplained;
+  }
+
+  // `treated` is the hit with the known workarounds in it.
+  End isolate(const Specimen& treated, Failure failure, const PatternSet& known) {
+    const std::optional<Recurrence> recurrence = measure_recurrence(treated, failure, backend_, Processes::kAny);
+    if (!recurrence) return End::kFlaky;
+    failure.outcome = recurrence->outcomes.front();
+    // A candidate may fail only by chance, or only beside the others of its module.
+    for (const bool is_each_alone : {false, true}) {
+      const Stopwatch spent;
+      Trial reduction(backend_, failure, recurrence->rate, known);
+      ReductionLimits limits = reduction.limits();
+      if (is_each_alone) limits.largest_batch = 1;
+      Program program = reduce_code(hit_.specimen.program, reduction.predicate(), limits);
+      if (must_give_up(failure)) return End::kInterrupted;
+      result_.reduction_seconds.push_back(spent.seconds());
+      known.avoid(program);
+      const std::optional<Specimen> reduced = specimen_of(std::move(program));
+      if (const End end = reduced ? group(*reduced, failure) : End::kFlaky; end != End::kFlaky) return end;
+    }
+    return group(treated, failure);
+  }
+
+  // Half-reduced wrong code cannot be grouped, but a new crash is worth filing as it stands.
+  [[nodiscard]] bool must_give_up(const Failure& failure) const {
+    return backend_.should_stop() && !tracker_.knowledge()->is_new_signature(failure.outcome);
+  }
+
+  End group(const Specimen& reduced, Failure failure, const CaseRef& recorded = {}) {
+    const std::optional<Recurrence> recurrence = measure_recurrence(reduced, failure, backend_, Processes::kAny);
+    if (!recurrence) return End::kFlaky;
+    failure.outcome = recurrence->outcomes.front();
+    std::optional<Study> studied =
+        study(reduced, failure, *recurrence, hit_.neighbours, *tracker_.knowledge(), backend_, recorded);
+    if (!studied) return End::kInterrupted;
+    // Whatever it computes, a valid program must compile and load.
+    if (failure.needs_running() && failure.outcome.verdict != Verdict::kLoadFailure && !studied->is_ever_right) {
+      result_.disputed = studied->core->program;
+      return End::kDisputed;
+    }
+    if (const auto knowledge = tracker_.knowledge();
+        recorded && knowledge->bug_with_case(recorded->id)->is_announced()) {
+      tracker_.add(studied->news);
+      return End::kExplained;
+    }
+    std::optional<Tracker::Admission> admission = tracker_.admit(studied->news, studied->core->id);
+    if (!admission && link_by_workaround(*studied)) admission = tracker_.admit(studied->news, studied->core->id);
+    if (!admission) {
+      const std::optional<Dossier> dossier = confirm(*studied);
+      if (!dossier) return End::kFlaky;
+      try_catalogued_crashes(failure, studied->news);
+      admission =
+          tracker_.admit(studied->news, studied->core->id, dossier, ids_for(*studied->core, dossier->failure.outcome));
+    }
+    blame(admission.value().id);
+    if (admission->fresh) file_(*admission->fresh);
+    return End::kExplained;
+  }
+
+  // Cases of the first format have no evidence, but they do have their cures.
+  bool link_by_workaround(Study& studied) const {
+    const Case& core = *studied.core;
+    const std::optional<Specimen> specimen = specimen_of(core.program);
+    if (!specimen || core.failure.outcome.verdict != Verdict::kMismatch) return false;
+    const auto knowledge = tracker_.knowledge();
+    for (const Knowledge::Entry& entry : knowledge->entries) {
+      if (!entry.signatures.empty() || !entry.patterns.matches(core.program)) continue;
+      for (const CaseRef& known : entry.cases) {
+        const std::optional<Pattern>& pattern = known->cause.pattern;
+        if (!pattern || find_op(pattern->tree.labels.front()) == nullptr) continue;
+        const std::optional<Specimen> treated = worked_round(*specimen, *pattern);
+        if (!treated || !is_pass(backend_.retest(*treated, core.failure, tries_to_be_cured(core.failure)).verdict))
+          continue;
+        studied.news.add(
+            Link{core.id, known->id, Link::Ground::kExperiment, "cured by its workaround", true, microseconds_now()});
+        return true;
+      }
+    }
+    return false;
+  }
+
+  // A crash site moves with the toolkit, so only trying can say whether the catalogue has this one.
+  void try_catalogued_crashes(const Failure& failure, Ledger& news) const {
+    if (failure.outcome.verdict != Verdict::kCompilerCrash) return;
+    for (const auto& [id, known] : catalogue().cases()) {
+      const auto is_here = [&](const Sighting& one) { return one.setting.toolkit == backend_.setting.toolkit; };
+      if (known->failure.needs_running() || std::ranges::any_of(catalogue().sightings_of(id), is_here)) continue;
+      for (const Sighting& sighting : recheck({&known, 1}, backends_)) {
+        if (sighting.outcome != failure.outcome) continue;
+        const std::string own = news.cases().begin()->first;
+        return news.add(Link{own, id, Link::Ground::kIdentity, "same signature", true, sighting.time});
+      }
+    }
+  }
+
+  // Nothing unless it fails in fresh processes.
+  [[nodiscard]] std::optional<Dossier> confirm(const Study& studied) const {
+    const Case& core = *studied.core;
+    Failure failure = core.failure;
+    for (const Program& program : {core.witness.value_or(core.program), core.program}) {
+      const std::optional<Specimen> specimen = specimen_of(program);
+      const auto recurrence =
+          specimen ? measure_recurrence(*specimen, failure, backend_, Processes::kFresh) : std::nullopt;
+      if (!recurrence) continue;
+      failure.outcome = recurrence->outcomes.front();
+      const Explanation explanation =
+          backend_.explain(*specimen, failure, tries_for(recurrence->rate, failure), Builds::kAll);
+      return Dossier{{.title = title_of(core, explanation.stage, failure.outcome, recurrence->rate),
+                      .failure = failure,
+                      .explanation = explanation,
+                      .setting = backend_.setting,
+                      .origin = hit_.origin,
+                      .first_seen_seconds = hit_.seconds,
+                      .reduction_seconds = result_.reduction_seconds.empty() ? 0 : result_.reduction_seconds.back(),
+                      .case_id = core.id,
+                      .rate = recurrence->rate,
+                      .workaround = core.cause.pattern ? describe_workaround(*core.cause.pattern) : ""},
+                     hit_.whole.value_or(hit_.specimen.program),
+                     program,
+                     hit_.neighbours};
+    }
+    return std::nullopt;
+  }
+
+  void blame(const std::string& id) {
+    if (std::ranges::find(result_.bugs, id) == result_.bugs.end()) result_.bugs.push_back(id);
+  }
+
+  Hit hit_;
+  Tracker& tracker_;
+  const Backends& backends_;
+  const TriageBackend backend_;
+  const Triager::File& file_;
+  Examination result_;
+};
+
+}  // namespace
+
+Examination Triager::examine(const Hit& hit) {
+  if (auto bugs = recognise(hit, *tracker_.knowledge(), backends_(hit.neighbours))) return {.bugs = std::move(*bugs)};
+  return learn_from(hit);
+}
+
+Examination Triager::learn_from(const Hit& hit) { return Inquest(hit, tracker_, backends_, file_).of_hit(); }
+
+Examination Triager::study_again(const CaseRef& recorded, double seconds) {
+  std::optional<Specimen> specimen = specimen_of(recorded->program);
+  if (!specimen) return {End::kDisputed};
+  Hit hit = {std::move(*specimen), recorded->failure, "case " + recorded->id, seconds, recorded->neighbours};
+  // A crash may have become an error since.
+  if (!hit.failure.needs_running())
+    hit.failure.outcome =
+        backends_(hit.neighbours).retest(hit.specimen, hit.failure, tries_for(recorded->rate, hit.failure));
+  if (!is_bug(hit.failure.outcome.verdict)) return {End::kFlaky};
+  return Inquest(std::move(hit), tracker_, backends_, file_).of_case(recorded);
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,281 @@
+#include "corpus/triage/triager.h"
+
+#include <gmock/gmock.h>
+
+#include "corpus/reduce/edit.h"
+#include "corpus/testing/planted_bugs.h"
+#include "corpus/testing/small_kernel.h"
+#include "generator/ir/build.h"
+#include "generator/ir/walk.h"
+
+namespace warpdiff {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::SizeIs;
+using End = Examination::End;
+
+constexpr const char* kMaximumOfProduct = "out[0] = xor.u32(in[3], max.u32(mulhi.u32(in[0], in[1]), in[2]))";
+constexpr const char* kNegatedMinimum = "out[1] = add.u32(min.u32(neg.u32(in[0]), in[1]), 5:u32)";
+
+class Examine : public testing::Test {
+ protected:
+  Examine() {
+    backend.can_try = [](const Program&, const Failure&) { return true; };
+    backend.test = [this](std::span<const Specimen> specimens, const Failure& sought, int tries) {
+      std::vector<Outcome> outcomes;
+      for (const Specimen& specimen : specimens) {
+        Outcome& outcome = outcomes.emplace_back(outcome_in(sought.build, specimen));
+        for (int left = is_steady ? 1 : tries; left > 1 && is_pass(outcome.verdict); --left)
+          outcome = outcome_in(sought.build, specimen);
+      }
+      return outcomes;
+    };
+    backend.repeat = [this](const Specimen& specimen, const Failure&, int tries, Processes processes) {
+      std::vector<Outcome> outcomes;
+      while (std::ssize(outcomes) < tries && (outcomes.empty() || outcomes.back().verdict != Verdict::kHang)) {
+        outcomes.push_back(processes == Processes::kFresh && is_right_afresh ? Outcome() : compiler(specimen));
+      }
+      return outcomes;
+    };
+    backend.explain = [this](const Specimen& specimen, const Failure&, int, Builds) {
+      return Explanation{"ptxas", {{"G", "-G", outcome_in("G", specimen).verdict}}};
+    };
+    backend.inspect = [](const Program&, const std::string&) { return CompiledCode(); };
+    backend.should_stop = [] { return false; };
+  }
+
+  Outcome outcome_in(const std::string& build, const Specimen& specimen) {
+    return build == "G" && !is_wrong_unoptimised ? Outcome() : compiler(specimen);
+  }
+
+  Examination examine(const Program& program, std::optional<Outcome> seen = {}) {
+    const Specimen specimen = specimen_of(program).value();
+    Triager triager(
+        *tracker, [this](const Neighbours&) { return backend; },
+        [this](const Dossier& finding) { findings.push_back(finding); });
+    return triager.examine({specimen, {seen ? *seen : compiler(specimen), "O3"}, "a test"});
+  }
+
+  // From now on only every so manieth failure shows.
+  void make_unsteady(int one_in) {
+    is_steady = false;
+    compiler = [steady = compiler, one_in, failures = 0](const Specimen& specimen) mutable {
+      const Outcome outcome = steady(specimen);
+      return is_bug(outcome.verdict) && ++failures % one_in == 0 ? outcome : Outcome();
+    };
+  }
+
+  std::vector<PlantedBug> bugs = {{"max.u32", "mulhi.u32"}, {"min.u32", "neg.u32"}};
+  std::function<Outcome(const Specimen&)> compiler = [this](const Specimen& specimen) {
+    return Outcome{is_miscompiled(specimen, bugs) ? Verdict::kMismatch : Verdict::kAgree};
+  };
+  bool is_steady = true;
+  bool is_right_afresh = false;
+  bool is_wrong_unoptimised = false;
+  TriageBackend backend = {{"13.0", 90, "a GPU"}};
+  std::optional<Tracker> tracker{backend.setting};
+  std::vector<Dossier> findings;
+};
+
+TEST_F(Examine, NamesTheOperationsThatMatterAndNoOthers) {
+  examine(small_kernel(kMaximumOfProduct));
+  ASSERT_THAT(findings, SizeIs(1));
+  EXPECT_EQ(findings[0].title, "ptxas: wrong result for max(mulhi(a, b), c) on u32");
+  EXPECT_EQ(count_statements(findings[0].reduced), 1);
+  EXPECT_EQ(findings[0].reduced.shape.threads(), 1);
+}
+
+TEST_F(Examine, AProgramWithTwoBugsGivesTwoFindings) {
+  const Examination examination = examine(small_kernel(std::string(kMaximumOfProduct) + "\n" + kNegatedMinimum));
+  ASSERT_THAT(findings, SizeIs(2));
+  EXPECT_THAT(examination.bugs, ElementsAre(findings[0].id, findings[1].id));
+}
+
+TEST_F(Examine, BugsBuriedInRandomProgramsGiveOneFindingEach) {
+  for (uint64_t seed = 0; seed < 8; ++seed) {
+    SCOPED_TRACE(seed);
+    const size_t which = seed % bugs.size();
+    const Examination examination = examine(program_with(bugs[which], seed));
+    ASSERT_GT(findings.size(), which);
+    EXPECT_THAT(examination.bugs, testing::Contains(findings[which].id));
+  }
+  EXPECT_THAT(findings, SizeIs(2));
+}
+
+TEST_F(Examine, LearnsTheOtherOperationsThatShowABug) {
+  bugs.push_back({"max.u32", "mul.u32"});
+  examine(small_kernel(kMaximumOfProduct));
+  Program sibling = small_kernel("out[0] = max.u32(mul.u32(in[0], in[1]), in[2])");
+  Program stranger = small_kernel("out[0] = max.u32(add.u32(in[0], in[1]), in[2])");
+  EXPECT_TRUE(tracker->knowledge()->to_avoid.avoid(sibling));
+  EXPECT_FALSE(tracker->knowledge()->to_avoid.avoid(stranger));
+}
+
+TEST_F(Examine, BlamesAValueThatGoesWrongUnderManyConsumers) {
+  for (const char* consumer : {"shr.u32", "and.u32", "div.u32", "rem.u32"}) bugs.push_back({consumer, "mulhi.u32"});
+  examine(small_kernel(kMaximumOfProduct));
+  examine(small_kernel("out[0] = rem.u32(mulhi.u32(in[0], in[1]), 7:u32)"));
+  ASSERT_THAT(findings, SizeIs(1));
+  EXPECT_THAT(findings[0].title, HasSubstr("when using mulhi(a, b)"));
+}
+
+TEST_F(Examine, IdsDoNotDependOnTheProgramThatShowedTheBug) {
+  examine(small_kernel(kNegatedMinimum));
+  tracker.emplace(backend.setting);
+  EXPECT_THAT(examine(small_kernel("u32 v\nv = neg.u32(in[3])\nout[0] = min.u32(v, in[2])")).bugs,
+              ElementsAre(findings.at(0).id));
+}
+
+TEST_F(Examine, BugsThatLookAlikeButAreCuredElsewhereStayApart) {
+  bugs = {{"min.u32", "neg.u32"}, {"min.u32", "mul.u32"}, {"shr.u32", "neg.u32"}};
+  for (const char* value :
+       {"min.u32(neg.u32(in[0]), in[1])", "min.u32(mul.u32(in[0], in[2]), in[1])", "shr.u32(neg.u32(in[0]), 3:u32)"}) {
+    examine(small_kernel(std::string("out[0] = ") + value));
+  }
+  EXPECT_THAT(findings, SizeIs(3));
+}
+
+// This compiler sees a negation in a product with -1, which no pattern does.
+TEST_F(Examine, ABugInANewSpellingIsReducedToTheKnownOneAndAvoidedInBoth) {
+  compiler = [this](Specimen specimen) {
+    rewrite_exprs(specimen.program, specimen.program.kernel.body, [](Expr& expr) {
+      if (expr.op != find_op("mul.u32") || std::ranges::count(expr.operands, constant(Scalar::kU32, -1)) == 0) return;
+      expr = operation(*find_op("neg.u32"), {expr.operands[expr.operands[0].kind == Expr::Kind::kConstant ? 1 : 0]});
+    });
+    return Outcome{is_miscompiled(specimen, bugs) ? Verdict::kMismatch : Verdict::kAgree};
+  };
+  examine(small_kernel(kNegatedMinimum));
+  Program disguised = small_kernel("out[0] = min.u32(mul.u32(in[0], 0xffffffff:u32), in[1])");
+  EXPECT_THAT(examine(disguised).bugs, ElementsAre(findings.at(0).id));
+  EXPECT_THAT(tracker->knowledge()->bugs.at(0).links(),
+              testing::Contains(testing::Pair(testing::_, testing::Field(&Link::why, kReducesToIt))));
+  EXPECT_TRUE(tracker->knowledge()->to_avoid.avoid(disguised));
+}
+
+TEST_F(Examine, AKernelThatIsWrongInSomeLaunchesIsReducedAndFiledWithItsRate) {
+  make_unsteady(4);
+  examine(small_kernel(kMaximumOfProduct), Outcome{Verdict::kMismatch});
+  ASSERT_THAT(findings, SizeIs(1));
+  EXPECT_EQ(findings[0].title, "ptxas: wrong result for max(mulhi(a, b), c) on u32, in 64 of 256 launches");
+}
+
+// After a branch, this compiler gets every collective wrong.
+TEST_F(Examine, WhateverALostConvergenceUpsetsIsOneBug) {
+  compiler = [](const Specimen& specimen) {
+    const Labels constructs = constructs_of(specimen.program);
+    const bool cooperates = constructs.contains("warp operation") || constructs.contains("barrier");
+    return Outcome{constructs.contains("if") && cooperates ? Verdict::kMismatch : Verdict::kAgree};
+  };
+  for (const std::string upset : {"@syncthreads()", "out[1] = reduce_add.u32(0xffffffff:u32, in[1])"}) {
+    examine(small_kernel("if (lt.u32(in[0], 9:u32)) {\nout[0] = in[2]\n}\n" + upset));
+  }
+  ASSERT_THAT(findings, SizeIs(1));
+  EXPECT_THAT(families_of(findings[0].reduced), testing::Contains("ballot"));
+}
+
+TEST_F(Examine, AKernelThatIsUnsteadyWithoutOptimisationTooAccusesNobody) {
+  make_unsteady(4);
+  is_wrong_unoptimised = true;
+  EXPECT_EQ(examine(small_kernel(kMaximumOfProduct), Outcome{Verdict::kMismatch}).end, End::kFlaky);
+}
+
+TEST_F(Examine, ACrashInSomeProcessesAtVaryingSitesIsOneBug) {
+  compiler = [crashes = 0](const Specimen& specimen) mutable {
+    if (!families_of(specimen.program).contains("mulhi")) return Outcome{Verdict::kCompiled};
+    return Outcome{Verdict::kCompilerCrash, "site " + std::to_string(++crashes % 3)};
+  };
+  make_unsteady(2);
+  examine(small_kernel(kMaximumOfProduct), Outcome{Verdict::kCompilerCrash, "site 0"});
+  ASSERT_THAT(findings, SizeIs(1));
+  EXPECT_THAT(findings[0].title, HasSubstr("for mulhi, at varying sites, in 8 of 16 fresh processes"));
+  for (const char* site : {"site 0", "site 1", "site 2"}) {
+    EXPECT_FALSE(tracker->knowledge()->is_new_signature({Verdict::kCompilerCrash, site}));
+  }
+}
+
+TEST_F(Examine, FailuresWithoutAMessageAreNotOneBugForThat) {
+  compiler = [](const Specimen& specimen) {
+    const Labels families = families_of(specimen.program);
+    const bool fails = families.contains("mulhi") || families.contains("neg");
+    return fails ? Outcome{Verdict::kCompilerError, std::string(kNoMessage)} : Outcome{Verdict::kCompiled};
+  };
+  for (const char* body : {kMaximumOfProduct, kNegatedMinimum, kMaximumOfProduct}) examine(small_kernel(body));
+  ASSERT_THAT(findings, SizeIs(2));
+  EXPECT_NE(findings[0].id, findings[1].id);
+  EXPECT_TRUE(is_excluded(small_kernel(kNegatedMinimum), tracker->knowledge()->not_to_build, "O3"));
+}
+
+TEST_F(Examine, WhatFreshProcessesDoNotShowIsFlaky) {
+  is_right_afresh = true;
+  EXPECT_EQ(examine(small_kernel(kMaximumOfProduct)).end, End::kFlaky);
+  EXPECT_THAT(findings, IsEmpty());
+  EXPECT_THAT(tracker->knowledge()->entries, IsEmpty());
+}
+
+TEST_F(Examine, ALaunchThatIsRefusedAccusesNobody) {
+  compiler = [](const Specimen&) { return Outcome{Verdict::kInvalid}; };
+  EXPECT_EQ(examine(small_kernel(kMaximumOfProduct)).end, End::kFlaky);
+  EXPECT_THAT(findings, IsEmpty());
+}
+
+TEST_F(Examine, SuspectsTheInterpreterWhenNothingAgreesWithIt) {
+  compiler = [](const Specimen& specimen) {
+    return Outcome{families_of(specimen.program).contains("mulhi") ? Verdict::kMismatch : Verdict::kAgree};
+  };
+  is_wrong_unoptimised = true;
+  EXPECT_EQ(examine(small_kernel(kMaximumOfProduct)).end, End::kDisputed);
+  EXPECT_THAT(findings, IsEmpty());
+}
+
+TEST_F(Examine, GroupsCrashesByTheirSiteAndReducesWithoutLeavingIt) {
+  compiler = [](const Specimen& specimen) {
+    for (const char* family : {"max", "mulhi", "neg"}) {
+      if (families_of(specimen.program).contains(family)) return Outcome{Verdict::kCompilerCrash, family};
+    }
+    return Outcome{Verdict::kCompiled};
+  };
+  for (const char* body : {kMaximumOfProduct, kNegatedMinimum, "out[0] = max.u32(in[0], 3:u32)"}) {
+    examine(small_kernel(body));
+  }
+  ASSERT_THAT(findings, SizeIs(2));
+  EXPECT_THAT(families_of(findings[0].reduced), ElementsAre("max"));
+}
+
+TEST_F(Examine, WhenTimeIsUpFilesOnlyANewCrash) {
+  backend.should_stop = [] { return true; };
+  EXPECT_EQ(examine(small_kernel(kNegatedMinimum)).end, End::kInterrupted);
+  compiler = [](const Specimen&) { return Outcome{Verdict::kCompilerCrash, "here"}; };
+  EXPECT_EQ(examine(small_kernel(kNegatedMinimum)).end, End::kExplained);
+  EXPECT_THAT(examine(small_kernel(kMaximumOfProduct)).bugs, ElementsAre(findings.at(0).id));
+  EXPECT_THAT(findings, SizeIs(1));
+}
+
+constexpr const char* kLoop = "i32 i\nfor (i = 0; i < 300; i += 1) {\nout[0] = add.u32(out[0], in[0])\n}";
+
+TEST_F(Examine, TurnsAHangIntoAWrongValueWhereItCan) {
+  compiler = [](const Specimen& specimen) {
+    const Labels constructs = constructs_of(specimen.program);
+    if (constructs.contains("jump")) return Outcome{Verdict::kMismatch};
+    return Outcome{constructs.contains("loop") ? Verdict::kHang : Verdict::kAgree};
+  };
+  examine(small_kernel(kLoop));
+  ASSERT_THAT(findings, SizeIs(1));
+  EXPECT_EQ(findings[0].failure.outcome.verdict, Verdict::kMismatch);
+}
+
+TEST_F(Examine, RationsHangingLaunches) {
+  int hangs = 0;
+  compiler = [&](const Specimen&) {
+    ++hangs;
+    return Outcome{Verdict::kHang};
+  };
+  examine(small_kernel(kLoop));
+  ASSERT_THAT(findings, SizeIs(1));
+  EXPECT_LE(hangs, 16);
+}
+
+}  // namespace
+}  // namespace warpdiff
