@@ -35,6 +35,9 @@ struct Failure {
   bool operator==(const Failure&) const = default;
 };
 
+// The build to hold a failing one against.
+inline std::string contrasting_build(std::string_view build) { return build == "G" ? "O3" : "G"; }
+
 // How often a failure shows, in launches or in fresh compiler processes.
 struct Rate {
   int failures = 1;

@@ -17,7 +17,7 @@ Tries tries_to_measure(Verdict verdict) {
 }
 
 bool is_right_unoptimised(const Specimen& specimen, const Failure& failure, int tries, const TriageBackend& backend) {
-  const Outcome outcome = backend.retest(specimen, {failure.outcome, failure.build == "G" ? "O3" : "G"}, tries);
+  const Outcome outcome = backend.retest(specimen, {failure.outcome, contrasting_build(failure.build)}, tries);
   return !is_bug(outcome.verdict) || fails_to_compile(outcome.verdict);
 }
 

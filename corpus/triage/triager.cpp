@@ -54,6 +54,9 @@ class Inquest {
     if (hit_.failure.outcome.verdict != Verdict::kMismatch || hit_.specimen.program.shape.threads() > 1) return;
     const std::optional<Specimen> wide = specimen_of(on_many_inputs(hit_.specimen.program));
     if (!wide || backend_.retest(*wide, hit_.failure) != hit_.failure.outcome) return;
+    // The new inputs must not have met another bug, in a build that was right.
+    const Failure in_other = {hit_.failure.outcome, contrasting_build(hit_.failure.build)};
+    if (backend_.retest(*wide, in_other) != backend_.retest(hit_.specimen, in_other)) return;
     if (!hit_.whole) hit_.whole = hit_.specimen.program;
     hit_.specimen = *wide;
   }

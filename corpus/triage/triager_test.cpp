@@ -162,12 +162,18 @@ TEST_F(Examine, AKernelThatIsWrongInSomeLaunchesIsReducedAndFiledWithItsRate) {
   EXPECT_EQ(findings[0].title, "ptxas: wrong result for max(mulhi(a, b), c) on u32, in 64 of 256 launches");
 }
 
-// After a branch, this compiler gets every collective wrong.
+// After a branch that does something, this compiler gets every collective wrong.
 TEST_F(Examine, WhateverALostConvergenceUpsetsIsOneBug) {
   compiler = [](const Specimen& specimen) {
     const Labels constructs = constructs_of(specimen.program);
     const bool cooperates = constructs.contains("warp operation") || constructs.contains("barrier");
-    return Outcome{constructs.contains("if") && cooperates ? Verdict::kMismatch : Verdict::kAgree};
+    const bool diverges = std::ranges::any_of(specimen.program.kernel.body, [&](const Stmt& stmt) {
+      const auto* branch = std::get_if<If>(&stmt.node);
+      return branch != nullptr && std::ranges::any_of(branch->then_body, [&](const Stmt& inner) {
+               return stores_output(specimen.program, inner);
+             });
+    });
+    return Outcome{diverges && cooperates ? Verdict::kMismatch : Verdict::kAgree};
   };
   for (const std::string upset : {"@syncthreads()", "out[1] = reduce_add.u32(0xffffffff:u32, in[1])"}) {
     examine(small_kernel("if (lt.u32(in[0], 9:u32)) {\nout[0] = in[2]\n}\n" + upset));

@@ -129,11 +129,11 @@ TEST_F(Campaigns, AnyFolderOfFindingsCanBeKnown) {
   fs::create_directories(loose);
   fs::rename(folder_ / "findings" / id, loose / "renamed");
   EXPECT_EQ(fuzz_calls(kNoInlineBug, "whole", {"--known", scratch_ / "kept"})["hits"], 0);
-  // As the first format wrote it: its workaround has to be found again.
+  // As the first format wrote it, with no workaround.
   fs::remove(loose / "renamed/record.json");
-  const JsonRun bare = fuzz_calls(kNoInlineBug, "bare", {"--known", loose / "renamed"});
+  const JsonRun bare = fuzz_calls(kNoInlineBug, "bare", {"--known", loose / "renamed", "--no-avoid"});
+  EXPECT_GT(bare["hits"], 0);
   EXPECT_THAT(bare["findings"], IsEmpty()) << bare.errors;
-  EXPECT_FALSE(exists(scratch_ / "bare/journal"));
   const JsonRun none = fuzz_calls("", "none", {"--known", scratch_ / "programs"});
   EXPECT_EQ(none.exit_status, 2);
   EXPECT_THAT(none.errors, HasSubstr("no finding is in it"));

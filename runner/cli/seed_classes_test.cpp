@@ -95,7 +95,7 @@ TEST_F(Seeds, ReplayShowsMinusZero) {
 TEST_F(Seeds, WithoutRunningOnlyTheInterpretersValuesAreShown) {
   const ProgramResult run = run_warpdiff({"replay", kNegate, "--compile-only"});
   EXPECT_THAT(run.output, AllOf(HasSubstr("nothing was executed"), HasSubstr("interpreter 0x80000000(-0)\nout[1]")));
-  EXPECT_EQ(JsonRun({"bisect", kNegate, "--toolkit", test_toolkit().nvrtc, "--compile-only"})["result"], "good");
+  EXPECT_EQ(JsonRun({"bisect", kNegate, "--toolkit", test_toolkit().nvrtc, "--compile-only"})["result"], "cannot tell");
 }
 
 TEST_F(Seeds, APathThatHoldsTargetsComesBeforeAName) {

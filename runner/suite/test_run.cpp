@@ -87,7 +87,7 @@ class TestRun {
  private:
   bool no_build_takes_it(Harness& harness) const {
     CompileRequest other = request_;
-    other.mode = &mode_named(mode().name == "G" ? "O3" : "G");
+    other.mode = &mode_named(contrasting_build(mode().name));
     return harness.compiler().compile(other).status == CompileResult::kRejected;
   }
 
