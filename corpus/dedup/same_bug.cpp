@@ -21,6 +21,7 @@ struct Studied {
   // Divergence goes wrong alike after any of these, for different reasons.
   Labels control =
       shared(sighting.evidence->constructs, {"recursion", "two-entry loop", "function pointer", "child launch"});
+  bool needs_bystander = sighting.evidence->constructs.contains(kBystander);
 };
 
 std::vector<Studied> studied_in(const Ledger& ledger) {
@@ -44,7 +45,7 @@ std::optional<std::string> same_wrong_instruction(const Studied& one, const Stud
   }
   // Any wrong fold loses the instructions after it.
   const Labels missing = shared(one.wrong.missing, other.wrong.missing);
-  if (missing.empty() || !one.cures.hides_an_operation_of(other.cures)) return std::nullopt;
+  if (missing.empty() || !one.cures.hides_like_operations(other.cures)) return std::nullopt;
   return *missing.begin() + " is missing";
 }
 
@@ -57,6 +58,10 @@ std::optional<std::string> same_cure(const Studied& one, const Studied& other) {
   if (!cure) cure = one.cures.shared_with(other.cures, match);
   if (!cure && match != kAsSeen && ptx == other.sighting.evidence->ptx)
     cure = one.cures.shared_with(other.cures, kProducersOnly);
+  // So few bugs need one that the consumers may differ.
+  if (!cure && one.needs_bystander && other.needs_bystander && one.cures.hides_like_operations(other.cures)) {
+    cure = "hiding the same values, beside a bystander";
+  }
   return cure ? cure : one.cures.odd_operand_shared_with(other.cures);
 }
 

@@ -96,8 +96,12 @@ std::optional<std::string> CureSet::odd_operand_shared_with(const CureSet& other
   return both.empty() ? std::nullopt : std::optional("hiding " + *both.begin());
 }
 
-bool CureSet::hides_an_operation_of(const CureSet& other) const {
-  return !those_in(between_operations_, other.between_operations_, Match::kProducersOnly).empty();
+bool CureSet::hides_like_operations(const CureSet& other) const {
+  const auto is_half_in = [](const std::vector<Cure>& ours, const std::vector<Cure>& theirs) {
+    return !ours.empty() && 2 * those_in(ours, theirs, Match::kProducersOnly).size() >= ours.size();
+  };
+  return is_half_in(between_operations_, other.between_operations_) &&
+         is_half_in(other.between_operations_, between_operations_);
 }
 
 }  // namespace warpdiff

@@ -25,7 +25,8 @@ class CureSet {
   [[nodiscard]] std::optional<std::string> shared_with(const CureSet& other, Match match) const;
   // Likewise, if both need the same odd operand of an uncommon operation: a particular constant, or a repeated value.
   [[nodiscard]] std::optional<std::string> odd_operand_shared_with(const CureSet& other) const;
-  [[nodiscard]] bool hides_an_operation_of(const CureSet& other) const;
+  // Whether at least half of the operations whose hiding cures each are the other's too, whatever consumes them.
+  [[nodiscard]] bool hides_like_operations(const CureSet& other) const;
 
  private:
   std::vector<Cure> between_operations_;

@@ -84,7 +84,6 @@ WrongInstructions wrong_instructions(const DedupEvidence& evidence) {
   WrongInstructions wrong;
   std::ranges::remove_copy_if(evidence.culprit, std::inserter(wrong.mistreated, wrong.mistreated.end()), is_everyday);
   std::ranges::remove_copy_if(evidence.ptx, std::inserter(wrong.sources, wrong.sources.end()), is_everyday);
-  for (const std::string& instruction : wrong.sources) wrong.made_from.insert(kind_of_instruction(instruction));
   const bool is_ptxas = evidence.stage == "ptxas";
   for (const Twin& twin : evidence.twins) {
     const CodeChange& change = is_ptxas ? twin.sass : twin.ptx;
@@ -93,6 +92,9 @@ WrongInstructions wrong_instructions(const DedupEvidence& evidence) {
     wrong.missing = &twin == evidence.twins.data() ? gained : shared(wrong.missing, gained);
     if (is_ptxas) add_removed(twin.ptx, wrong.suspected);
   }
+  // Those are the case's PTX too, which its simplified form may have lost.
+  if (!is_ptxas) wrong.sources.insert(wrong.emitted.begin(), wrong.emitted.end());
+  for (const std::string& instruction : wrong.sources) wrong.made_from.insert(kind_of_instruction(instruction));
   return wrong;
 }
 

@@ -13,6 +13,8 @@ inline constexpr const char* kAnyConsumer = "any consumer";
 // As its producer: a value that is used elsewhere too, or a constant.
 inline constexpr const char* kRepeatedValue = "a repeated value";
 inline std::string constant_label(Word bits) { return kConstantLabel + (" " + std::to_string(bits)); }
+// As a construct: the case fails only beside arithmetic that has no part in the wrong value.
+inline constexpr const char* kBystander = "bystander";
 
 // One place at which a remedy was seen to cure a case. Each end is the label that was seen, followed by those of the
 // operations that fail in its place too. A remedy for a statement or a function has no producer.

@@ -81,17 +81,20 @@ void try_values(const Specimen& reduced, const Program& witness, Trial& trial, R
     const std::optional<CureTree> tree = cure_tree_of(program, curing.values);
     if (!tree) continue;
     // Only in straight-line code can a value be handed to another consumer and stay what it was.
-    const bool may_vary = !trial.is_dear() && constructs_of(program).empty();
-    const CureTree* culprit = may_vary ? find_culprit(*tree, program, curing.values, witness, remedy, trial) : nullptr;
+    std::optional<CulpritSearch> search;
+    if (!trial.is_dear() && constructs_of(program).empty()) search.emplace(program, curing.values, witness, trial);
+    const CureTree* culprit = search ? search->under(*tree, remedy) : nullptr;
     const CureTree& blamed = culprit != nullptr ? *culprit : *tree;
     const Pattern exact = {.tree = pattern_tree(*tree), .remedy = remedy};
     Pattern general = culprit != nullptr ? Pattern{.tree = pattern_tree_cut_at_root(blamed), .remedy = remedy} : exact;
     if (!trial.is_dear()) general = with_other_operations(general, blamed, reduced, trial);
+    if (search && culprit != nullptr) search->drop_lesser_stand_ins(*culprit, general);
     const std::vector<Pattern> patterns =
         those_that_cure({in_context(general, program), in_context(exact, program)}, reduced, trial);
     if (patterns.empty()) continue;
 
     found.cause.pattern = patterns.front();
+    found.needs_bystander = needs_bystander(program, curing.values);
     std::ranges::move(curing.twins, std::back_inserter(found.twins));
     add_cures(*tree, (culprit != nullptr ? exact : general).tree, remedy, found.cures);
     if (culprit == nullptr) return;

@@ -1,8 +1,10 @@
 #include "corpus/triage/culprit.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "corpus/reduce/edit.h"
+#include "corpus/triage/generalise.h"
 #include "corpus/triage/slice.h"
 #include "corpus/triage/variations.h"
 #include "generator/ir/build.h"
@@ -32,6 +34,11 @@ void add_integer_consumers(const Expr& typed, Consumers& consumers) {
   consumers.emplace_back("convert", binary("and", typed, constant(type, low_mask(static_cast<int>(half)))));
   for (const Scalar to : {Scalar::kI16, Scalar::kI64}) consumers.emplace_back("convert", convert(typed, to));
   consumers.emplace_back("float", convert(typed, Scalar::kF32));
+  for (const Op& op : all_ops()) {
+    if (op.family().starts_with("ptx_cvt_sat") && op.operands.front().type == type) {
+      consumers.emplace_back("saturate", operation(op, {typed}));
+    }
+  }
 }
 
 // Those that read its bits as a float of the same width.
@@ -63,68 +70,83 @@ bool any_part(const Expr& expr, const std::function<bool(const Expr&)>& holds) {
   return holds(expr) || std::ranges::any_of(expr.operands, [&](const Expr& one) { return any_part(one, holds); });
 }
 
+bool holds_a_cure(const Expr& expr, const std::set<const Expr*>& curing) {
+  return any_part(expr, [&](const Expr& part) { return curing.contains(&part); });
+}
+
+bool has_arithmetic(const Expr& expr) {
+  return any_part(expr, [](const Expr& part) { return is_thread_operation(part) && !is_conversion(part); });
+}
+
 // Arithmetic that reduction could not remove, though no cure lies in it. Its mere presence sets the compiler off.
 void add_bystanders(const Expr& expr, const std::set<const Expr*>& curing, std::vector<Expr>& bystanders) {
   if (curing.contains(&expr)) return;
-  if (any_part(expr, [&](const Expr& part) { return curing.contains(&part); })) {
+  if (holds_a_cure(expr, curing)) {
     for (const Expr& operand : expr.operands) add_bystanders(operand, curing, bystanders);
-  } else if (any_part(expr, [](const Expr& part) { return is_thread_operation(part) && !is_conversion(part); })) {
+  } else if (has_arithmetic(expr)) {
     bystanders.push_back(expr);
   }
 }
 
-class CulpritSearch {
- public:
-  CulpritSearch(const Program& reduced, const std::set<const Expr*>& curing, const Program& witness, Remedy remedy,
-                Trial& trial)
-      : witness_(witness), remedy_(remedy), trial_(trial) {
-    for (const Stmt& stmt : reduced.kernel.body) {
-      if (stores_output(reduced, stmt)) add_bystanders(std::get<Assign>(stmt.node).value, curing, bystanders_);
-    }
-    if (bystanders_.empty()) return;
-    // Were they wrong themselves, every consumer would seem to be.
-    const std::optional<Specimen> alone = specimen_of(computing(constant(Scalar::kU32, 0)));
-    if (!alone || !trial.passes({&*alone, 1}).front()) bystanders_.clear();
-  }
-
-  const CureTree* under(const CureTree& tree) {
-    for (const CureTree& operand : tree.operands) {
-      if (operand.operands.empty()) continue;
-      if (const CureTree* deeper = under(operand)) return deeper;
-      if (operand.cures && is_wrong_under_many(operand)) return &operand;
-    }
-    return nullptr;
-  }
-
- private:
-  [[nodiscard]] Program computing(Expr value) const {
-    Program program = with_only_output(witness_, std::move(value));
-    for (const Expr& bystander : bystanders_) {
-      Stmt store = store_to_new_output(program, bystander);
-      program.kernel.body.push_back(std::move(store));
-    }
-    return program;
-  }
-
-  bool is_wrong_under_many(const CureTree& part) {
-    Variations<std::string> variations;
-    for (auto& [kind, consumer] : consumers_of(*part.expr)) variations.add(computing(std::move(consumer)), kind);
-    const auto kinds = variations.lessons(
-        trial_, [&](const std::string&) { return Pattern{.tree = pattern_tree_cut_at_root(part), .remedy = remedy_}; });
-    return std::set(kinds.begin(), kinds.end()).size() >= kManyConsumers;
-  }
-
-  const Program& witness_;
-  Remedy remedy_;
-  Trial& trial_;
-  std::vector<Expr> bystanders_;
-};
-
 }  // namespace
 
-const CureTree* find_culprit(const CureTree& tree, const Program& reduced, const std::set<const Expr*>& curing,
-                             const Program& witness, Remedy remedy, Trial& trial) {
-  return CulpritSearch(reduced, curing, witness, remedy, trial).under(tree);
+CulpritSearch::CulpritSearch(const Program& reduced, const std::set<const Expr*>& curing, const Program& witness,
+                             Trial& trial)
+    : witness_(witness), trial_(trial) {
+  for (const Stmt& stmt : reduced.kernel.body) {
+    if (stores_output(reduced, stmt)) add_bystanders(std::get<Assign>(stmt.node).value, curing, bystanders_);
+  }
+  if (bystanders_.empty()) return;
+  // Were they wrong themselves, every consumer would seem to be.
+  const std::optional<Specimen> alone = specimen_of(computing(constant(Scalar::kU32, 0)));
+  if (!alone || !trial.passes({&*alone, 1}).front()) bystanders_.clear();
+}
+
+const CureTree* CulpritSearch::under(const CureTree& tree, Remedy remedy) {
+  for (const CureTree& operand : tree.operands) {
+    if (operand.operands.empty()) continue;
+    if (const CureTree* deeper = under(operand, remedy)) return deeper;
+    if (!operand.cures) continue;
+    if (is_wrong_under_many(*operand.expr, {.tree = pattern_tree_cut_at_root(operand), .remedy = remedy}))
+      return &operand;
+  }
+  return nullptr;
+}
+
+void CulpritSearch::drop_lesser_stand_ins(const CureTree& culprit, Pattern& pattern) {
+  std::vector<std::string> kept = {pattern.tree.labels.front()};
+  for (const std::string& label : pattern.tree.labels | std::views::drop(1)) {
+    if (is_wrong_under_many(with_row(*culprit.expr, *find_op(label)), pattern)) kept.push_back(label);
+  }
+  pattern.tree.labels = std::move(kept);
+}
+
+Program CulpritSearch::computing(Expr value) const {
+  Program program = with_only_output(witness_, std::move(value));
+  for (const Expr& bystander : bystanders_) {
+    Stmt store = store_to_new_output(program, bystander);
+    program.kernel.body.push_back(std::move(store));
+  }
+  return program;
+}
+
+bool CulpritSearch::is_wrong_under_many(const Expr& value, const Pattern& cure) {
+  Variations<std::string> variations;
+  for (auto& [kind, consumer] : consumers_of(value)) variations.add(computing(std::move(consumer)), kind);
+  const auto kinds = variations.lessons(trial_, [&](const std::string&) { return cure; });
+  return std::set(kinds.begin(), kinds.end()).size() >= kManyConsumers;
+}
+
+bool needs_bystander(const Program& reduced, const std::set<const Expr*>& curing) {
+  return std::ranges::any_of(reduced.kernel.body, [&](const Stmt& stmt) {
+    if (!stores_output(reduced, stmt)) return false;
+    const Expr& value = std::get<Assign>(stmt.node).value;
+    // A cure may lie behind a variable or a call.
+    const auto leads_elsewhere = [](const Expr& part) {
+      return part.is_call() || (part.kind == Expr::Kind::kVariable && part.type.is_scalar());
+    };
+    return has_arithmetic(value) && !holds_a_cure(value, curing) && !any_part(value, leads_elsewhere);
+  });
 }
 
 Program with_only_output(Program program, Expr value) {

@@ -1,15 +1,34 @@
 #pragma once
 
 #include <set>
+#include <vector>
 
 #include "corpus/triage/cure_tree.h"
 
 namespace warpdiff {
 
-// The smallest part of a straight-line program's cure tree whose value goes wrong under several kinds of consumer.
-// That is tried on the witness's inputs alone: on others, the same value may meet another bug.
-const CureTree* find_culprit(const CureTree& tree, const Program& reduced, const std::set<const Expr*>& curing,
-                             const Program& witness, Remedy remedy, Trial& trial);
+// Looks in a straight-line program for a value that goes wrong under several kinds of consumer. That is tried on the
+// witness's inputs alone: on others, the same value may meet another bug.
+class CulpritSearch {
+ public:
+  CulpritSearch(const Program& reduced, const std::set<const Expr*>& curing, const Program& witness, Trial& trial);
+
+  // The smallest such part of the tree, or null.
+  const CureTree* under(const CureTree& tree, Remedy remedy);
+  // Keeps only those stand-ins for the culprit that are culprits too. The others have failed under one consumer.
+  void drop_lesser_stand_ins(const CureTree& culprit, Pattern& pattern);
+
+ private:
+  [[nodiscard]] Program computing(Expr value) const;
+  bool is_wrong_under_many(const Expr& value, const Pattern& cure);
+
+  const Program& witness_;
+  Trial& trial_;
+  std::vector<Expr> bystanders_;
+};
+
+// Whether the program has an output that it needs in order to fail, although no cure lies in its arithmetic.
+bool needs_bystander(const Program& reduced, const std::set<const Expr*>& curing);
 
 // The program with that value as its only output.
 Program with_only_output(Program program, Expr value);

@@ -42,12 +42,9 @@ Program substituted(const Program& program, const Substitution& substitution) {
   size_t index = 0;
   for_each_function(copy, [&](Function& function) {
     for_each_expr(copy, function.body, [&](Expr& expr, Use use) {
-      if (use != Use::kValue || !substitution.places.contains(values[index++])) return;
-      std::vector<Expr> operands = std::move(expr.operands);
-      for (size_t position = 0; position < operands.size(); ++position) {
-        operands[position] = convert(std::move(operands[position]), substitution.row->operands[position].type);
+      if (use == Use::kValue && substitution.places.contains(values[index++])) {
+        expr = with_row(std::move(expr), *substitution.row);
       }
-      expr = convert(operation(*substitution.row, std::move(operands)), expr.type.scalar);
     });
   });
   return copy;
@@ -87,6 +84,14 @@ std::vector<std::set<const Expr*>> groups_to_vary(const CureTree& tree) {
 }
 
 }  // namespace
+
+Expr with_row(Expr applied, const Op& row) {
+  std::vector<Expr> operands = std::move(applied.operands);
+  for (size_t position = 0; position < operands.size(); ++position) {
+    operands[position] = convert(std::move(operands[position]), row.operands[position].type);
+  }
+  return convert(operation(row, std::move(operands)), applied.type.scalar);
+}
 
 Pattern with_other_operations(Pattern pattern, const CureTree& tree, const Specimen& reduced, Trial& trial) {
   Variations<Substitution> variations;

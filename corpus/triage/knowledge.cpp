@@ -46,6 +46,18 @@ const Knowledge::Entry* Knowledge::with_signature(const Outcome& outcome) const 
   return entry == entries.end() ? nullptr : &*entry;
 }
 
+const Knowledge::Entry* Knowledge::worth_another_look(const Program& program, const Failure& failure) const {
+  if (const Entry* entry = with_signature(failure.outcome)) {
+    return entry->patterns.matches(program) || is_excluded(program, not_to_build, failure.build) ? nullptr : entry;
+  }
+  if (failure.outcome.verdict != Verdict::kMismatch) return nullptr;
+  const auto entry = std::ranges::find_if(entries, [&](const Entry& one) {
+    return one.signatures.empty() && std::ranges::any_of(one.patterns.patterns(), is_for_whole_construct) &&
+           one.patterns.matches(program);
+  });
+  return entry == entries.end() ? nullptr : &*entry;
+}
+
 const Bug* Knowledge::bug_with_case(const std::string& case_id) const {
   const auto bug = std::ranges::find_if(bugs, [&](const Bug& one) { return one.cases().contains(case_id); });
   return bug == bugs.end() ? nullptr : &*bug;
@@ -68,7 +80,9 @@ Knowledge knowledge_in(const Setting& setting, std::vector<Bug> bugs, const Labe
     }
     knowledge.entries.push_back(std::move(entry));
   }
-  knowledge.by_cure = PatternSet(std::move(by_cure));
+  knowledge.by_cure = PatternSet(by_cure);
+  std::erase_if(by_cure, is_for_whole_construct);
+  knowledge.by_narrow_cure = PatternSet(std::move(by_cure));
   knowledge.to_avoid = PatternSet(to_avoid);
   std::erase_if(to_avoid, is_for_whole_construct);
   knowledge.to_avoid_lightly = PatternSet(std::move(to_avoid));

@@ -30,7 +30,8 @@ struct Knowledge {
   PatternSet to_avoid;         // For generation.
   // Those without the remedies for a whole construct, which would hide every other bug in it.
   PatternSet to_avoid_lightly;
-  PatternSet by_cure;  // Of the bugs that only their cure identifies.
+  PatternSet by_cure;         // Of the bugs that only their cure identifies.
+  PatternSet by_narrow_cure;  // Again without those for a whole construct.
   // A program that a wrong value excludes is only replaced where another can be drawn: testing it costs little.
   std::vector<Exclusion> not_to_generate;
   std::vector<Exclusion> not_to_build;
@@ -40,6 +41,9 @@ struct Knowledge {
   [[nodiscard]] bool is_new_signature(const Outcome& outcome) const {
     return outcome.names_its_bug() && with_signature(outcome) == nullptr;
   }
+  // The bug that a recognised failure has more to say about, or null. Its avoidance has let the program through, or it
+  // has a remedy for a whole construct, which cures other bugs in that construct too.
+  [[nodiscard]] const Entry* worth_another_look(const Program& program, const Failure& failure) const;
   [[nodiscard]] const Bug* bug_with_case(const std::string& case_id) const;
 };
 

@@ -78,6 +78,7 @@ class Student {
                               .cures = seen.remedies.cures,
                               .culprit_cures = seen.remedies.culprit_cures,
                               .constructs = constructs_of(program)};
+    if (seen.remedies.needs_bystander) evidence.constructs.insert(kBystander);
     if (!failure_.needs_running()) return evidence;
     const CompiledCode computed = backend_.inspect(without_rows(program), failure_.build);
     evidence.ptx = {computed.ptx.begin(), computed.ptx.end()};
@@ -148,8 +149,8 @@ std::optional<Study> study_by_cure(const Specimen& reduced, const Student& stude
 }  // namespace
 
 std::optional<Study> study(const Specimen& reduced, const Failure& failure, const Recurrence& recurrence,
-                           const Neighbours& neighbours, const Knowledge& knowledge, const TriageBackend& backend,
-                           const CaseRef& earlier) {
+                           const Neighbours& neighbours, const Knowledge& knowledge, const PatternSet& workarounds,
+                           const TriageBackend& backend, const CaseRef& earlier) {
   const Student student(failure, recurrence, neighbours, backend);
   const PatternSet none;
   const bool has_run = failure.needs_running() && failure.outcome.verdict != Verdict::kLoadFailure;
@@ -165,8 +166,7 @@ std::optional<Study> study(const Specimen& reduced, const Failure& failure, cons
     student.record(spelling, found->news);
     link_to_core(*spelling, *found);
   } else {
-    found = study_by_cure(reduced, student, earlier || failure.outcome.names_its_bug() ? none : knowledge.by_cure,
-                          knowledge);
+    found = study_by_cure(reduced, student, earlier || failure.outcome.names_its_bug() ? none : workarounds, knowledge);
   }
   if (found && earlier) link_to_core(*earlier, *found);
   return found;

@@ -15,9 +15,10 @@ struct Study {
   bool is_ever_right = false;  // Some build or remedy gets it right.
 };
 
+// Wrong code has been reduced under `workarounds`.
 // `earlier` is the case that the program is, if it has been recorded without evidence. Nothing if it has to stop.
 std::optional<Study> study(const Specimen& reduced, const Failure& failure, const Recurrence& recurrence,
-                           const Neighbours& neighbours, const Knowledge& knowledge, const TriageBackend& backend,
-                           const CaseRef& earlier = {});
+                           const Neighbours& neighbours, const Knowledge& knowledge, const PatternSet& workarounds,
+                           const TriageBackend& backend, const CaseRef& earlier = {});
 
 }  // namespace warpdiff

@@ -30,7 +30,9 @@ class Inquest {
         backend_(backends(hit_.neighbours)),
         file_(file) {}
 
-  Examination of_hit() && {
+  // `workarounds` are those that keep it from what is known.
+  Examination of_hit(PatternSet Knowledge::*workarounds) && {
+    workarounds_ = workarounds;
     if (hit_.failure.outcome.verdict == Verdict::kHang) {
       if (auto bounded = hang_as_wrong_value(hit_.specimen.program, hit_.failure.build, backend_)) {
         hit_.specimen = std::move(*bounded);
@@ -67,7 +69,8 @@ class Inquest {
       const auto knowledge = tracker_.knowledge();
       Specimen treated = hit_.specimen;
       Failure failure = hit_.failure;
-      if (knowledge->by_cure.avoid(treated.program)) {
+      const PatternSet& known = *knowledge.*workarounds_;
+      if (known.avoid(treated.program)) {
         failure.outcome = backend_.retest(treated, failure, tries_to_be_cured(failure));
         if (is_pass(failure.outcome.verdict)) {
           for (const std::string& id : bugs_to_blame(hit_, *knowledge, backend_)) blame(id);
@@ -75,11 +78,11 @@ class Inquest {
         }
         if (!is_bug(failure.outcome.verdict)) return End::kFlaky;
       }
-      const End end = isolate(treated, failure, knowledge->by_cure);
+      const End end = isolate(treated, failure, known);
       if (end != End::kExplained) return end == End::kFlaky && round > 0 ? End::kExplained : end;
       // Another round would only find the same again.
       const bool is_cheap = failure.outcome.verdict == Verdict::kMismatch;
-      if (!is_cheap || !tracker_.knowledge()->by_cure.matches(treated.program)) break;
+      if (!is_cheap || !(*tracker_.knowledge().*workarounds_).matches(treated.program)) break;
     }
     return End::kExplained;
   }
@@ -114,8 +117,9 @@ class Inquest {
     const std::optional<Recurrence> recurrence = measure_recurrence(reduced, failure, backend_, Processes::kAny);
     if (!recurrence) return End::kFlaky;
     failure.outcome = recurrence->outcomes.front();
+    const auto before = tracker_.knowledge();
     std::optional<Study> studied =
-        study(reduced, failure, *recurrence, hit_.neighbours, *tracker_.knowledge(), backend_, recorded);
+        study(reduced, failure, *recurrence, hit_.neighbours, *before, *before.*workarounds_, backend_, recorded);
     if (!studied) return End::kInterrupted;
     // Whatever it computes, a valid program must compile and load.
     if (failure.needs_running() && failure.outcome.verdict != Verdict::kLoadFailure && !studied->is_ever_right) {
@@ -215,6 +219,7 @@ class Inquest {
   const Backends& backends_;
   const TriageBackend backend_;
   const Triager::File& file_;
+  PatternSet Knowledge::*workarounds_ = &Knowledge::by_cure;
   Examination result_;
 };
 
@@ -222,10 +227,12 @@ class Inquest {
 
 Examination Triager::examine(const Hit& hit) {
   if (auto bugs = recognise(hit, *tracker_.knowledge(), backends_(hit.neighbours))) return {.bugs = std::move(*bugs)};
-  return learn_from(hit);
+  return Inquest(hit, tracker_, backends_, file_).of_hit(&Knowledge::by_cure);
 }
 
-Examination Triager::learn_from(const Hit& hit) { return Inquest(hit, tracker_, backends_, file_).of_hit(); }
+Examination Triager::look_again(const Hit& hit) {
+  return Inquest(hit, tracker_, backends_, file_).of_hit(&Knowledge::by_narrow_cure);
+}
 
 Examination Triager::study_again(const CaseRef& recorded, double seconds) {
   std::optional<Specimen> specimen = specimen_of(recorded->program);

@@ -36,8 +36,9 @@ class Triager {
 
   // Reduces and groups until every bug in the hit is known.
   Examination examine(const Hit& hit);
-  // Reduces a hit of a known signature all the same, for a pattern that avoids more of the bug.
-  Examination learn_from(const Hit& hit);
+  // Reduces a hit that has been recognised all the same. One of a known signature gives a pattern that avoids more of
+  // the bug. One that only a remedy for a whole construct cures may prove to be another bug.
+  Examination look_again(const Hit& hit);
   // Gathers the evidence that a recorded case lacks. If it then belongs to no announced bug, announces one as
   // first seen so many seconds into the campaign.
   Examination study_again(const CaseRef& recorded, double seconds);

@@ -51,12 +51,14 @@ class Examine : public testing::Test {
     return build == "G" && !is_wrong_unoptimised ? Outcome() : compiler(specimen);
   }
 
+  Triager triager() {
+    return {*tracker, [this](const Neighbours&) { return backend; },
+            [this](const Dossier& finding) { findings.push_back(finding); }};
+  }
+
   Examination examine(const Program& program, std::optional<Outcome> seen = {}) {
     const Specimen specimen = specimen_of(program).value();
-    Triager triager(
-        *tracker, [this](const Neighbours&) { return backend; },
-        [this](const Dossier& finding) { findings.push_back(finding); });
-    return triager.examine({specimen, {seen ? *seen : compiler(specimen), "O3"}, "a test"});
+    return triager().examine({specimen, {seen ? *seen : compiler(specimen), "O3"}, "a test"});
   }
 
   // From now on only every so manieth failure shows.
@@ -120,6 +122,48 @@ TEST_F(Examine, BlamesAValueThatGoesWrongUnderManyConsumers) {
   examine(small_kernel("out[0] = rem.u32(mulhi.u32(in[0], in[1]), 7:u32)"));
   ASSERT_THAT(findings, SizeIs(1));
   EXPECT_THAT(findings[0].title, HasSubstr("when using mulhi(a, b)"));
+}
+
+TEST_F(Examine, AStandInThatFailsUnderOneConsumerIsNoCulprit) {
+  for (const char* consumer : {"shr.u32", "and.u32", "div.u32", "rem.u32"}) bugs.push_back({consumer, "mulhi.u32"});
+  bugs.push_back({"max.u32", "mul.u32"});
+  examine(small_kernel(kMaximumOfProduct));
+  EXPECT_FALSE(tracker->knowledge()->by_cure.matches(small_kernel("out[0] = min.u32(mul.u32(in[0], in[1]), in[2])")));
+}
+
+TEST_F(Examine, TheSameValueGoingWrongBesideABystanderIsOneBug) {
+  bugs = {{"max.u32", "mulhi.u32"}, {"popc.u32", "mulhi.u32"}};
+  compiler = [this](const Specimen& specimen) {
+    const bool is_set_off = families_of(specimen.program).contains("brev");
+    return Outcome{is_set_off && is_miscompiled(specimen, bugs) ? Verdict::kMismatch : Verdict::kAgree};
+  };
+  for (const std::string wrong :
+       {"max.u32(mulhi.u32(in[0], in[1]), in[2])", "cvt.u32.i32(popc.u32(mulhi.u32(in[0], in[1])))"}) {
+    examine(small_kernel("out[0] = " + wrong + "\nout[1] = brev.u32(in[3])"));
+  }
+  ASSERT_THAT(findings, SizeIs(1));
+  EXPECT_THAT(tracker->knowledge()->bugs.at(0).links(),
+              testing::Contains(testing::Pair(testing::_, testing::Field(&Link::why, HasSubstr("bystander")))));
+}
+
+// This compiler gets two operations wrong, each only where a pointer is restricted.
+TEST_F(Examine, ARemedyForAWholeConstructDoesNotHideAnotherBugForGood) {
+  compiler = [](const Specimen& specimen) {
+    const Labels families = families_of(specimen.program);
+    const bool fails = std::ranges::any_of(specimen.program.globals, &Variable::is_restrict) &&
+                       (families.contains("brev") || families.contains("mulhi"));
+    return Outcome{fails ? Verdict::kMismatch : Verdict::kAgree};
+  };
+  const auto restricted = [](const std::string& value) {
+    return small_kernel("out[0] = " + value, "buffer restrict const u32 table[1] = seed 2");
+  };
+  examine(restricted("brev.u32(table[0])"));
+  const Hit other = {
+      specimen_of(restricted("mulhi.u32(table[0], in[0])")).value(), {{Verdict::kMismatch}, "O3"}, "a test"};
+  EXPECT_THAT(triager().examine(other).bugs, ElementsAre(findings.at(0).id));
+  EXPECT_NE(tracker->knowledge()->worth_another_look(other.specimen.program, other.failure), nullptr);
+  triager().look_again(other);
+  EXPECT_THAT(findings, SizeIs(2));
 }
 
 TEST_F(Examine, IdsDoNotDependOnTheProgramThatShowedTheBug) {

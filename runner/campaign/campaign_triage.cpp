@@ -138,22 +138,19 @@ bool CampaignTriage::recognise(const Hit& hit, Harness& harness, Tally& tally) c
   return bugs.has_value();
 }
 
-void CampaignTriage::improve_avoidance(const Hit& hit, Harness& harness, const ShouldStop& should_stop) {
+void CampaignTriage::look_again_at_times(const Hit& hit, Harness& harness, const ShouldStop& should_stop) {
   const auto known = knowledge();
-  const Knowledge::Entry* entry = known->with_signature(hit.failure.outcome);
-  const Program& program = hit.specimen.program;
-  if (entry == nullptr || entry->patterns.matches(program) ||
-      is_excluded(program, known->not_to_build, hit.failure.build))
-    return;
+  const Knowledge::Entry* entry = known->worth_another_look(hit.specimen.program, hit.failure);
+  if (entry == nullptr) return;
   std::unique_lock lock(mutex_);
-  int& unavoided = unavoided_hits_[entry->id];
-  // A reduction costs as many workers as dozens of hits do, so each must be earned by twice as many as the last.
-  if (unavoided < 0 || ++unavoided < 2 << std::min<size_t>(entry->cases.size(), 20)) return;
-  unavoided = -1;
+  int& passed_over = hits_passed_over_[entry->id];
+  // A reduction costs as much as dozens of hits do, so each must be earned by twice as many as the last.
+  if (passed_over < 0 || ++passed_over < 2 << std::min<size_t>(entry->cases.size(), 20)) return;
+  passed_over = -1;
   lock.unlock();
-  triager_on(harness, should_stop).learn_from(hit);
+  triager_on(harness, should_stop).look_again(hit);
   lock.lock();
-  unavoided = 0;
+  passed_over = 0;
 }
 
 void CampaignTriage::set_aside_as_flaky(const Hit& hit, Tally& tally) const {

@@ -38,8 +38,8 @@ class CampaignTriage {
   Examination examine(const Hit& hit, Harness& harness, const ShouldStop& should_stop, Tally& tally);
   // Whether known bugs account for the hit, in which case it is counted.
   bool recognise(const Hit& hit, Harness& harness, Tally& tally) const;
-  // For a hit that its signature has accounted for. If such hits keep slipping past avoidance, learns from this one.
-  void improve_avoidance(const Hit& hit, Harness& harness, const ShouldStop& should_stop);
+  // For a hit that has been recognised. Ever fewer of those that are worth another look get it.
+  void look_again_at_times(const Hit& hit, Harness& harness, const ShouldStop& should_stop);
   // Whether a hit proves to be none when a like GPU is asked too, in which case it is counted against its card.
   bool disprove(const Hit& hit, const Gpu& seen_on, Harness& harness, Tally& tally) const;
 
@@ -70,7 +70,7 @@ class CampaignTriage {
   std::mutex mutex_;  // For these.
   Chores chores_;
   Labels orphans_taken_;
-  std::map<std::string, int> unavoided_hits_;  // By id. Negative while one is being learnt from.
+  std::map<std::string, int> hits_passed_over_;  // By id. Negative while one is being looked at.
 
   std::mutex publishing_;  // For these.
   Bulletin bulletin_;

@@ -163,14 +163,14 @@ Tally Shard::test(const Claim& claim, Harness& harness) {
     if (take_in(hit, gpu ? &*gpu : nullptr, harness, result.tally)) {
       triage_.held().hold(hit);
       enqueue(std::move(hit));
-    } else if (options_.avoid && hit.failure.outcome.names_its_bug()) {
+    } else if (options_.avoid) {
       accounted_for.push_back(std::move(hit));
     }
   }
   strategies_.learn(claim, subjects, result, spent.seconds());
   result.tally.core_milliseconds[strategy] = spent.milliseconds();
   const Stopwatch learning;
-  for (const Hit& hit : accounted_for) triage_.improve_avoidance(hit, harness, stop_after(0));
+  for (const Hit& hit : accounted_for) triage_.look_again_at_times(hit, harness, stop_after(0));
   result.tally.core_milliseconds["triage"] = learning.milliseconds();
   return std::move(result.tally);
 }
