@@ -94,7 +94,6 @@ void try_values(const Specimen& reduced, const Program& witness, Trial& trial, R
     if (patterns.empty()) continue;
 
     found.cause.pattern = patterns.front();
-    found.needs_bystander = needs_bystander(program, curing.values);
     std::ranges::move(curing.twins, std::back_inserter(found.twins));
     add_cures(*tree, (culprit != nullptr ? exact : general).tree, remedy, found.cures);
     if (culprit == nullptr) return;

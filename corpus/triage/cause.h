@@ -16,7 +16,6 @@ struct Remedies {
   std::vector<Cure> culprit_cures = {};
   std::vector<Program> twins = {};      // The program with each remedy that cures it.
   std::optional<Program> culprit = {};  // One that only computes a value which is wrong whatever consumes it.
-  bool needs_bystander = false;
 };
 
 // Finds by experiment where a reduced program's failure can be cured and which of its parts matter. The witness is the

@@ -70,10 +70,6 @@ bool any_part(const Expr& expr, const std::function<bool(const Expr&)>& holds) {
   return holds(expr) || std::ranges::any_of(expr.operands, [&](const Expr& one) { return any_part(one, holds); });
 }
 
-bool holds_a_cure(const Expr& expr, const std::set<const Expr*>& curing) {
-  return any_part(expr, [&](const Expr& part) { return curing.contains(&part); });
-}
-
 bool has_arithmetic(const Expr& expr) {
   return any_part(expr, [](const Expr& part) { return is_thread_operation(part) && !is_conversion(part); });
 }
@@ -81,7 +77,7 @@ bool has_arithmetic(const Expr& expr) {
 // Arithmetic that reduction could not remove, though no cure lies in it. Its mere presence sets the compiler off.
 void add_bystanders(const Expr& expr, const std::set<const Expr*>& curing, std::vector<Expr>& bystanders) {
   if (curing.contains(&expr)) return;
-  if (holds_a_cure(expr, curing)) {
+  if (any_part(expr, [&](const Expr& part) { return curing.contains(&part); })) {
     for (const Expr& operand : expr.operands) add_bystanders(operand, curing, bystanders);
   } else if (has_arithmetic(expr)) {
     bystanders.push_back(expr);
@@ -137,16 +133,19 @@ bool CulpritSearch::is_wrong_under_many(const Expr& value, const Pattern& cure) 
   return std::set(kinds.begin(), kinds.end()).size() >= kManyConsumers;
 }
 
-bool needs_bystander(const Program& reduced, const std::set<const Expr*>& curing) {
-  return std::ranges::any_of(reduced.kernel.body, [&](const Stmt& stmt) {
-    if (!stores_output(reduced, stmt)) return false;
+bool needs_bystander(const Program& reduced) {
+  const auto leads_elsewhere = [](const Expr& part) {
+    return part.is_call() || (part.kind == Expr::Kind::kVariable && part.type.is_scalar());
+  };
+  int outputs = 0;
+  bool has_one_apart = false;
+  for (const Stmt& stmt : reduced.kernel.body) {
+    if (!stores_output(reduced, stmt)) continue;
     const Expr& value = std::get<Assign>(stmt.node).value;
-    // A cure may lie behind a variable or a call.
-    const auto leads_elsewhere = [](const Expr& part) {
-      return part.is_call() || (part.kind == Expr::Kind::kVariable && part.type.is_scalar());
-    };
-    return has_arithmetic(value) && !holds_a_cure(value, curing) && !any_part(value, leads_elsewhere);
-  });
+    ++outputs;
+    has_one_apart |= has_arithmetic(value) && !any_part(value, leads_elsewhere);
+  }
+  return outputs > 1 && has_one_apart;
 }
 
 Program with_only_output(Program program, Expr value) {

@@ -27,8 +27,8 @@ class CulpritSearch {
   std::vector<Expr> bystanders_;
 };
 
-// Whether the program has an output that it needs in order to fail, although no cure lies in its arithmetic.
-bool needs_bystander(const Program& reduced, const std::set<const Expr*>& curing);
+// Whether reduction had to leave two outputs that share no value, where one wrong output would have done.
+bool needs_bystander(const Program& reduced);
 
 // The program with that value as its only output.
 Program with_only_output(Program program, Expr value);

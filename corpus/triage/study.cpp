@@ -6,6 +6,7 @@
 
 #include "corpus/hash.h"
 #include "corpus/triage/cause.h"
+#include "corpus/triage/culprit.h"
 #include "corpus/triage/further_reduction.h"
 #include "corpus/triage/lost_convergence.h"
 #include "corpus/triage/reach.h"
@@ -78,7 +79,7 @@ class Student {
                               .cures = seen.remedies.cures,
                               .culprit_cures = seen.remedies.culprit_cures,
                               .constructs = constructs_of(program)};
-    if (seen.remedies.needs_bystander) evidence.constructs.insert(kBystander);
+    if (needs_bystander(program)) evidence.constructs.insert(kBystander);
     if (!failure_.needs_running()) return evidence;
     const CompiledCode computed = backend_.inspect(without_rows(program), failure_.build);
     evidence.ptx = {computed.ptx.begin(), computed.ptx.end()};
