@@ -67,6 +67,7 @@ TEST_F(KnownCrash, InTwoLargeProgramsMakesOneSmallFindingThatItsReportShows) {
   ASSERT_EQ(report["findings"].size(), 1);
   const nlohmann::json& finding = report["findings"][0];
   EXPECT_EQ(finding.at("hits"), 2);
+  EXPECT_EQ(finding.at("known_as"), "compiler-crash-59949f0c");
   EXPECT_THAT(finding.at("title").get<std::string>(), testing::MatchesRegex("ptxas: crash .* two-entry loop.*"));
 
   const fs::path folder = scratch_ / "out" / finding.at("folder").get<fs::path>();
