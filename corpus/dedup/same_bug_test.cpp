@@ -1,0 +1,94 @@
+#include "corpus/dedup/same_bug.h"
+
+#include <gmock/gmock.h>
+
+#include "corpus/dedup/related.h"
+#include "corpus/store/files.h"
+#include "corpus/store/record_json.h"
+#include "corpus/store/stored_record.h"
+#include "corpus/testing/made_up_cases.h"
+
+namespace warpdiff {
+namespace {
+
+using testing::Contains;
+using testing::IsEmpty;
+using testing::SizeIs;
+
+// A real campaign's cases and evidence, without the links that evidence makes.
+class LabelledCampaign : public testing::Test {
+ protected:
+  LabelledCampaign() {
+    read_into(ledger_, stored_);
+    for (const auto& [id, case_id] : stored_.at("findings").items())
+      ledger_.add(Announcement{.id = id, .case_id = case_id});
+  }
+
+  // The ids of each bug.
+  [[nodiscard]] std::vector<Labels> grouped() const {
+    Ledger linked = ledger_;
+    for (const Link& link : links_between(ledger_, ledger_)) linked.add(link);
+    std::vector<Labels> groups;
+    for (const Bug& bug : bugs_in(linked)) {
+      Labels& ids = groups.emplace_back();
+      for (const Announcement& announcement : bug.announcements()) ids.insert(announcement.id);
+    }
+    return groups;
+  }
+
+  // All that the labels would allow to be one bug with this finding.
+  [[nodiscard]] Labels related_to(const std::string& id) const {
+    Labels related = {id};
+    for (const char* kind : {"same", "perhaps", "same"}) {
+      for (Labels group : stored_.at(kind)) {
+        if (std::ranges::any_of(group, [&](const std::string& one) { return related.contains(one); }))
+          related.merge(group);
+      }
+    }
+    return related;
+  }
+
+  const nlohmann::json stored_ = nlohmann::json::parse(read_file("corpus/dedup/testdata/labelled_campaign.json"));
+  Ledger ledger_;
+};
+
+TEST_F(LabelledCampaign, FindingsOfOneCauseAreJoined) {
+  const std::vector<Labels> groups = grouped();
+  ASSERT_THAT(stored_.at("same"), SizeIs(9));
+  for (const Labels same : stored_.at("same")) EXPECT_THAT(groups, Contains(testing::IsSupersetOf(same)));
+}
+
+TEST_F(LabelledCampaign, NoTwoUnrelatedFindingsAreJoined) {
+  size_t findings = 0;
+  for (const Labels& ids : grouped()) {
+    ASSERT_THAT(ids, testing::Not(IsEmpty()));
+    EXPECT_THAT(ids, testing::IsSubsetOf(related_to(*ids.begin())));
+    findings += ids.size();
+  }
+  EXPECT_EQ(findings, 59);
+}
+
+TEST_F(LabelledCampaign, AToolkitThatFixesOnlyOneOfTwoFindingsPartsThem) {
+  const Labels pair = {"mismatch-798a0051", "mismatch-c54d3553"};
+  ASSERT_THAT(grouped(), Contains(pair));
+  for (const Bug& unlinked : bugs_in(ledger_)) {
+    if (!unlinked.is_announced() || !pair.contains(unlinked.first().id)) continue;
+    const Outcome outcome = {unlinked.has_id(*pair.begin()) ? Verdict::kAgree : Verdict::kMismatch};
+    for (const auto& [id, one] : unlinked.cases()) ledger_.add(Sighting{id, on_toolkit("14.0"), outcome});
+  }
+  EXPECT_THAT(grouped(), testing::Not(Contains(pair)));
+}
+
+TEST_F(LabelledCampaign, EvidenceFindsABugInTheCatalogueWhateverItsSpelling) {
+  std::map<std::string, std::string> known_as;
+  for (const Bug& bug : bugs_in(ledger_)) {
+    if (bug.is_announced()) known_as[bug.first().id] = catalogued_as(bug, catalogued_bugs());
+  }
+  // A minimum of a negation is the catalogue's maximum of one, and a subtraction with a borrow is its wide one.
+  EXPECT_EQ(known_as.at("mismatch-4f724602"), "mismatch-02bd5c16");
+  EXPECT_EQ(known_as.at("mismatch-ab756afe"), "mismatch-cc0beb1b");
+  EXPECT_EQ(known_as.at("mismatch-dc4077d0"), "");
+}
+
+}  // namespace
+}  // namespace warpdiff
