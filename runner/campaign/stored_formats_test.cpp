@@ -11,9 +11,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class StoredCampaign : public testing::TestWithParam<const char*> {
+struct Sample {
+  const char* folder;
+  const char* toolkit;
+};
+
+std::ostream& operator<<(std::ostream& out, const Sample& sample) { return out << sample.folder; }
+
+class StoredCampaign : public testing::TestWithParam<Sample> {
  protected:
-  StoredCampaign() { fs::copy(fs::path("runner/campaign/testdata") / GetParam(), root_, fs::copy_options::recursive); }
+  StoredCampaign() {
+    fs::copy(fs::path("runner/campaign/testdata") / GetParam().folder, root_, fs::copy_options::recursive);
+  }
 
   static std::set<std::string> ids_in(const JsonRun& summary) {
     std::set<std::string> ids;
@@ -34,7 +43,7 @@ TEST_P(StoredCampaign, ReportsResumesAndMinesWithEveryIdAndCase) {
   const JsonRun before({"report", root_});
   EXPECT_EQ(before.errors, "");
   EXPECT_EQ(ids_in(before), ids);
-  EXPECT_EQ(before["findings"][0].at("toolkits"), nlohmann::json({"13.0"}));
+  EXPECT_EQ(before["findings"][0].at("toolkits"), nlohmann::json({GetParam().toolkit}));
   const size_t cases = JsonRun({"report", root_, "--patterns"}).lines.size();
   EXPECT_GT(cases, ids.size());
 
@@ -53,7 +62,8 @@ TEST_P(StoredCampaign, ReportsResumesAndMinesWithEveryIdAndCase) {
   for (const std::string& id : ids) EXPECT_THAT(mined, testing::HasSubstr(id));
 }
 
-INSTANTIATE_TEST_SUITE_P(Formats, StoredCampaign, testing::Values("format-1", "format-2"));
+INSTANTIATE_TEST_SUITE_P(Formats, StoredCampaign,
+                         testing::Values(Sample{"format-1", "13.0"}, Sample{"format-2", "13.4"}));
 
 }  // namespace
 }  // namespace warpdiff
