@@ -139,7 +139,8 @@ void Tracker::add(const Ledger& news) {
 }
 
 std::optional<Tracker::Admission> Tracker::admit(const Ledger& news, const std::string& case_id,
-                                                 std::optional<Dossier> dossier, const std::vector<std::string>& ids) {
+                                                 const std::optional<Dossier>& dossier,
+                                                 const std::vector<std::string>& ids) {
   const std::scoped_lock lock(writing_);
   for (;;) {
     if (read_journal()) publish(bugs_in(ledger_));

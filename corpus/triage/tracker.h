@@ -40,8 +40,8 @@ class Tracker {
   };
   // Adds a study of that case, if it belongs to a bug that is announced. Otherwise it adds nothing and gives nothing,
   // unless there is a dossier to announce the bug with. That gets the first of `ids` that is free.
-  std::optional<Admission> admit(const Ledger& news, const std::string& case_id, std::optional<Dossier> dossier = {},
-                                 const std::vector<std::string>& ids = {});
+  std::optional<Admission> admit(const Ledger& news, const std::string& case_id,
+                                 const std::optional<Dossier>& dossier = {}, const std::vector<std::string>& ids = {});
 
   struct Unfiled {
     Dossier dossier;
