@@ -23,7 +23,7 @@ Trial::Trial(const TriageBackend& backend, Failure failure, const Rate& rate, co
 std::vector<bool> Trial::where(std::span<const Specimen> specimens, const std::function<bool(const Outcome&)>& wanted) {
   std::vector<bool> answers;
   const size_t module_size = is_dear() ? 1 : kLargestModule;
-  while (answers.size() < specimens.size() && ration_ > 0) {
+  while (answers.size() < specimens.size() && ration_ > 0 && !backend_.should_stop()) {
     const auto part = specimens.subspan(answers.size(), std::min(module_size, specimens.size() - answers.size()));
     std::vector<Specimen> treated(part.begin(), part.end());
     for (Specimen& specimen : treated) known_.avoid(specimen.program);
