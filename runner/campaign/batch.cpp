@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "corpus/stopwatch.h"
-#include "corpus/triage/slice.h"
 #include "generator/ir/liveness.h"
 #include "generator/ir/walk.h"
+#include "runner/harness/cut_down.h"
 #include "runner/harness/judge.h"
 #include "runner/harness/measure.h"
 
@@ -29,54 +29,11 @@ void count_program(const Subject& subject, const std::string& strategy, Tally& t
   if (subject.expected) count_features(features, tally.interpreted);
 }
 
-// A wrong value that shows only in some launches must not be taken for one that needs its neighbours.
-constexpr int kLaunchesAlone = 32;
-
 // The builds that a program was given to, and what each made of it.
 struct Opinions {
   std::vector<const BuildMode*> builds;
   std::vector<Observation> observations;
 };
-
-bool fails_beside(const Hit& hit, const Neighbours& neighbours, Harness& harness) {
-  const Watch watch = {.execute = !fails_to_compile(hit.failure.outcome.verdict)};
-  const Observation seen = harness.observe(hit.specimen.program, neighbours, mode_named(hit.failure.build), watch);
-  return seen.against(hit.specimen.expected) == hit.failure.outcome;
-}
-
-// Gives the hit the fewest of these neighbours that it needs; none if it does not fail even beside them all.
-void keep_needed(Neighbours neighbours, Hit& hit, Harness& harness) {
-  if (!fails_beside(hit, neighbours, harness)) return;
-  for (size_t chunk = neighbours.programs.size() / 2; chunk > 0; chunk /= 2) {
-    for (size_t start = 0; start + chunk <= neighbours.programs.size();) {
-      Neighbours fewer = neighbours;
-      const auto first = fewer.programs.begin() + static_cast<ptrdiff_t>(start);
-      fewer.programs.erase(first, first + static_cast<ptrdiff_t>(chunk));
-      if (start < fewer.position) fewer.position -= std::min(chunk, fewer.position - start);
-      if (fails_beside(hit, fewer, harness)) {
-        neighbours = std::move(fewer);
-      } else {
-        start += chunk;
-      }
-    }
-  }
-  hit.neighbours = std::move(neighbours);
-}
-
-// Slices a wrong value down to the outputs that are wrong, if it survives that. False if it is not wrong alone.
-bool cut_down(Hit& hit, const Outputs& expected, Harness& harness) {
-  const Observation alone = harness.observe(hit.specimen.program, {}, mode_named(hit.failure.build), {.outputs = true});
-  if (alone.against(hit.specimen.expected) != hit.failure.outcome) {
-    return harness.observe(hit.specimen.program, {}, mode_named(hit.failure.build), {.launches_each = kLaunchesAlone})
-               .against(hit.specimen.expected) == hit.failure.outcome;
-  }
-  if (auto slice = specimen_of(slice_to_wrong_outputs(hit.specimen.program, expected, alone.outputs))) {
-    Hit sliced = {std::move(*slice), hit.failure, hit.origin};
-    sliced.whole = hit.specimen.program;
-    if (fails_beside(sliced, {}, harness)) hit = std::move(sliced);
-  }
-  return true;
-}
 
 Neighbours neighbours_of(size_t position, const std::vector<Subject>& subjects) {
   Neighbours neighbours;

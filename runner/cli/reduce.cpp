@@ -7,6 +7,7 @@
 #include "runner/campaign/job_pool.h"
 #include "runner/cli/each_target.h"
 #include "runner/cli/setup.h"
+#include "runner/harness/cut_down.h"
 #include "runner/harness/filing.h"
 #include "runner/harness/triage_backend.h"
 #include "runner/machine_error.h"
@@ -33,7 +34,9 @@ TargetResult reduce_target(const std::string& word, const GenerationOptions& gen
   const Failure& failure = comparison.ruling.failure;
   if (!is_bug(failure.outcome.verdict)) return {without_bug(failure.outcome.verdict, comparison.ruling.problem)};
 
-  const Hit hit = {{target->program, digest_of(comparison.reference.outputs)}, failure, word, 0, target->neighbours};
+  Hit hit = {{target->program, digest_of(comparison.reference.outputs)}, failure, word, 0, target->neighbours};
+  if (failure.outcome.verdict == Verdict::kMismatch && hit.neighbours.programs.empty())
+    cut_down(hit, comparison.reference.outputs, harness);
   Examination examination;
   const std::vector<fs::path> folders = examine_hit(hit, harness, examination);
   if (folders.empty() && examination.end == Examination::End::kInterrupted) {
