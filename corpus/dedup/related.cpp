@@ -4,6 +4,7 @@
 #include <map>
 
 #include "corpus/dedup/same_bug.h"
+#include "corpus/dedup/same_cure.h"
 #include "corpus/dedup/wrong_instructions.h"
 
 namespace warpdiff {
@@ -13,14 +14,25 @@ constexpr size_t kMostRelated = 3;
 // A trait that more bugs have says nothing.
 constexpr size_t kMostWithATrait = 6;
 
-// Its uncommon instructions and its constructs, and the cases that it is linked to, though they may be another bug's.
+// Where it is cured, what is wrong in its code, and its constructs.
+Labels traits_in(const DedupEvidence& evidence) {
+  Labels traits = CureSet(evidence.cures, Widths::kIgnored).uncommon_operations();
+  traits.merge(wrong_instructions(evidence).emitted);
+  traits.insert(evidence.constructs.begin(), evidence.constructs.end());
+  for (const char* everyday : {"if", "loop"}) traits.erase(everyday);
+  return traits;
+}
+
+// Those of most of its cases, and the cases that it is linked to, though they may be another bug's.
 Labels traits_of(const Bug& bug) {
+  const std::vector<const DedupEvidence*> all_evidence = bug.evidence();
+  std::map<std::string, size_t> cases_with;
+  for (const DedupEvidence* evidence : all_evidence) {
+    for (const std::string& trait : traits_in(*evidence)) ++cases_with[evidence->stage + " " + trait];
+  }
   Labels traits;
-  for (const DedupEvidence* evidence : bug.evidence()) {
-    const WrongInstructions wrong = wrong_instructions(*evidence);
-    for (const Labels* labels : {&wrong.made_from, &wrong.emitted, &evidence->constructs}) {
-      for (const std::string& label : *labels) traits.insert(evidence->stage + " " + label);
-    }
+  for (const auto& [trait, count] : cases_with) {
+    if (2 * count >= all_evidence.size()) traits.insert(trait);
   }
   for (const auto& [pair, link] : bug.links()) {
     if (link.is_same) traits.insert(pair.first + pair.second);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <ranges>
 #include <tuple>
 
 #include "corpus/dedup/same_cure.h"
@@ -13,15 +14,33 @@
 namespace warpdiff {
 namespace {
 
+// A cure for each operation that was seen to go wrong on the culprit.
+std::vector<Cure> cures_around_culprit(const DedupEvidence& evidence) {
+  std::vector<Cure> cures;
+  for (const auto& [remedy, consumers, producer] : evidence.culprit_cures | std::views::take(1)) {
+    for (const std::string& consumer : consumers) cures.push_back({remedy, {consumer}, producer});
+  }
+  return cures;
+}
+
+// What the case needs apart from its operations. Few bugs need either.
+Labels preconditions_of(const DedupEvidence& evidence) {
+  Labels needed = shared(evidence.constructs, {kBystander});
+  if (std::ranges::count(evidence.cures, Remedy::kInline, &Cure::remedy) > 0) needed.insert("call");
+  return needed;
+}
+
 struct Studied {
   const Sighting& sighting;
   WrongInstructions wrong = wrong_instructions(*sighting.evidence);
   CureSet cures = CureSet(sighting.evidence->cures);
   CureSet culprit = CureSet(sighting.evidence->culprit_cures);
+  CureSet cures_at_any_width = CureSet(sighting.evidence->cures, Widths::kIgnored);
+  CureSet culprit_at_any_width = CureSet(cures_around_culprit(*sighting.evidence), Widths::kIgnored);
   // Divergence goes wrong alike after any of these, for different reasons.
   Labels control =
       shared(sighting.evidence->constructs, {"recursion", "two-entry loop", "function pointer", "child launch"});
-  bool needs_bystander = sighting.evidence->constructs.contains(kBystander);
+  Labels preconditions = preconditions_of(*sighting.evidence);
 };
 
 std::vector<Studied> studied_in(const Ledger& ledger) {
@@ -49,20 +68,34 @@ std::optional<std::string> same_wrong_instruction(const Studied& one, const Stud
   return *missing.begin() + " is missing";
 }
 
+// A stand-in can fail for a reason of its own: its PTX has nothing in common, or it is wrong under any consumer.
+bool are_stand_ins_telling(const Studied& one, const Studied& other) {
+  return !shared(one.wrong.made_from, other.wrong.made_from).empty() &&
+         one.sighting.evidence->culprit_cures.empty() == other.sighting.evidence->culprit_cures.empty();
+}
+
+// A fold is mostly written once for all widths, but so little then tells two apart that every cure must match.
+bool have_same_cures_at_any_width(const Studied& one, const Studied& other) {
+  const CureSet& ours = one.cures_at_any_width;
+  const CureSet& theirs = other.cures_at_any_width;
+  return one.sighting.evidence->constructs == other.sighting.evidence->constructs &&
+         ((ours.is_all_in(theirs) && theirs.is_all_in(ours)) || ours.is_all_in(other.culprit_at_any_width) ||
+          theirs.is_all_in(one.culprit_at_any_width));
+}
+
 std::optional<std::string> same_cure(const Studied& one, const Studied& other) {
   using enum CureSet::Match;
-  const Labels& ptx = one.sighting.evidence->ptx;
-  // A stand-in can fail for a reason of its own, in which case its PTX has nothing in common.
-  const CureSet::Match match = shared(one.wrong.made_from, other.wrong.made_from).empty() ? kAsSeen : kWithStandIns;
-  std::optional<std::string> cure = one.culprit.shared_with(other.culprit, match);
-  if (!cure) cure = one.cures.shared_with(other.cures, match);
-  if (!cure && match != kAsSeen && ptx == other.sighting.evidence->ptx)
-    cure = one.cures.shared_with(other.cures, kProducersOnly);
-  // So few bugs need one that the consumers may differ.
-  if (!cure && one.needs_bystander && other.needs_bystander && one.cures.hides_like_operations(other.cures)) {
-    cure = "hiding the same values, beside a bystander";
+  const CureSet::Match match = are_stand_ins_telling(one, other) ? kWithStandIns : kAsSeen;
+  if (auto cure = one.culprit.shared_with(other.culprit, match)) return cure;
+  if (auto cure = one.cures.shared_with(other.cures, match)) return cure;
+  if (!one.wrong.made_from.empty() && one.sighting.evidence->ptx == other.sighting.evidence->ptx) {
+    if (auto cure = one.cures.shared_with(other.cures, kProducersOnly)) return cure;
   }
-  return cure ? cure : one.cures.odd_operand_shared_with(other.cures);
+  if (auto cure = one.cures.odd_operand_shared_with(other.cures)) return cure;
+  if (have_same_cures_at_any_width(one, other)) return "hiding the same values, whatever their widths";
+  const Labels needed = shared(one.preconditions, other.preconditions);
+  if (needed.empty() || !one.cures_at_any_width.hides_like_operations(other.cures_at_any_width)) return std::nullopt;
+  return fmt::format("hiding the same values, and both need a {}", *needed.begin());
 }
 
 std::optional<Link> link_by_evidence(const Studied& one, const Studied& other) {

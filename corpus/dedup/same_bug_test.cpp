@@ -15,6 +15,47 @@ using testing::Contains;
 using testing::IsEmpty;
 using testing::SizeIs;
 
+bool are_joined(const DedupEvidence& one, const DedupEvidence& other) {
+  Ledger ledger;
+  for (const auto& [id, evidence] : {std::pair("one", one), std::pair("other", other)}) {
+    ledger.add(made_up_case(id));
+    ledger.add(Sighting{id, on_toolkit("13.4"), {Verdict::kMismatch}, 0, std::make_shared<DedupEvidence>(evidence)});
+  }
+  return !links_between(ledger, ledger).empty();
+}
+
+DedupEvidence cured_by_hiding(std::vector<std::string> producer, const std::string& consumer) {
+  return {
+      .stage = "ptxas", .ptx = {"popc.32", consumer}, .cures = {{Remedy::kOpaque, {consumer}, std::move(producer)}}};
+}
+
+// A high product that is wrong under a maximum, a shift and a division.
+DedupEvidence culprit() {
+  DedupEvidence evidence = cured_by_hiding({"mulhi.u32"}, "max.u32");
+  evidence.culprit_cures = {{Remedy::kOpaque, {kAnyConsumer, "shr.u32", "div.u32"}, {"mulhi.u32"}}};
+  return evidence;
+}
+
+TEST(SameCure, AStandInJoinsTwoCasesUnlessItIsACulpritOfItsOwn) {
+  DedupEvidence product = cured_by_hiding({"mul.u32", "mulhi.u32"}, "max.u32");
+  product.ptx.insert("mul.lo.32");
+  EXPECT_TRUE(are_joined(product, cured_by_hiding({"mulhi.u32"}, "max.u32")));
+  EXPECT_FALSE(are_joined(product, culprit()));
+}
+
+TEST(SameCure, AtAnotherWidthEveryCureMustMatch) {
+  const DedupEvidence narrow = cured_by_hiding({"neg.u32"}, "min.u32");
+  DedupEvidence wide = cured_by_hiding({"neg.u64"}, "min.u64");
+  EXPECT_TRUE(are_joined(narrow, wide));
+  wide.cures.push_back({Remedy::kOpaque, {"neg.u64"}, {"mul.u64"}});
+  EXPECT_FALSE(are_joined(narrow, wide));
+}
+
+TEST(SameCure, ACulpritIsKnownAtAnotherWidthOnlyUnderAConsumerThatItUpsets) {
+  EXPECT_TRUE(are_joined(culprit(), cured_by_hiding({"mulhi.u64"}, "shr.u64")));
+  EXPECT_FALSE(are_joined(culprit(), cured_by_hiding({"mulhi.u64"}, "xor.u64")));
+}
+
 // A real campaign's cases and evidence, without the links that evidence makes.
 class LabelledCampaign : public testing::Test {
  protected:
@@ -77,6 +118,17 @@ TEST_F(LabelledCampaign, AToolkitThatFixesOnlyOneOfTwoFindingsPartsThem) {
     for (const auto& [id, one] : unlinked.cases()) ledger_.add(Sighting{id, on_toolkit("14.0"), outcome});
   }
   EXPECT_THAT(grouped(), testing::Not(Contains(pair)));
+}
+
+TEST_F(LabelledCampaign, BugsThatAreOnlyAlikeArePossiblyRelated) {
+  const std::vector<Bug> bugs = bugs_in(ledger_);
+  const auto place_of = [&](const std::string& id) {
+    return std::ranges::find_if(bugs, [&](const Bug& bug) { return bug.has_id(id); }) - bugs.begin();
+  };
+  const std::vector<std::vector<size_t>> related = possibly_related(bugs);
+  // Two 16-bit shifts by different amounts, and a loop with two entries.
+  EXPECT_THAT(related.at(place_of("mismatch-338055e8")), Contains(place_of("mismatch-4abf7590")));
+  EXPECT_THAT(related.at(place_of("mismatch-338055e8")), testing::Not(Contains(place_of("mismatch-6cbdaf18"))));
 }
 
 TEST_F(LabelledCampaign, EvidenceFindsABugInTheCatalogueWhateverItsSpelling) {

@@ -11,12 +11,13 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-std::string width_of(Scalar type) {
-  return is_integer(type) ? std::to_string(bits_of(type)) : std::string(info(type).name);
+std::string width_of(Scalar type, Widths widths) {
+  if (!is_integer(type)) return std::string(info(type).name);
+  return widths == Widths::kIgnored ? "integer" : std::to_string(bits_of(type));
 }
 
 // Such as "neg.16" for ptx_neg.i16 and for neg_nsw.i16. Compilers handle such variants in one place.
-std::string operation_class(const std::string& label, bool is_consumer) {
+std::string operation_class(const std::string& label, bool is_consumer, Widths widths) {
   const Op* op = find_op(label);
   if (op == nullptr) return label.starts_with(kConstantLabel) ? kConstantLabel : label;
   const Scalar type = op->operands.empty() ? op->result : op->operands.front().type;
@@ -28,8 +29,11 @@ std::string operation_class(const std::string& label, bool is_consumer) {
   if (is_set && !is_consumer) return "set";
   if (type != Scalar::kBool && (op->result == Scalar::kBool || is_set))
     return is_float(type) ? "float comparison" : "comparison";
-  if (family != "cvt") return fmt::format("{}.{}", family, width_of(type));
-  return type == Scalar::kBool ? "number from bool" : fmt::format("cvt.{}.{}", width_of(op->result), width_of(type));
+  if (family != "cvt") return fmt::format("{}.{}", family, width_of(type, widths));
+  if (type == Scalar::kBool) return "number from bool";
+  if (widths == Widths::kIgnored && is_integer(type) && is_integer(op->result))
+    return bits_of(op->result) > bits_of(type) ? "widening" : "narrowing";
+  return fmt::format("cvt.{}.{}", width_of(op->result, widths), width_of(type, widths));
 }
 
 bool agree(const Names& one, const Names& other, CureSet::Match match) {
@@ -61,12 +65,12 @@ bool is_odd_operand(const Cure& cure, std::span<const Cure> all) {
 
 }  // namespace
 
-CureSet::CureSet(std::span<const Cure> cures) {
+CureSet::CureSet(std::span<const Cure> cures, Widths widths) {
   for (const Cure& seen : cures) {
     if (seen.producer.empty()) continue;
     Cure cure = seen;
-    for (std::string& label : cure.consumer) label = operation_class(label, true);
-    for (std::string& label : cure.producer) label = operation_class(label, false);
+    for (std::string& label : cure.consumer) label = operation_class(label, true, widths);
+    for (std::string& label : cure.producer) label = operation_class(label, false, widths);
     if (is_odd_operand(seen, cures))
       odd_operands_.insert(fmt::format("{} from {}", seen.producer.front(), cure.consumer.front()));
     std::vector<Cure>& kind = find_op(seen.producer.front()) != nullptr ? between_operations_ : at_leaves_;
@@ -94,6 +98,23 @@ std::optional<std::string> CureSet::shared_with(const CureSet& other, Match matc
 std::optional<std::string> CureSet::odd_operand_shared_with(const CureSet& other) const {
   const Labels both = shared(odd_operands_, other.odd_operands_);
   return both.empty() ? std::nullopt : std::optional("hiding " + *both.begin());
+}
+
+Labels CureSet::uncommon_operations() const {
+  Labels operations;
+  for (const Cure& cure : between_operations_) operations.insert({cure.consumer.front(), cure.producer.front()});
+  for (const Cure& cure : at_leaves_) operations.insert(cure.consumer.front());
+  std::erase_if(operations, [](const std::string& name) {
+    static const Labels everyday = {"add",       "and",      "or",        "xor",       "bits",
+                                    "from_bits", "widening", "narrowing", "comparison"};
+    return everyday.contains(name.substr(0, name.find('.')));
+  });
+  return operations;
+}
+
+bool CureSet::is_all_in(const CureSet& other) const {
+  return !between_operations_.empty() &&
+         those_in(between_operations_, other.between_operations_, Match::kAsSeen).size() == between_operations_.size();
 }
 
 bool CureSet::hides_like_operations(const CureSet& other) const {

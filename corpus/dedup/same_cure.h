@@ -9,10 +9,13 @@
 
 namespace warpdiff {
 
+// Whether integer operations of different widths have different names.
+enum class Widths : uint8_t { kToldApart, kIgnored };
+
 // The values whose hiding cures a case, with each operation named apart from its sign and spelling.
 class CureSet {
  public:
-  explicit CureSet(std::span<const Cure> cures);
+  explicit CureSet(std::span<const Cure> cures, Widths widths = Widths::kToldApart);
 
   // What two cases must have in common for a cure of one to count as the other's.
   enum class Match : uint8_t {
@@ -25,6 +28,10 @@ class CureSet {
   [[nodiscard]] std::optional<std::string> shared_with(const CureSet& other, Match match) const;
   // Likewise, if both need the same odd operand of an uncommon operation: a particular constant, or a repeated value.
   [[nodiscard]] std::optional<std::string> odd_operand_shared_with(const CureSet& other) const;
+  // Those at either end of a cure, but for the few that most code holds.
+  [[nodiscard]] Labels uncommon_operations() const;
+  // Whether it has cures between operations, and each is the other's too.
+  [[nodiscard]] bool is_all_in(const CureSet& other) const;
   // Whether at least half of the operations whose hiding cures each are the other's too, whatever consumes them.
   [[nodiscard]] bool hides_like_operations(const CureSet& other) const;
 

@@ -96,8 +96,9 @@ void try_values(const Specimen& reduced, const Program& witness, Trial& trial, R
     found.cause.pattern = patterns.front();
     std::ranges::move(curing.twins, std::back_inserter(found.twins));
     add_cures(*tree, (culprit != nullptr ? exact : general).tree, remedy, found.cures);
-    if (culprit == nullptr) return;
+    if (!search || culprit == nullptr) return;
     found.culprit_cures = {{remedy, {kAnyConsumer}, general.tree.labels}};
+    std::ranges::copy(search->failing_consumers(), std::back_inserter(found.culprit_cures.front().consumer));
     add_cures(blamed, general.tree, remedy, found.culprit_cures);
     found.culprit = with_only_output(program, *culprit->expr);
     return;

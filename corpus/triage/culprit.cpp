@@ -103,8 +103,9 @@ const CureTree* CulpritSearch::under(const CureTree& tree, Remedy remedy) {
     if (operand.operands.empty()) continue;
     if (const CureTree* deeper = under(operand, remedy)) return deeper;
     if (!operand.cures) continue;
-    if (is_wrong_under_many(*operand.expr, {.tree = pattern_tree_cut_at_root(operand), .remedy = remedy}))
-      return &operand;
+    failing_consumers_ =
+        many_failing_consumers(*operand.expr, {.tree = pattern_tree_cut_at_root(operand), .remedy = remedy});
+    if (!failing_consumers_.empty()) return &operand;
   }
   return nullptr;
 }
@@ -112,7 +113,7 @@ const CureTree* CulpritSearch::under(const CureTree& tree, Remedy remedy) {
 void CulpritSearch::drop_lesser_stand_ins(const CureTree& culprit, Pattern& pattern) {
   std::vector<std::string> kept = {pattern.tree.labels.front()};
   for (const std::string& label : pattern.tree.labels | std::views::drop(1)) {
-    if (is_wrong_under_many(with_row(*culprit.expr, *find_op(label)), pattern)) kept.push_back(label);
+    if (!many_failing_consumers(with_row(*culprit.expr, *find_op(label)), pattern).empty()) kept.push_back(label);
   }
   pattern.tree.labels = std::move(kept);
 }
@@ -126,11 +127,17 @@ Program CulpritSearch::computing(Expr value) const {
   return program;
 }
 
-bool CulpritSearch::is_wrong_under_many(const Expr& value, const Pattern& cure) {
-  Variations<std::string> variations;
-  for (auto& [kind, consumer] : consumers_of(value)) variations.add(computing(std::move(consumer)), kind);
-  const auto kinds = variations.lessons(trial_, [&](const std::string&) { return cure; });
-  return std::set(kinds.begin(), kinds.end()).size() >= kManyConsumers;
+Labels CulpritSearch::many_failing_consumers(const Expr& value, const Pattern& cure) {
+  Variations<std::pair<std::string, std::string>> variations;
+  for (const auto& [kind, consumer] : consumers_of(value))
+    variations.add(computing(consumer), {kind, label_for(consumer)});
+  Labels kinds;
+  Labels consumers;
+  for (const auto& [kind, label] : variations.lessons(trial_, [&](const auto&) { return cure; })) {
+    kinds.insert(kind);
+    consumers.insert(label);
+  }
+  return kinds.size() >= kManyConsumers ? consumers : Labels();
 }
 
 bool needs_bystander(const Program& reduced) {

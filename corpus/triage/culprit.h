@@ -15,16 +15,20 @@ class CulpritSearch {
 
   // The smallest such part of the tree, or null.
   const CureTree* under(const CureTree& tree, Remedy remedy);
+  // The operations that were seen to go wrong on that part.
+  [[nodiscard]] const Labels& failing_consumers() const { return failing_consumers_; }
   // Keeps only those stand-ins for the culprit that are culprits too. The others have failed under one consumer.
   void drop_lesser_stand_ins(const CureTree& culprit, Pattern& pattern);
 
  private:
   [[nodiscard]] Program computing(Expr value) const;
-  bool is_wrong_under_many(const Expr& value, const Pattern& cure);
+  // None unless they are of several kinds.
+  Labels many_failing_consumers(const Expr& value, const Pattern& cure);
 
   const Program& witness_;
   Trial& trial_;
   std::vector<Expr> bystanders_;
+  Labels failing_consumers_;
 };
 
 // Whether reduction had to leave two outputs that share no value, where one wrong output would have done.

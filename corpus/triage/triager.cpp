@@ -20,6 +20,8 @@ using End = Examination::End;
 
 constexpr int kMostBugsInAHit = 8;
 
+bool blames_culprit(const std::optional<Pattern>& pattern) { return pattern && pattern->tree.is_cut; }
+
 // The work on one hit.
 class Inquest {
  public:
@@ -156,6 +158,8 @@ class Inquest {
       for (const CaseRef& known : entry.cases) {
         const std::optional<Pattern>& pattern = known->cause.pattern;
         if (!pattern || find_op(pattern->tree.labels.front()) == nullptr) continue;
+        // A culprit is wrong under any consumer, so it stands in for other bugs' operands too.
+        if (blames_culprit(core.cause.pattern) && !blames_culprit(pattern)) continue;
         const std::optional<Specimen> treated = worked_round(*specimen, *pattern);
         if (!treated || !is_pass(backend_.retest(*treated, core.failure, tries_to_be_cured(core.failure)).verdict))
           continue;

@@ -122,6 +122,8 @@ TEST_F(Examine, BlamesAValueThatGoesWrongUnderManyConsumers) {
   examine(small_kernel("out[0] = rem.u32(mulhi.u32(in[0], in[1]), 7:u32)"));
   ASSERT_THAT(findings, SizeIs(1));
   EXPECT_THAT(findings[0].title, HasSubstr("when using mulhi(a, b)"));
+  EXPECT_THAT(tracker->knowledge()->bugs.at(0).evidence().at(0)->culprit_cures.at(0).consumer,
+              testing::IsSupersetOf({kAnyConsumer, "shr.u32", "rem.u32"}));
 }
 
 TEST_F(Examine, AStandInThatFailsUnderOneConsumerIsNoCulprit) {
@@ -129,6 +131,21 @@ TEST_F(Examine, AStandInThatFailsUnderOneConsumerIsNoCulprit) {
   bugs.push_back({"max.u32", "mul.u32"});
   examine(small_kernel(kMaximumOfProduct));
   EXPECT_FALSE(tracker->knowledge()->by_cure.matches(small_kernel("out[0] = min.u32(mul.u32(in[0], in[1]), in[2])")));
+}
+
+TEST_F(Examine, TheSameValueGoingWrongOnlyInACalledFunctionIsOneBug) {
+  bugs = {{"max.u32", "mulhi.u32"}, {"brev.u32", "mulhi.u32"}, {"min.u32", "neg.u32"}};
+  compiler = [this](const Specimen& specimen) {
+    const bool has_call = constructs_of(specimen.program).contains("noinline function");
+    return Outcome{has_call && is_miscompiled(specimen, bugs) ? Verdict::kMismatch : Verdict::kAgree};
+  };
+  for (const std::string wrong :
+       {"max.u32(mulhi.u32(a, b), b)", "brev.u32(mulhi.u32(a, b))", "min.u32(neg.u32(a), b)"}) {
+    examine(small_kernel("out[0] = f(in[0], in[1])",
+                         "function f(u32 a, u32 b) -> u32 noinline {\nreturn " + wrong + "\n}"));
+  }
+  ASSERT_THAT(findings, SizeIs(2));
+  EXPECT_THAT(findings[1].title, HasSubstr("min(neg("));
 }
 
 TEST_F(Examine, TheSameValueGoingWrongBesideABystanderIsOneBug) {
