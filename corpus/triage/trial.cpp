@@ -7,7 +7,7 @@ namespace {
 
 // Enough for 6 hangs or timeouts, or 30 faults.
 constexpr int kRation = 30;
-constexpr double kLongestReductionSeconds = 120;
+constexpr double kLongestTrialSeconds = 120;
 constexpr size_t kLargestModule = 48;
 
 int cost_of(Verdict verdict) {
@@ -23,7 +23,7 @@ Trial::Trial(const TriageBackend& backend, Failure failure, const Rate& rate, co
 std::vector<bool> Trial::where(std::span<const Specimen> specimens, const std::function<bool(const Outcome&)>& wanted) {
   std::vector<bool> answers;
   const size_t module_size = is_dear() ? 1 : kLargestModule;
-  while (answers.size() < specimens.size() && ration_ > 0 && !backend_.should_stop()) {
+  while (answers.size() < specimens.size() && !should_stop()) {
     const auto part = specimens.subspan(answers.size(), std::min(module_size, specimens.size() - answers.size()));
     std::vector<Specimen> treated(part.begin(), part.end());
     for (Specimen& specimen : treated) known_.avoid(specimen.program);
@@ -47,7 +47,7 @@ std::vector<bool> Trial::passes(std::span<const Specimen> specimens) {
 }
 
 bool Trial::should_stop() const {
-  return ration_ <= 0 || backend_.should_stop() || spent_.seconds() > kLongestReductionSeconds;
+  return ration_ <= 0 || backend_.should_stop() || spent_.seconds() > kLongestTrialSeconds;
 }
 
 StillFails Trial::predicate() {

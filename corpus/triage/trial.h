@@ -16,7 +16,7 @@ class Trial {
  public:
   Trial(const TriageBackend& backend, Failure failure, const Rate& rate, const PatternSet& known);
 
-  // Once the ration is spent or the backend has been stopped, both say no to everything.
+  // Once it should stop, both say no to everything.
   std::vector<bool> fails(std::span<const Specimen> specimens);
   std::vector<bool> passes(std::span<const Specimen> specimens);
 
