@@ -77,14 +77,12 @@ std::vector<std::vector<size_t>> possibly_related(std::span<const Bug> bugs) {
 std::string catalogued_as(const Bug& bug, std::span<const Bug> catalogue) {
   std::string by_experiment;
   for (const Bug& known : catalogue) {
-    const std::vector<Link> links = links_between(bug, known);
-    const auto leads_there = [&](const auto& link) {
-      return link.second.is_same && known.cases().contains(link.second.other);
-    };
-    if (share_a_kernel(bug, known) || std::ranges::any_of(bug.links(), leads_there) ||
-        std::ranges::count(links, Link::Ground::kIdentity, &Link::ground) > 0) {
-      return known.first().id;
+    std::vector<Link> links = links_between(bug, known);
+    for (const auto& [pair, link] : bug.links()) {
+      if (link.is_same && known.cases().contains(link.other)) links.push_back(link);
     }
+    if (share_a_kernel(bug, known) || std::ranges::count(links, Link::Ground::kIdentity, &Link::ground) > 0)
+      return known.first().id;
     if (by_experiment.empty() && !links.empty() && !fail_on_different_toolkits(bug, known))
       by_experiment = known.first().id;
   }

@@ -56,6 +56,19 @@ TEST(SameCure, ACulpritIsKnownAtAnotherWidthOnlyUnderAConsumerThatItUpsets) {
   EXPECT_FALSE(are_joined(culprit(), cured_by_hiding({"mulhi.u64"}, "xor.u64")));
 }
 
+TEST(KnownAs, ALinkToTheCatalogueGivesWayToAToolkitThatHasOnlyOneSide) {
+  Bug known;
+  known.add(made_up_case("old"));
+  known.add(Announcement{.id = "mismatch-old", .case_id = "old"});
+  Bug bug;
+  bug.add(made_up_case("new"));
+  bug.add(Sighting{"new", on_toolkit("13.4"), {Verdict::kMismatch}});
+  bug.add(Link{"new", "old", Link::Ground::kExperiment, "same cure"});
+  EXPECT_EQ(catalogued_as(bug, {&known, 1}), "mismatch-old");
+  known.add(Sighting{"old", on_toolkit("13.4"), {Verdict::kAgree}});
+  EXPECT_EQ(catalogued_as(bug, {&known, 1}), "");
+}
+
 // A real campaign's cases and evidence, without the links that evidence makes.
 class LabelledCampaign : public testing::Test {
  protected:
