@@ -58,6 +58,10 @@ const Knowledge::Entry* Knowledge::worth_another_look(const Program& program, co
   return entry == entries.end() ? nullptr : &*entry;
 }
 
+size_t Knowledge::count_own_bugs() const {
+  return std::ranges::count_if(bugs, [](const Bug& bug) { return bug.is_announced() && !bug.first().is_foreign; });
+}
+
 const Bug* Knowledge::bug_with_case(const std::string& case_id) const {
   const auto bug = std::ranges::find_if(bugs, [&](const Bug& one) { return one.cases().contains(case_id); });
   return bug == bugs.end() ? nullptr : &*bug;

@@ -45,6 +45,8 @@ struct Knowledge {
   // has a remedy for a whole construct, which cures other bugs in that construct too.
   [[nodiscard]] const Entry* worth_another_look(const Program& program, const Failure& failure) const;
   [[nodiscard]] const Bug* bug_with_case(const std::string& case_id) const;
+  // Those that the campaign has announced itself.
+  [[nodiscard]] size_t count_own_bugs() const;
 };
 
 // The bugs with an id in `not_avoided` are still recognised, but generation does not steer round them.

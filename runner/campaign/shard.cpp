@@ -235,7 +235,7 @@ void Shard::count(const Tally& done) {
 }
 
 Shard::Progress Shard::progress() const {
-  Progress progress = {.bugs = triage_.knowledge()->entries.size(),
+  Progress progress = {.bugs = triage_.knowledge()->count_own_bugs(),
                        .share_of_pairs = pairs_done(),
                        .split = strategies_.describe_split()};
   const std::scoped_lock lock(mutex_);
@@ -247,8 +247,7 @@ Shard::Progress Shard::progress() const {
 
 void Shard::save() {
   strategies_.save();
-  const auto is_own = [](const Bug& bug) { return bug.is_announced() && !bug.first().is_foreign; };
-  const auto bugs = static_cast<uint64_t>(std::ranges::count_if(triage_.knowledge()->bugs, is_own));
+  const size_t bugs = triage_.knowledge()->count_own_bugs();
   std::unique_lock lock(mutex_);
   strategies_.note_state(tally_);
   tally_.seconds = shared_.allowance.now();
