@@ -82,7 +82,7 @@ void try_values(const Specimen& reduced, const Program& witness, Trial& trial, R
     if (!tree) continue;
     // Only in straight-line code can a value be handed to another consumer and stay what it was.
     std::optional<CulpritSearch> search;
-    if (!trial.is_dear() && constructs_of(program).empty()) search.emplace(program, curing.values, witness, trial);
+    if (!trial.is_dear() && constructs_of(program).empty()) search.emplace(program, *tree, witness, trial);
     const CureTree* culprit = search ? search->under(*tree, remedy) : nullptr;
     const CureTree& blamed = culprit != nullptr ? *culprit : *tree;
     const Pattern exact = {.tree = pattern_tree(*tree), .remedy = remedy};

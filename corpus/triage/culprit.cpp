@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 #include "corpus/reduce/edit.h"
 #include "corpus/triage/generalise.h"
@@ -74,7 +75,13 @@ bool has_arithmetic(const Expr& expr) {
   return any_part(expr, [](const Expr& part) { return is_thread_operation(part) && !is_conversion(part); });
 }
 
-// Arithmetic that reduction could not remove, though no cure lies in it. Its mere presence sets the compiler off.
+void add_curing_values(const CureTree& tree, std::set<const Expr*>& curing) {
+  if (tree.cures) curing.insert(tree.expr);
+  for (const CureTree& operand : tree.operands) add_curing_values(operand, curing);
+}
+
+// Arithmetic that reduction could not remove, though the tree has no cure in it. Its mere presence sets the compiler
+// off.
 void add_bystanders(const Expr& expr, const std::set<const Expr*>& curing, std::vector<Expr>& bystanders) {
   if (curing.contains(&expr)) return;
   if (any_part(expr, [&](const Expr& part) { return curing.contains(&part); })) {
@@ -86,9 +93,10 @@ void add_bystanders(const Expr& expr, const std::set<const Expr*>& curing, std::
 
 }  // namespace
 
-CulpritSearch::CulpritSearch(const Program& reduced, const std::set<const Expr*>& curing, const Program& witness,
-                             Trial& trial)
+CulpritSearch::CulpritSearch(const Program& reduced, const CureTree& tree, const Program& witness, Trial& trial)
     : witness_(witness), trial_(trial) {
+  std::set<const Expr*> curing;
+  add_curing_values(tree, curing);
   for (const Stmt& stmt : reduced.kernel.body) {
     if (stores_output(reduced, stmt)) add_bystanders(std::get<Assign>(stmt.node).value, curing, bystanders_);
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <set>
 #include <vector>
 
 #include "corpus/triage/cure_tree.h"
@@ -11,7 +10,7 @@ namespace warpdiff {
 // witness's inputs alone: on others, the same value may meet another bug.
 class CulpritSearch {
  public:
-  CulpritSearch(const Program& reduced, const std::set<const Expr*>& curing, const Program& witness, Trial& trial);
+  CulpritSearch(const Program& reduced, const CureTree& tree, const Program& witness, Trial& trial);
 
   // The smallest such part of the tree, or null.
   const CureTree* under(const CureTree& tree, Remedy remedy);

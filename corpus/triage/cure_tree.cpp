@@ -104,6 +104,16 @@ void find_best_cut(const CureTree& tree, const CureTree*& best) {
   for (const CureTree& operand : tree.operands) find_best_cut(operand, best);
 }
 
+const CureTree* best_cut_in(const CureTree& tree) {
+  static const CureTree nowhere;
+  const CureTree* cut = &nowhere;
+  find_best_cut(tree, cut);
+  return cut;
+}
+
+// A constant that cures may be a bystander's.
+std::pair<int, int> merit_of(const CureTree& tree) { return {count_cures(tree), merit_of_cut(*best_cut_in(tree))}; }
+
 PatternNode pattern_node(const CureTree& tree, const CureTree* cut) {
   PatternNode node = {.twin = tree.twin, .is_cut = &tree == cut};
   // Any value of its type could stand for a load that cures, unless nothing else does.
@@ -153,18 +163,13 @@ std::optional<CureTree> cure_tree_of(const Program& reduced, const std::set<cons
   for (const Expr* value : values_of(reduced)) {
     if (!is_operation(*value)) continue;
     CureTree tree = builder.tree_at(*value);
-    if (count_cures(tree) > (best ? count_cures(*best) : 0)) best = std::move(tree);
+    if (count_cures(tree) > 0 && (!best || merit_of(tree) > merit_of(*best))) best = std::move(tree);
   }
   return best;
 }
 
 PatternNode pattern_tree_cut_at_root(const CureTree& tree) { return pattern_node(tree, &tree); }
 
-PatternNode pattern_tree(const CureTree& tree) {
-  const CureTree nowhere;
-  const CureTree* cut = &nowhere;
-  find_best_cut(tree, cut);
-  return pattern_node(tree, cut);
-}
+PatternNode pattern_tree(const CureTree& tree) { return pattern_node(tree, best_cut_in(tree)); }
 
 }  // namespace warpdiff

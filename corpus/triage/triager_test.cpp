@@ -5,6 +5,7 @@
 #include "corpus/reduce/edit.h"
 #include "corpus/testing/planted_bugs.h"
 #include "corpus/testing/small_kernel.h"
+#include "corpus/triage/cure_tree.h"
 #include "generator/ir/build.h"
 #include "generator/ir/walk.h"
 
@@ -161,6 +162,19 @@ TEST_F(Examine, TheSameValueGoingWrongBesideABystanderIsOneBug) {
   ASSERT_THAT(findings, SizeIs(1));
   EXPECT_THAT(tracker->knowledge()->bugs.at(0).links(),
               testing::Contains(testing::Pair(testing::_, testing::Field(&Link::why, HasSubstr("bystander")))));
+}
+
+TEST_F(Examine, ABystanderStaysBesideTheCulpritEvenIfHidingItsConstantCures) {
+  for (const char* consumer : {"shr.u32", "and.u32", "div.u32", "rem.u32"}) bugs.push_back({consumer, "mulhi.u32"});
+  compiler = [this](const Specimen& specimen) {
+    const bool is_set_off = std::ranges::any_of(values_of(specimen.program), [](const Expr* value) {
+      return value->op == find_op("rhadd.u32") && value->operands[0].kind == Expr::Kind::kConstant;
+    });
+    return Outcome{is_set_off && is_miscompiled(specimen, bugs) ? Verdict::kMismatch : Verdict::kAgree};
+  };
+  examine(small_kernel("out[0] = rhadd.u32(0:u32, in[3])\nout[1] = max.u32(mulhi.u32(in[0], in[1]), in[2])"));
+  ASSERT_THAT(findings, SizeIs(1));
+  EXPECT_THAT(findings[0].title, HasSubstr("when using mulhi(a, b)"));
 }
 
 // This compiler gets two operations wrong, each only where a pointer is restricted.
