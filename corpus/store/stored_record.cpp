@@ -69,17 +69,22 @@ PatternFiles patterns_beside(const fs::path& findings) {
 
 Ledger read_catalogue() {
   Ledger ledger;
-  std::vector<Announcement> announcements;
+  std::vector<Announcement> aliases;
   for (const auto& [path, text] : embedded_files()) {
     if (!path.starts_with("reports/findings/") || !path.ends_with(kBugRecordFile)) continue;
     const nlohmann::json record = nlohmann::json::parse(text);
     read_into(ledger, record);
     const std::string finding = fs::path(path).replace_filename(kAnnouncementFile);
-    announcements.push_back(nlohmann::json::parse(embedded_text(finding)).get<Announcement>());
-    announcements.back().case_id = record.at("case");
+    auto announcement = nlohmann::json::parse(embedded_text(finding)).get<Announcement>();
+    announcement.case_id = record.at("case");
+    if (path.find("/also/") == std::string::npos) {
+      ledger.add(announcement);
+    } else {
+      aliases.push_back(std::move(announcement));
+    }
   }
-  std::ranges::stable_sort(announcements, {}, &Announcement::first_seen_seconds);
-  for (const Announcement& announcement : announcements) ledger.add(announcement);
+  // The first announcement names a bug.
+  for (const Announcement& alias : aliases) ledger.add(alias);
   return ledger;
 }
 
