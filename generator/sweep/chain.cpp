@@ -5,6 +5,7 @@
 #include "generator/gen/guard.h"
 #include "generator/ir/build.h"
 #include "generator/ops/rows.h"
+#include "generator/sweep/op_class.h"
 
 namespace warpdiff {
 namespace {
@@ -39,7 +40,10 @@ Vocabulary vocabulary_for(const GenerationOptions& options) {
     for (const Socket& socket : junction.sockets) {
       if (socket.op->family() != "cvt") by_name[socket.op->family()].sockets.push_back(socket);
     }
-    for (auto& [name, family] : by_name) vocabulary[kind].push_back(std::move(family));
+    for (auto& [name, family] : by_name) {
+      family.op_class = class_of(family.first());
+      vocabulary[kind].push_back(std::move(family));
+    }
   }
   return vocabulary;
 }
@@ -159,6 +163,20 @@ Expr Chain::extend(Expr value, int operations) {
     value = perhaps_cast(junction(std::move(value), family));
   }
   return value;
+}
+
+Expr Chain::through(std::string_view op_class, std::optional<Expr> value) {
+  const auto weight_of = [&](const Family& family) { return family.op_class == op_class ? family.first().weight : 0; };
+  const auto has_class = [&](Scalar type) {
+    return vocabulary_.contains(kind_of(type)) && std::ranges::any_of(vocabulary_.at(kind_of(type)), weight_of);
+  };
+  if (!value || !has_class(value->type.scalar)) {
+    const Scalar type =
+        rng_.weighted(kTypeWeights, [&](const TypeWeight& row) { return has_class(row.type) ? row.weight : 0; }).type;
+    value = value ? cast(*std::move(value), type) : leaf(type);
+  }
+  const Family& family = rng_.weighted(vocabulary_.at(kind_of(value->type.scalar)), weight_of);
+  return junction(*std::move(value), family);
 }
 
 Expr Chain::widened(int operations) {

@@ -12,6 +12,7 @@ namespace warpdiff {
 // The rows of one family that take one kind of value.
 struct Family {
   std::vector<Socket> sockets;
+  std::string_view op_class = {};
 
   [[nodiscard]] const Op& first() const { return *sockets.front().op; }
 };
@@ -32,6 +33,8 @@ class Chain {
   Expr start();
   // `value` after that many more operations, not counting casts and guards.
   Expr extend(Expr value, int operations);
+  // `value`, or else a run-time value, after one operation of a class that the vocabulary has.
+  Expr through(std::string_view op_class, std::optional<Expr> value);
   // Narrow values worked on in a wider type, as fixed-point and multi-word code does.
   Expr widened(int operations);
   // A comparison of `value` with something.

@@ -1,7 +1,10 @@
 // Puts random chains in a kernel, bare or inside control flow.
+#include <set>
+
 #include "generator/ir/build.h"
 #include "generator/sweep/chain.h"
 #include "generator/sweep/sweep.h"
+#include "generator/sweep/walk_order.h"
 
 namespace warpdiff {
 namespace {
@@ -14,17 +17,9 @@ Chain chain_on_inputs(Draft& draft, const Vocabulary& vocabulary) {
 
 int length(Rng& rng) { return rng.pick({3, 3, 3, 3, 4, 4, 5, 6}); }
 
-Expr new_local(Draft& draft, std::string_view prefix, Scalar type) {
-  std::vector<Variable>& locals = draft.program.kernel.locals;
-  locals.push_back({.name = std::string(prefix) + std::to_string(locals.size()), .type = {type}});
-  return variable(locals.back());
-}
-
 // A local that holds the first few links of the chain.
 Expr begun_in_local(Draft& draft, Chain& chain, int operations) {
-  Expr value = chain.extend(chain.start(), operations);
-  Expr local = new_local(draft, "v", value.type.scalar);
-  draft.program.kernel.body.push_back({Assign{local, std::move(value)}});
+  Expr local = draft.local_holding(chain.extend(chain.start(), operations));
   chain.continue_from(local);
   return local;
 }
@@ -62,7 +57,7 @@ void add_branched(Draft& draft, const Vocabulary& vocabulary) {
   If branch = {.condition = chain.condition_on(draft.rng.percent(60) ? local : chain.start())};
   branch.then_body.push_back(update(chain, local, draft.rng.between(1, 3)));
   if (draft.rng.percent(50)) branch.else_body.push_back(update(chain, local, draft.rng.between(1, 2)));
-  draft.program.kernel.body.push_back({std::move(branch)});
+  draft.add({std::move(branch)});
   draft.store(chain.extend(local, draft.rng.between(0, 2)));
 }
 
@@ -70,14 +65,14 @@ void add_looped(Draft& draft, const Vocabulary& vocabulary) {
   Rng& rng = draft.rng;
   Chain chain = chain_on_inputs(draft, vocabulary);
   const Expr local = begun_in_local(draft, chain, rng.between(0, 1));
-  const std::string counter = new_local(draft, "n", Scalar::kI32).name;
+  const std::string counter = draft.new_local("n", Scalar::kI32).name;
   Loop loop = {.label = "loop_" + counter, .counter = counter, .start = constant(Scalar::kI32, 0)};
   loop.limit = rng.percent(50) ? constant(Scalar::kI32, rng.between(1, 9))
                                : binary("and", draft.input(Scalar::kI32), constant(Scalar::kI32, 7));
   // Left to the optimiser, a counted loop is gone before ptxas sees it.
   if (draft.allowed.has(Feature::kUnroll) && rng.percent(50)) loop.unroll = 1;
   loop.body.push_back(update(chain, local, rng.between(1, 3)));
-  draft.program.kernel.body.push_back({std::move(loop)});
+  draft.add({std::move(loop)});
   draft.store(chain.extend(local, rng.between(0, 1)));
 }
 
@@ -100,6 +95,24 @@ void add_called(Draft& draft, const Vocabulary& vocabulary) {
   draft.store(outer.extend(std::move(called), 1));
 }
 
+void add_triples(Draft& draft, const Vocabulary& vocabulary, uint64_t kernel) {
+  std::set<std::string_view> present;
+  for (const auto& [kind, families] : vocabulary) {
+    for (const Family& family : families) present.insert(family.op_class);
+  }
+  const std::vector classes(present.begin(), present.end());
+  const uint64_t count = classes.size() * classes.size() * classes.size();
+  for (uint64_t step = 0; step < kTriplesInKernel; ++step) {
+    Chain chain = chain_on_inputs(draft, vocabulary);
+    std::optional<Expr> value;
+    uint64_t triple = (kernel % count * kTriplesInKernel + step) * golden_stride(count) % count;
+    for (int link = 0; link < 3; ++link, triple /= classes.size()) {
+      value = chain.through(classes[triple % classes.size()], std::move(value));
+    }
+    draft.store(*std::move(value));
+  }
+}
+
 struct Setting {
   void (*add)(Draft&, const Vocabulary&);
   Feature feature;
@@ -117,13 +130,14 @@ constexpr auto kSettings = std::to_array<Setting>({
 
 }  // namespace
 
-Program chain_kernel(uint64_t index, const GenerationOptions& options) {
-  Draft draft(combine(kChainStream, index), options.allowed);
+Program chain_kernel(uint64_t index, const GenerationOptions& options, const FamiliesLeftOut& left_out) {
+  Draft draft(combine(kChainStream, index), options.allowed, left_out);
   const Vocabulary vocabulary = vocabulary_for(options);
   const auto weight_of = [&](const Setting& setting) {
     return setting.feature == Feature::kCore || options.allowed.has(setting.feature) ? setting.weight : 0;
   };
-  for (uint64_t chain = 0; chain < kChainsInKernel; ++chain) {
+  add_triples(draft, vocabulary, index);
+  for (uint64_t chain = kTriplesInKernel; chain < kChainsInKernel; ++chain) {
     draft.rng.weighted(kSettings, weight_of).add(draft, vocabulary);
   }
   return std::move(draft.program);

@@ -1,7 +1,8 @@
 #include "generator/sweep/draft.h"
 
+#include <algorithm>
+
 #include "generator/gen/guard.h"
-#include "generator/ir/build.h"
 
 namespace warpdiff {
 
@@ -13,6 +14,7 @@ Expr Draft::input(Scalar type) {
 }
 
 Expr Draft::apply(const Op& op, std::vector<Expr> values) {
+  if (left_out_.contains(op.family())) return input(op.result);
   for (size_t position = 0; position < values.size(); ++position) {
     const Operand& operand = op.operands[position];
     values[position] = guarded(convert(std::move(values[position]), operand.type), operand, rng, allowed);
@@ -20,6 +22,40 @@ Expr Draft::apply(const Op& op, std::vector<Expr> values) {
   return operation(op, std::move(values));
 }
 
-void Draft::store(Expr value) { program.kernel.body.push_back(store_to_new_output(program, std::move(value))); }
+std::vector<Expr> Draft::around(const Socket& socket, const Expr& value, Sides sides,
+                                const std::vector<Expr>& earlier) {
+  std::vector<Expr> operands;
+  const size_t arity = socket.op->operands.size();
+  // In a row of three or more, one side may stay an input, or too little would be left to fold.
+  const size_t spared = arity > 2 ? rng.below(2 * arity) : arity;
+  for (size_t position = 0; position < arity; ++position) {
+    const Operand& operand = socket.op->operands[position];
+    std::vector<Expr> repeatable;
+    std::ranges::copy_if(earlier, std::back_inserter(repeatable),
+                         [&](const Expr& expr) { return kind_of(expr.type.scalar) == kind_of(operand.type); });
+    if (position == socket.position) {
+      operands.push_back(value);
+    } else if (operand.domain.literal || (sides == Sides::kConstant && position != spared)) {
+      operands.push_back(constant_for(operand, rng));
+    } else if (sides == Sides::kRepeated && position != spared && !repeatable.empty()) {
+      operands.push_back(rng.pick(repeatable));
+    } else {
+      operands.push_back(input(operand.type));
+    }
+  }
+  return operands;
+}
+
+Expr Draft::new_local(std::string_view prefix, Scalar type) {
+  std::vector<Variable>& locals = program.kernel.locals;
+  locals.push_back({.name = std::string(prefix) + std::to_string(locals.size()), .type = {type}});
+  return variable(locals.back());
+}
+
+Expr Draft::local_holding(Expr value) {
+  Expr local = new_local("v", value.type.scalar);
+  add({Assign{local, std::move(value)}});
+  return local;
+}
 
 }  // namespace warpdiff

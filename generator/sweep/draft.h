@@ -1,26 +1,41 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <vector>
 
-#include "generator/ir/program.h"
+#include "generator/ir/build.h"
 #include "generator/rng.h"
+#include "generator/sweep/junctions.h"
 
 namespace warpdiff {
 
 inline constexpr Shape kSweepShape = {.blocks = 32, .block = {128, 1, 1}};
 
+// What the operands of a row are, other than the one that carries the chain.
+enum class Sides : uint8_t { kRunTime, kRepeated, kConstant };
+inline constexpr uint64_t kSideKinds = 3;
+
+// Of operations. An input takes the place of each result of theirs, so that the rest of a kernel is still tested.
+using FamiliesLeftOut = std::set<std::string, std::less<>>;
+
 // A kernel of chains while it is written.
 class Draft {
  public:
-  Draft(uint64_t seed, const FeatureSet& allowed) : rng(seed), allowed(allowed) {}
+  Draft(uint64_t seed, const FeatureSet& allowed, FamiliesLeftOut left_out)
+      : rng(seed), allowed(allowed), left_out_(std::move(left_out)) {}
 
   // One of a few slots that all chains share, each in turn, so that the operands of one chain differ. An output may
   // alias an input, so every chain loads afresh and no subexpression gets a second user.
   Expr input(Scalar type);
   // The row on these values, each converted and guarded as its operand needs.
   Expr apply(const Op& op, std::vector<Expr> values);
-  void store(Expr value);
+  // The operands of the socket's row, with `value` in the socket. A repeated side is one of `earlier`.
+  std::vector<Expr> around(const Socket& socket, const Expr& value, Sides sides, const std::vector<Expr>& earlier);
+  Expr new_local(std::string_view prefix, Scalar type);
+  Expr local_holding(Expr value);
+  void add(Stmt stmt) { program.kernel.body.push_back(std::move(stmt)); }
+  void store(Expr value) { add(store_to_new_output(program, std::move(value))); }
 
   Rng rng;
   FeatureSet allowed;
@@ -31,6 +46,7 @@ class Draft {
     std::vector<Expr> places;
     size_t taken = 0;
   };
+  FamiliesLeftOut left_out_;
   std::map<Scalar, Slots> inputs_;
 };
 

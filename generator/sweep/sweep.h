@@ -3,15 +3,13 @@
 #include <vector>
 
 #include "generator/gen/generate.h"
-#include "generator/sweep/junctions.h"
+#include "generator/sweep/draft.h"
 
 // Kernels of many short, independent chains of operations, each with an output slot of its own.
 namespace warpdiff {
 
 inline constexpr uint64_t kChainsInKernel = 96;
-
-// What the operands of a row are, other than the one that carries the chain.
-enum class Sides : uint8_t { kRunTime, kRepeated, kConstant };
+inline constexpr uint64_t kTriplesInKernel = 32;
 
 // One row's result as an operand of another.
 struct Pair {
@@ -26,8 +24,8 @@ class Sweep {
  public:
   explicit Sweep(const GenerationOptions& options);
 
-  // Any index: pass number index / kernels_a_pass(). It depends on nothing but that and the options.
-  [[nodiscard]] Program kernel(uint64_t index) const;
+  // Any index: pass number index / kernels_a_pass(). It depends on nothing but the arguments and the options.
+  [[nodiscard]] Program kernel(uint64_t index, const FamiliesLeftOut& left_out = {}) const;
   // What the statements of that kernel hold, in order.
   [[nodiscard]] std::vector<Pair> pairs_in(uint64_t index) const;
   [[nodiscard]] uint64_t kernels_a_pass() const { return (pair_count_ + kChainsInKernel - 1) / kChainsInKernel; }
@@ -43,6 +41,7 @@ class Sweep {
 };
 
 // Chains and small trees of three to six operations, common ones most often; some under a branch, select, loop or call.
-Program chain_kernel(uint64_t index, const GenerationOptions& options);
+// The first kTriplesInKernel go through three classes of operations each. Consecutive kernels walk all such triples.
+Program chain_kernel(uint64_t index, const GenerationOptions& options, const FamiliesLeftOut& left_out = {});
 
 }  // namespace warpdiff

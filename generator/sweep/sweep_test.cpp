@@ -10,6 +10,8 @@
 #include "generator/ir/usage.h"
 #include "generator/ir/validate.h"
 #include "generator/ir/walk.h"
+#include "generator/sweep/context_sweep.h"
+#include "generator/sweep/op_class.h"
 #include "generator/sweep/row_check.h"
 
 namespace warpdiff {
@@ -136,7 +138,8 @@ TEST(Sweep, KeepsToTheAllowedFeaturesAndTarget) {
     options.target = {.arch = 75, .toolkit = 1200};
     const Sweep sweep(options);
     for (uint64_t index = 0; index < 10; ++index) {
-      for (const Program& program : {sweep.kernel(index), chain_kernel(index, options)}) {
+      for (const Program& program :
+           {sweep.kernel(index), chain_kernel(index, options), ContextSweep(options).kernel(index)}) {
         EXPECT_TRUE(options.allowed.has_all(features_of(program))) << index;
         EXPECT_TRUE(options.target.meets(needs_of(program))) << index;
       }
@@ -160,6 +163,95 @@ TEST(ChainKernel, UsesEverySettingAndFavoursCommonRows) {
   }
   EXPECT_GT(uses["sub"], 10 * uses["vsub4"]);
   EXPECT_GT(uses["vsub4"], 0);
+}
+
+// Whether some operation has an operand that, casts and guards aside, leads through those classes in turn.
+bool goes_through(const Expr& expr, std::span<const std::string_view> classes) {
+  if (classes.empty()) return true;
+  if (expr.op == nullptr) return false;
+  const auto rest = class_of(*expr.op) == classes.front() ? classes.subspan(1) : classes;
+  return std::ranges::any_of(expr.operands, [&](const Expr& operand) { return goes_through(operand, rest); });
+}
+
+TEST(ChainKernel, ConsecutiveKernelsWalkEveryTripleOfClasses) {
+  const GenerationOptions options = with_only({Feature::kDivide, Feature::kIntrinsics});
+  std::set<std::string_view> classes;
+  for (const auto& [kind, junction] : junctions_for(options)) {
+    for (const Op* op : junction.producers) {
+      if (op->family() != "cvt") classes.insert(class_of(*op));
+    }
+  }
+  ASSERT_GE(classes.size(), 8);
+  const size_t triples = classes.size() * classes.size() * classes.size();
+  std::vector<Expr> chains;
+  for (uint64_t index = 1000; chains.size() < triples; ++index) {
+    const Block body = chain_kernel(index, options).kernel.body;
+    for (const Stmt& stmt : std::span(body).first(kTriplesInKernel))
+      chains.push_back(std::get<Assign>(stmt.node).value);
+  }
+  for (const std::string_view last : classes) {
+    for (const std::string_view middle : classes) {
+      for (const std::string_view first : classes) {
+        const auto is_it = [&](const Expr& chain) { return goes_through(chain, std::array{last, middle, first}); };
+        ASSERT_TRUE(std::ranges::any_of(chains, is_it)) << first << ", " << middle << ", " << last;
+      }
+    }
+  }
+}
+
+size_t uses_of(const Op& op, const Program& program) {
+  size_t uses = 0;
+  for_each_expr(program, program.kernel.body, [&](const Expr& expr, Use) { uses += expr.op == &op ? 1 : 0; });
+  return uses;
+}
+
+TEST(ContextSweep, APassPutsEveryOperandInEveryContextOnce) {
+  const ContextSweep sweep(with_everything());
+  std::map<std::pair<const Op*, size_t>, std::multiset<const Context*>> contexts;
+  for (uint64_t index = 0; index < sweep.kernels_a_pass(); ++index) {
+    for (const auto& [context, placement] : sweep.visits_in(index)) {
+      contexts[{placement.socket.op, placement.socket.position}].insert(context);
+    }
+  }
+  std::multiset<const Context*> each_once;
+  for (const Context& context : all_contexts()) each_once.insert(&context);
+  for (const Op& op : all_ops()) {
+    for (size_t position = 0; position < op.operands.size() && op.group == Group::kThread && op.weight > 0;
+         ++position) {
+      if (op.operands[position].domain.literal) continue;
+      EXPECT_EQ((contexts[{&op, position}]), each_once) << op.name;
+    }
+  }
+}
+
+TEST(ContextSweep, AWholePassIsValidAndDefinedAndHoldsItsRows) {
+  const ContextSweep sweep(with_everything());
+  for (uint64_t index = 0; index < sweep.kernels_a_pass(); ++index) {
+    SCOPED_TRACE(index);
+    const Program program = sweep.kernel(index);
+    expect_valid_and_defined(program, 1);
+    if (index % 20 != 0) continue;
+    for (const auto& [context, placement] : sweep.visits_in(index)) {
+      EXPECT_GT(uses_of(*placement.socket.op, program), 0) << context->name;
+    }
+  }
+  EXPECT_EQ(sweep.kernel(7), sweep.kernel(7));
+  EXPECT_NE(sweep.kernel(7), sweep.kernel(7 + sweep.kernels_a_pass()));
+}
+
+TEST(Sweep, LeavesOutAFamilyAndKeepsTheRestOfTheKernel) {
+  const GenerationOptions options = with_everything();
+  const ContextSweep contexts(options);
+  const std::vector<ContextSweep::Visit> visits = contexts.visits_in(3);
+  const Op& unwanted = *std::ranges::find_if(visits, [](const ContextSweep::Visit& visit) {
+                          return visit.placement.socket.op->feature == Feature::kVideo;
+                        })->placement.socket.op;
+  const Program program = contexts.kernel(3, {std::string(unwanted.family())});
+  expect_valid_and_defined(program, 1);
+  for (const auto& [context, placement] : visits) {
+    const Op& op = *placement.socket.op;
+    EXPECT_EQ(uses_of(op, program) == 0, op.family() == unwanted.family()) << op.name;
+  }
 }
 
 TEST(RowChecks, AreValidAndDefinedForEveryRow) {
