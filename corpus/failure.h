@@ -35,8 +35,15 @@ struct Failure {
   bool operator==(const Failure&) const = default;
 };
 
+inline constexpr const char* kDebugBuild = "G";
+inline constexpr const char* kOptimisedBuild = "O3";
+
+// The two builds that every CUDA programmer makes.
+inline bool is_plain_build(std::string_view build) { return build == kDebugBuild || build == kOptimisedBuild; }
 // The build to hold a failing one against.
-inline std::string contrasting_build(std::string_view build) { return build == "G" ? "O3" : "G"; }
+inline std::string contrasting_build(std::string_view build) {
+  return build == kDebugBuild ? kOptimisedBuild : kDebugBuild;
+}
 
 // How often a failure shows, in launches or in fresh compiler processes.
 struct Rate {
@@ -58,9 +65,15 @@ struct BuildVerdict {
   Verdict verdict = Verdict::kAgree;
 };
 
+// Stages that only warpdiff's own detours have. Their failures are recorded and avoided, but are no findings.
+inline constexpr std::string_view kRetargetedStage = "ptxas, only when retargeted";
+inline constexpr std::string_view kOwnPtxStage = "unoptimised PTX, before ptxas";
+
 struct Explanation {
   std::string stage;  // The part of the compiler at fault.
   std::vector<BuildVerdict> builds;
+
+  [[nodiscard]] bool is_for_filing() const { return stage != kRetargetedStage && stage != kOwnPtxStage; }
 };
 
 }  // namespace warpdiff

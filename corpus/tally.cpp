@@ -48,11 +48,13 @@ void Tally::add(const Tally& more) {
   for (Counts Tally::*counts :
        {&Tally::programs, &Tally::statements, &Tally::live_statements, &Tally::hits, &Tally::core_milliseconds,
         &Tally::verdicts, &Tally::examinations, &Tally::hits_by_bug, &Tally::generated, &Tally::interpreted,
-        &Tally::reduction_seconds, &Tally::bugs, &Tally::mutations, &Tally::phase_microseconds, &Tally::health}) {
+        &Tally::reduction_seconds, &Tally::bugs, &Tally::mutations, &Tally::phase_microseconds, &Tally::health,
+        &Tally::hunt_programs, &Tally::hunt_milliseconds, &Tally::hunt_bugs}) {
     for (const auto& [key, count] : more.*counts) (this->*counts)[key] += count;
   }
   for (const auto& [key, count] : more.coverage) coverage[key] = std::max(coverage[key], count);
   if (!more.split.empty()) split = more.split;
+  if (!more.hunt_split.empty()) hunt_split = more.hunt_split;
   ptx_opcodes.insert(more.ptx_opcodes.begin(), more.ptx_opcodes.end());
   sass_opcodes.insert(more.sass_opcodes.begin(), more.sass_opcodes.end());
 }
@@ -75,8 +77,8 @@ Tally merged(std::span<const Tally> parts) {
     whole.add(part);
     whole.seconds = std::max(whole.seconds, part.seconds);
     whole.executed |= part.executed;
-    for (uint64_t Positions::*position :
-         {&Positions::seed, &Positions::pair_kernel, &Positions::chain_kernel, &Positions::mutant}) {
+    for (uint64_t Positions::*position : {&Positions::seed, &Positions::pair_kernel, &Positions::chain_kernel,
+                                          &Positions::mutant, &Positions::context_kernel}) {
       whole.next.*position = std::max(whole.next.*position, part.next.*position);
     }
     if (part.pair_kernels_a_pass > 0) whole.pair_kernels_a_pass = part.pair_kernels_a_pass;

@@ -26,6 +26,7 @@ struct Positions {
   uint64_t pair_kernel = 0;
   uint64_t chain_kernel = 0;
   uint64_t mutant = 0;
+  uint64_t context_kernel = 0;
 };
 
 // What a campaign has done.
@@ -49,14 +50,19 @@ struct Tally {
   Counts coverage;           // Distinct compiler features, by strategy and "all".
   Counts bugs;               // By the strategy that found each first.
   Counts mutations;
-  Counts split;   // The percent of the cores that each strategy has now.
+  Counts split;  // The percent of the cores that each strategy has now.
+  // By hunt: "G,O3", or a build such as "raw-ptx".
+  Counts hunt_programs;
+  Counts hunt_milliseconds;
+  Counts hunt_bugs;
+  Counts hunt_split;
   Counts health;  // Events, by a name that a person can read: "compile workers crashed".
 
   Positions next;
   uint64_t pair_kernels_a_pass = 0;
   std::vector<Moment> timeline;
 
-  // Adds the counts and opcodes of `more`. Coverage becomes the larger of the two, and its split replaces this one.
+  // Adds the counts and opcodes of `more`. Coverage becomes the larger of the two, and its splits replace these.
   void add(const Tally& more);
   // Extends the timeline to now, thinning it so that it stays small however long the campaign runs.
   void note_moment(uint64_t known_bugs);

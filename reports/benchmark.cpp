@@ -46,7 +46,7 @@ nlohmann::json json_of(const Throughput& throughput) {
 std::string benchmark_text(const Benchmark& benchmark) {
   const Setting& setting = benchmark.setting;
   const Throughput& campaign = benchmark.campaign;
-  std::string text = fmt::format("NVRTC {}, sm_{}, builds {}, {} jobs, {}\n\n", setting.toolkit, setting.arch,
+  std::string text = fmt::format("NVRTC {}, {}, builds {}, {} jobs, {}\n\n", setting.toolkit, setting.arch.name(),
                                  fmt::join(benchmark.builds, ","), campaign.jobs,
                                  setting.gpu.empty() ? "no GPU: nothing was executed or interpreted" : setting.gpu);
   text += fmt::format("{:<36}{:>11}{:>14}{:>11}{:>6}\n", "", "programs/s", "statements/s", "programs", "bugs");
@@ -70,7 +70,7 @@ std::string benchmark_text(const Benchmark& benchmark) {
 
 std::string benchmark_json(const Benchmark& benchmark) {
   nlohmann::json record = {{"toolkit", benchmark.setting.toolkit},
-                           {"arch", fmt::format("sm_{}", benchmark.setting.arch)},
+                           {"arch", benchmark.setting.arch.name()},
                            {"gpu", benchmark.setting.gpu},
                            {"executed", !benchmark.setting.gpu.empty()},
                            {"builds", benchmark.builds},

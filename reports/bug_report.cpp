@@ -27,11 +27,18 @@ std::string environment(const Dossier& finding, const Evidence& evidence) {
   const Setting& setting = finding.setting;
   std::string text = "| | |\n|---|---|\n";
   text += fmt::format("| Toolkit | CUDA {} (NVRTC), Linux |\n", setting.toolkit);
-  text += fmt::format("| Target | sm_{} |\n", setting.arch);
+  text += fmt::format("| Target | {} |\n", evidence.target.name());
   if (!setting.gpu.empty()) {
     text += fmt::format("| GPU | {} |\n| Driver | {} |\n", plain(setting.gpu), plain(setting.driver));
   }
-  text += fmt::format("| NVRTC flags | `{}` |\n", fmt::join(evidence.nvrtc_flags, " "));
+  for (const auto& [tool, flags] : evidence.steps)
+    text += fmt::format("| {} flags | `{}` |\n", tool, fmt::join(flags, " "));
+  const std::vector<BuildVerdict>& builds = finding.explanation.builds;
+  const auto plain_cuda = std::ranges::find(builds, kOptimisedBuild, &BuildVerdict::build);
+  if (!is_plain_build(finding.failure.build) && plain_cuda != builds.end()) {
+    text += fmt::format("| Plain CUDA for {} | {} |\n", setting.arch.name(),
+                        plain_cuda->verdict == finding.failure.outcome.verdict ? "shows it too" : "does not show it");
+  }
   if (!finding.rate.is_steady()) text += fmt::format("| Shows | {} |\n", describe(finding.rate, finding.failure));
   return text + fmt::format("| Stage at fault | {} |\n", finding.explanation.stage);
 }
@@ -46,7 +53,10 @@ std::string steps(const std::vector<Reproduction>& reproductions) {
     case kNotShown: text += "\nThese commands were run and did **not** show the bug; `warpdiff replay` does.\n"; break;
     case kNotRun: text += "\nThese commands were **not** run, because the toolkit has no `nvcc`.\n"; break;
   }
-  if (&chosen != &reproductions.front()) text += "\n`repro.cu` was also built with `nvcc`, which does not show it.\n";
+  if (&chosen != &reproductions.front()) {
+    text += fmt::format("\n`{}` was also built with the toolkit's programs, which do not show it.\n",
+                        reproductions.front().file);
+  }
   return text;
 }
 
@@ -80,6 +90,17 @@ std::string bug_report(const Dossier& finding, const Evidence& evidence) {
   if (finding.is_ambiguous()) {
     section("Caution",
             "Some threads return before a barrier that others reach. CUDA's manuals are ambiguous on that.\n");
+  }
+  if (!finding.explanation.is_for_filing()) {
+    section("Not for filing",
+            "The fault lies in a step that only warpdiff takes, so no real build is known to have it. It is recorded "
+            "so that campaigns avoid it.\n");
+  } else if (finding.failure.needs_running() && evidence.target != finding.setting.arch) {
+    section(
+        "How it was seen",
+        fmt::format("The PTX for {} was assembled for the {} GPU at hand, by the same toolkit. The fault is in that "
+                    "PTX. On a GPU of the target, build `repro.cu` with `nvcc -arch={} --fmad=false`.\n",
+                    evidence.target.virtual_name(), finding.setting.arch.name(), evidence.target.name()));
   }
   section("Kernel", fenced("cuda", evidence.kernel));
   section("Expected and actual", expectation(finding, evidence));

@@ -17,6 +17,11 @@ struct Reproduction {
   std::string output = {};
 };
 
+struct StepFlags {
+  std::string tool;
+  std::vector<std::string> flags;
+};
+
 // What was gathered about a finding for its report.
 struct Evidence {
   std::string kernel;
@@ -26,6 +31,8 @@ struct Evidence {
   Listing failing;
   Listing passing;                          // Empty if no build passes.
   std::vector<Reproduction> reproductions;  // In the order tried; only the last can have shown the bug.
+  std::vector<StepFlags> steps;             // Of the failing build.
+  Arch target;                              // What its first step builds for.
 };
 
 // report.md: what NVIDIA's bug form asks for.

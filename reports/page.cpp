@@ -54,7 +54,7 @@ json evidence_record(const Evidence& evidence, size_t room) {
 std::string replay_command(const BugSummary& bug) {
   std::string command = "warpdiff replay " + shell_word(bug.folders.front().string());
   if (!fails_to_compile(bug.failure.outcome.verdict)) return command;
-  return fmt::format("{} --compile-only --arch sm_{}", command, bug.setting.arch);
+  return fmt::format("{} --compile-only --arch {}", command, bug.setting.arch.name());
 }
 
 void add_details(json& record, const BugSummary& bug, size_t room, const Warn& warn) {

@@ -6,6 +6,7 @@
 
 #include "generator/emit/emit.h"
 #include "generator/emit/linkage.h"
+#include "generator/emit/ptx_in_source.h"
 #include "generator/ir/usage.h"
 #include "generator/launch/contents.h"
 #include "generator/launch/elements.h"
@@ -14,8 +15,8 @@ namespace warpdiff {
 namespace {
 
 constexpr std::string_view kCheckMacro = R"(#define CHECK(call) \
-  if (int code = (call)) { \
-    printf("%s failed with error %d\n", #call, code); \
+  if (int status = (call)) { \
+    printf("%s failed with error %d\n", #call, status); \
     exit(2); \
   }
 )";
@@ -44,39 +45,60 @@ int count_wrong(const char* name, const T* on_gpu, const T (&expected)[N]) {{
 }}
 )";
 
-constexpr std::string_view kCompileWithNvrtc = R"(  std::ifstream file("kernel.cu");
-  const std::string source((std::istreambuf_iterator<char>(file)), {{}});
-  const char* flags[] = {{"{}"}};
+constexpr std::string_view kStandardHeaders =
+    "\n#include <cstdio>\n#include <cstdlib>\n#include <fstream>\n#include <string>\n\n";
+
+constexpr std::string_view kReadCode = R"(
+int main() {{
+  std::ifstream file("{}");
+  std::string code((std::istreambuf_iterator<char>(file)), {{}});
+)";
+
+constexpr std::string_view kCompileWithNvrtc = R"(
+template <typename GetSize, typename GetCode>
+std::string compile(const std::string& source, std::initializer_list<const char*> flags, GetSize get_size,
+                    GetCode get_code) {
   nvrtcProgram program;
   CHECK(nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr));
-  const nvrtcResult compiled = nvrtcCompileProgram(program, {}, flags);
+  const nvrtcResult compiled = nvrtcCompileProgram(program, flags.size(), flags.begin());
   size_t size;
   CHECK(nvrtcGetProgramLogSize(program, &size));
-  std::string log(size, 0);
-  CHECK(nvrtcGetProgramLog(program, &log[0]));
-  fputs(log.c_str(), stdout);
+  std::string text(size, 0);
+  CHECK(nvrtcGetProgramLog(program, &text[0]));
+  fputs(text.c_str(), stdout);
   CHECK(compiled);
+  CHECK(get_size(program, &size));
+  text.resize(size);
+  CHECK(get_code(program, &text[0]));
+  return text;
+}
 )";
 
-constexpr std::string_view kGetCubin = R"(  CHECK(nvrtcGetCUBINSize(program, &size));
-  std::string cubin(size, 0);
-  CHECK(nvrtcGetCUBIN(program, &cubin[0]));
+constexpr std::string_view kCompileCode = R"(  code = compile(code, {{"{0}"}},
+                 nvrtcGet{1}Size, nvrtcGet{1});
 )";
 
-// The first flag is the architecture.
-constexpr std::string_view kLinkCubin = R"(
+constexpr std::string_view kHoldPtx = R"--(  // NVRTC takes no PTX, but hands a function's asm to its ptxas.
+  code = code.c_str() + code.find("{0}") + {1};
+  code = R"held({2})held" + code +
+         R"held({3})held";
+)--";
+
+constexpr std::string_view kLinkCode = R"(
+  const char* options[] = {{"{}"}};
   nvJitLinkHandle link;
-  CHECK(nvJitLinkCreate(&link, 1, flags));
-  CHECK(nvJitLinkAddData(link, NVJITLINK_INPUT_CUBIN, cubin.data(), cubin.size(), "kernel"));
+  CHECK(nvJitLinkCreate(&link, sizeof options / sizeof *options, options));
+  CHECK(nvJitLinkAddData(link, NVJITLINK_INPUT_{}, code.data(), code.size(), "kernel"));
 {}  const nvJitLinkResult linked = nvJitLinkComplete(link);
+  size_t size;
   CHECK(nvJitLinkGetErrorLogSize(link, &size));
-  log.assign(size + 1, 0);
+  std::string log(size + 1, 0);
   CHECK(nvJitLinkGetErrorLog(link, &log[0]));
   fputs(log.c_str(), stdout);
   CHECK(linked);
   CHECK(nvJitLinkGetLinkedCubinSize(link, &size));
-  cubin.resize(size);
-  CHECK(nvJitLinkGetLinkedCubin(link, &cubin[0]));
+  code.resize(size);
+  CHECK(nvJitLinkGetLinkedCubin(link, &code[0]));
 )";
 
 constexpr std::string_view kAddDeviceRuntime = R"(  Dl_info nvrtc;  // The device runtime lies beside it.
@@ -93,7 +115,7 @@ constexpr std::string_view kLoadCubin = R"(
   CHECK(cuInit(0));
   CHECK(cuDevicePrimaryCtxRetain(&context, 0));
   CHECK(cuCtxSetCurrent(context));
-  CHECK(cuModuleLoadData(&module, cubin.data()));
+  CHECK(cuModuleLoadData(&module, code.data()));
   CHECK(cuModuleGetFunction(&kernel, module, "{}"));
 )";
 
@@ -111,7 +133,7 @@ std::string array_definition(const std::string& name, const Type& of, size_t byt
   return fmt::format("  static {} {}[{}] = {{{}}};\n", info(type).cuda, name, count, values);
 }
 
-// The parts of main that both reproducers share.
+// The parts of main that all reproducers share.
 struct HostCode {
   Launch launch;
   std::string data;    // Arrays, and their copies on the GPU.
@@ -156,6 +178,53 @@ HostCode host_code(const Dossier& finding, const Outputs& expected) {
 // A title may quote a compiler's message. The full stop keeps a last backslash from continuing the comment.
 std::string title_comment(const Dossier& finding) { return fmt::format("// {}.\n", finding.title); }
 
+std::string driver_copies() {
+  return fmt::format(kToGpu, "cuMemAlloc((CUdeviceptr*)&copy, sizeof values)",
+                     "cuMemcpyHtoD((CUdeviceptr)copy, values, sizeof values)",
+                     "cuMemcpyDtoH(actual, (CUdeviceptr)on_gpu, sizeof actual)");
+}
+
+// They leave a cubin in `code`.
+std::string build_steps(const Dossier& finding, const NvrtcRecipe& recipe) {
+  constexpr std::string_view kBetweenFlags = R"(", ")";
+  const auto& [compiler, assembler, linker] = recipe;
+  const char* binary = std::ranges::count(linker, "-lto") > 0 ? "LTOIR" : "CUBIN";
+  std::string text;
+  if (!compiler.empty()) {
+    text += fmt::format(kCompileCode, fmt::join(compiler, kBetweenFlags), assembler.empty() ? binary : "PTX");
+  }
+  if (!assembler.empty()) {
+    text += fmt::format(kHoldPtx, kPtxHeadEnd, kPtxHeadEnd.size(), kBeforeHeldPtx, kAfterHeldPtx);
+    text += fmt::format(kCompileCode, fmt::join(assembler, kBetweenFlags), binary);
+  }
+  if (linker.empty()) return text;
+  const bool needs_runtime = linkage_of(finding.neighbours.around(finding.reduced)).has_children;
+  return text +
+         fmt::format(kLinkCode, fmt::join(linker, kBetweenFlags), binary, needs_runtime ? kAddDeviceRuntime : "");
+}
+
+// The rest of main, through the driver.
+std::string load_and_check(const Dossier& finding, const Outputs& expected) {
+  const HostCode code = host_code(finding, expected);
+  const Launch& launch = code.launch;
+  std::string text = fmt::format(kLoadCubin, launch.kernel) + "\n" + code.data;
+  if (code.needs_stack) text += fmt::format("  CHECK(cuCtxSetLimit(CU_LIMIT_STACK_SIZE, {}));\n", kStackBytes);
+  if (!launch.symbols.empty()) text += "  CUdeviceptr table;\n";
+  for (const SymbolContents& table : launch.symbols) {
+    text += fmt::format("  CHECK(cuModuleGetGlobal(&table, nullptr, module, \"{0}\"));\n", table.symbol);
+    text += fmt::format("  CHECK(cuMemcpyHtoD(table, {0}_values, sizeof {0}_values));\n", table.symbol);
+  }
+  text += fmt::format("  CHECK(cuLaunchKernel(kernel, {}, {}, {}, nullptr, arguments, nullptr));\n",
+                      fmt::join(launch.grid, ", "), fmt::join(launch.block, ", "), launch.dynamic_shared_bytes);
+  text += "  CHECK(cuCtxSynchronize());\n";
+  if (has_children(finding.reduced)) {
+    text += fmt::format("  CUdeviceptr error;\n  CHECK(cuModuleGetGlobal(&error, nullptr, module, \"{}\"));\n",
+                        kLaunchErrorSymbol);
+    text += "  int child_error;\n  CHECK(cuMemcpyDtoH(&child_error, error, 4));\n  CHECK(child_error);\n";
+  }
+  return text + code.checks;
+}
+
 }  // namespace
 
 bool needs_stack(const Program& program) {
@@ -188,42 +257,19 @@ std::string nvcc_reproducer(const Dossier& finding, const Outputs& expected) {
   return text + code.checks;
 }
 
-std::string nvrtc_reproducer(const Dossier& finding, const Outputs& expected, const std::vector<std::string>& flags) {
-  const bool runs = !fails_to_compile(finding.failure.outcome.verdict);
-  std::string text = title_comment(finding) + (runs ? "#include <cuda.h>\n" : "");
-  const bool links = std::ranges::count(flags, kRelocatableFlag) > 0;
-  if (links) text += "#include <dlfcn.h>\n#include <nvJitLink.h>\n";
-  text += "#include <nvrtc.h>\n\n#include <cstdio>\n#include <cstdlib>\n#include <fstream>\n#include <string>\n\n";
-  text += kCheckMacro;
-  if (runs) {
-    text += fmt::format(kToGpu, "cuMemAlloc((CUdeviceptr*)&copy, sizeof values)",
-                        "cuMemcpyHtoD((CUdeviceptr)copy, values, sizeof values)",
-                        "cuMemcpyDtoH(actual, (CUdeviceptr)on_gpu, sizeof actual)");
-  }
-  text += "\nint main() {\n" + fmt::format(kCompileWithNvrtc, fmt::join(flags, "\", \""), flags.size());
-  if (runs || links) text += kGetCubin;
-  const bool needs_runtime = linkage_of(finding.neighbours.around(finding.reduced)).has_children;
-  if (links) text += fmt::format(kLinkCubin, needs_runtime ? kAddDeviceRuntime : "");
-  if (!runs) return text + "  puts(\"compiled\");\n}\n";
+std::string cubin_reproducer(const Dossier& finding, const Outputs& expected) {
+  return fmt::format("{}#include <cuda.h>\n{}{}{}{}{}", title_comment(finding), kStandardHeaders, kCheckMacro,
+                     driver_copies(), fmt::format(kReadCode, "kernel.cubin"), load_and_check(finding, expected));
+}
 
-  const HostCode code = host_code(finding, expected);
-  const Launch& launch = code.launch;
-  text += fmt::format(kLoadCubin, launch.kernel) + "\n" + code.data;
-  if (code.needs_stack) text += fmt::format("  CHECK(cuCtxSetLimit(CU_LIMIT_STACK_SIZE, {}));\n", kStackBytes);
-  if (!launch.symbols.empty()) text += "  CUdeviceptr table;\n";
-  for (const SymbolContents& table : launch.symbols) {
-    text += fmt::format("  CHECK(cuModuleGetGlobal(&table, nullptr, module, \"{0}\"));\n", table.symbol);
-    text += fmt::format("  CHECK(cuMemcpyHtoD(table, {0}_values, sizeof {0}_values));\n", table.symbol);
-  }
-  text += fmt::format("  CHECK(cuLaunchKernel(kernel, {}, {}, {}, nullptr, arguments, nullptr));\n",
-                      fmt::join(launch.grid, ", "), fmt::join(launch.block, ", "), launch.dynamic_shared_bytes);
-  text += "  CHECK(cuCtxSynchronize());\n";
-  if (has_children(finding.reduced)) {
-    text += fmt::format("  CUdeviceptr error;\n  CHECK(cuModuleGetGlobal(&error, nullptr, module, \"{}\"));\n",
-                        kLaunchErrorSymbol);
-    text += "  int child_error;\n  CHECK(cuMemcpyDtoH(&child_error, error, 4));\n  CHECK(child_error);\n";
-  }
-  return text + code.checks;
+std::string nvrtc_reproducer(const Dossier& finding, const Outputs& expected, const NvrtcRecipe& recipe) {
+  const bool runs = finding.failure.needs_running();
+  std::string text = title_comment(finding) + (runs ? "#include <cuda.h>\n" : "");
+  if (!recipe.linker.empty()) text += "#include <dlfcn.h>\n#include <nvJitLink.h>\n";
+  text += fmt::format("#include <nvrtc.h>\n{}{}{}{}", kStandardHeaders, kCheckMacro, kCompileWithNvrtc,
+                      runs ? driver_copies() : "");
+  text += fmt::format(kReadCode, recipe.compiler.empty() ? "kernel.ptx" : "kernel.cu") + build_steps(finding, recipe);
+  return text + (runs ? load_and_check(finding, expected) : "  puts(\"compiled\");\n}\n");
 }
 
 }  // namespace warpdiff

@@ -19,7 +19,17 @@ bool needs_stack(const Program& program);
 // The device code with a main that launches it and checks every output.
 std::string nvcc_reproducer(const Dossier& finding, const Outputs& expected);
 
-// A host program that gives kernel.cu to NVRTC with those flags and, unless compiling is what fails, does the same.
-std::string nvrtc_reproducer(const Dossier& finding, const Outputs& expected, const std::vector<std::string>& flags);
+// A host program that loads kernel.cubin, and does the same.
+std::string cubin_reproducer(const Dossier& finding, const Outputs& expected);
+
+// The flags for each step that is taken, in this order. Without the first, it starts from kernel.ptx.
+struct NvrtcRecipe {
+  std::vector<std::string> compiler = {};
+  std::vector<std::string> assembler = {};
+  std::vector<std::string> linker = {};
+};
+
+// A host program that builds kernel.cu with NVRTC and, unless compiling is what fails, does the same.
+std::string nvrtc_reproducer(const Dossier& finding, const Outputs& expected, const NvrtcRecipe& recipe);
 
 }  // namespace warpdiff

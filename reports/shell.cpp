@@ -15,4 +15,10 @@ std::string shell_word(std::string_view text) {
   return word + "'";
 }
 
+std::string on_one_line(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
+  return text;
+}
+
 }  // namespace warpdiff

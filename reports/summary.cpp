@@ -73,6 +73,10 @@ class Merger {
     summary_.sites = hosts_of(std::move(runs_));
     std::vector<Bug> bugs = bugs_in(ledger_);
     std::erase_if(bugs, std::not_fn(&Bug::is_announced));
+    for (const Bug& bug : bugs) {
+      if (!bug.is_for_filing()) summary_.not_for_filing.push_back(summary_of(bug));
+    }
+    std::erase_if(bugs, std::not_fn(&Bug::is_for_filing));
     const std::vector<std::vector<size_t>> related = possibly_related(bugs);
     for (Bug& bug : bugs) summary_.findings.push_back(summary_of(std::move(bug)));
     for (size_t index = 0; index < related.size(); ++index) {
@@ -90,7 +94,7 @@ class Merger {
     for (const Announcement& finding : record.announcements()) {
       const auto& [folder, hits] = filings_.at(finding.folder);
       bug.hits += hits;
-      bug.folders.push_back(folder);
+      bug.folders.insert(&finding == &record.first() ? bug.folders.begin() : bug.folders.end(), folder);
       bug.first_seen_seconds = std::min(bug.first_seen_seconds, finding.first_seen_seconds);
       if (finding.id != bug.id && std::ranges::count(bug.aliases, finding.id) == 0) bug.aliases.push_back(finding.id);
     }

@@ -41,7 +41,8 @@ struct HostSummary {
 struct Summary {
   std::vector<std::filesystem::path> campaigns;  // Absolute.
   Tally tally;
-  std::vector<BugSummary> findings;  // In the order found.
+  std::vector<BugSummary> findings;        // In the order found.
+  std::vector<BugSummary> not_for_filing;  // See Explanation.
   std::vector<HostSummary> sites;
   size_t pending_hits = 0;
   size_t corpus = 0;  // Programs.

@@ -1,5 +1,7 @@
 #include "reports/summary_json.h"
 
+#include <algorithm>
+
 #include "corpus/store/record_json.h"
 
 namespace warpdiff {
@@ -20,6 +22,17 @@ json strategies_of(const Tally& tally) {
                         {"split", count_of(tally.split, name)}};
   }
   return strategies;
+}
+
+json hunts_of(const Tally& tally) {
+  json hunts = json::object();
+  for (const auto& [name, programs] : tally.hunt_programs) {
+    hunts[name] = {{"programs", programs},
+                   {"core_seconds", static_cast<double>(count_of(tally.hunt_milliseconds, name)) / 1000},
+                   {"bugs", count_of(tally.hunt_bugs, name)},
+                   {"split", count_of(tally.hunt_split, name)}};
+  }
+  return hunts;
 }
 
 json core_seconds_of(const Tally& tally) {
@@ -67,6 +80,12 @@ json bug_record(const BugSummary& bug, bool is_merged) {
   record["id"] = bug.id;
   record["title"] = bug.title;
   record["stage"] = bug.explanation.stage;
+  record["in_plain_cuda"] =
+      std::ranges::any_of(bug.explanation.builds,
+                          [&](const BuildVerdict& one) {
+                            return is_plain_build(one.build) && one.verdict == bug.failure.outcome.verdict;
+                          }) ||
+      is_plain_build(bug.failure.build);
   record["hits"] = bug.hits;
   record["first_seen_seconds"] = bug.first_seen_seconds;
   record["shown_by"] = bug.shown_by;
@@ -112,12 +131,16 @@ json summary_record(const Summary& summary) {
                  {"core_seconds", core_seconds_of(tally)},
                  {"health", tally.health},
                  {"strategies", strategies_of(tally)},
+                 {"builds", hunts_of(tally)},
                  {"features", features_of(summary)},
                  {"sites", json::array()},
-                 {"findings", json::array()}};
+                 {"findings", json::array()},
+                 {"not_for_filing", json::array()}};
   for (const HostSummary& site : summary.sites) record["sites"].push_back(site_record(site));
   for (const BugSummary& bug : summary.findings)
     record["findings"].push_back(bug_record(bug, summary.campaigns.size() > 1));
+  for (const BugSummary& bug : summary.not_for_filing)
+    record["not_for_filing"].push_back(bug_record(bug, summary.campaigns.size() > 1));
   return record;
 }
 

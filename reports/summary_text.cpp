@@ -2,17 +2,11 @@
 
 #include <algorithm>
 
+#include "reports/shell.h"
 #include "reports/summary.h"
 
 namespace warpdiff {
 namespace {
-
-// A compiler's words must neither end the row nor drive the terminal.
-std::string on_one_line(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
-  return text;
-}
 
 std::string work_done(const Summary& summary) {
   const Tally& tally = summary.tally;
@@ -48,6 +42,24 @@ std::string strategies_table(const Tally& tally) {
   return text;
 }
 
+std::string hunts_table(const Tally& tally) {
+  if (tally.hunt_programs.size() < 2) return "";
+  constexpr std::string_view kRow = "{:<9} {:>10} {:>9} {:>6} {:>13}\n";
+  std::string text = "\n" + fmt::format(kRow, "BUILD", "PROGRAMS", "CORE-S", "SPLIT", "BUGS");
+  for (const auto& [name, programs] : tally.hunt_programs) {
+    text += fmt::format(kRow, name, programs, count_of(tally.hunt_milliseconds, name) / 1000,
+                        figure(tally.hunt_split, name, "%"), count_of(tally.hunt_bugs, name));
+  }
+  return text;
+}
+
+std::string not_for_filing(const Summary& summary) {
+  std::string text = summary.not_for_filing.empty() ? "" : "\nAvoided, but not for filing:\n";
+  for (const BugSummary& bug : summary.not_for_filing)
+    text += on_one_line(fmt::format("{:<25} {}", bug.id, bug.title)) + "\n";
+  return text;
+}
+
 std::string sites_text(const std::vector<HostSummary>& sites) {
   std::string text = sites.empty() ? "" : "\n";
   for (const HostSummary& site : sites) {
@@ -69,6 +81,7 @@ std::string loose_ends(const Summary& summary) {
   const Tally& tally = summary.tally;
   uint64_t inherited = total(tally.hits_by_bug);
   for (const BugSummary& bug : summary.findings) inherited -= bug.hits;
+  for (const BugSummary& bug : summary.not_for_filing) inherited -= bug.hits;
   mention(count_of(tally.coverage, "all"), "Distinct compiler features");
   mention(summary.corpus, "Programs in the corpus");
   if (const uint64_t tried = count_of(tally.mutations, "tried"); tried > 0) {
@@ -120,8 +133,8 @@ std::string findings_table(const Summary& summary) {
 }  // namespace
 
 std::string summary_text(const Summary& summary) {
-  return work_done(summary) + strategies_table(summary.tally) + loose_ends(summary) + sites_text(summary.sites) +
-         findings_table(summary);
+  return work_done(summary) + strategies_table(summary.tally) + hunts_table(summary.tally) + loose_ends(summary) +
+         sites_text(summary.sites) + not_for_filing(summary) + findings_table(summary);
 }
 
 std::string features_text(const Summary& summary) {

@@ -57,8 +57,8 @@ fs::path general_list(const std::string& toolkit) {
   return list;
 }
 
-fs::path list_for_arch(const std::string& toolkit, int arch) {
-  return general_list(toolkit).replace_filename(fmt::format("{}-sm_{}.txt", toolkit, arch));
+fs::path list_for_arch(const std::string& toolkit, Arch arch) {
+  return general_list(toolkit).replace_filename(fmt::format("{}-{}.txt", toolkit, arch.name()));
 }
 
 }  // namespace
@@ -78,13 +78,13 @@ SuiteFolder SuiteFolder::open(const fs::path& root) {
   }
   SuiteFolder suite(root, 0);
   read_record(root / kRecordFile, [&](const nlohmann::json& record) {
-    record.at("arch").get_to(suite.arch_);
+    suite.arch_ = arch_in(record);
     record.at("tests").get_to(suite.mined_);
   });
   return suite;
 }
 
-SuiteFolder SuiteFolder::open_or_plan(const fs::path& root, int arch) {
+SuiteFolder SuiteFolder::open_or_plan(const fs::path& root, Arch arch) {
   return !fs::exists(root) || fs::is_empty(root) ? SuiteFolder(root, arch) : open(root);
 }
 
@@ -113,22 +113,24 @@ void SuiteFolder::add_case(MinedTest& test, const std::string& id, const std::st
   test.cases.insert(id);
 }
 
-void SuiteFolder::expect_failure(MinedTest& test, const std::string& toolkit, int arch) const {
+void SuiteFolder::expect_failure(MinedTest& test, const std::string& toolkit, Arch arch) const {
   if (!fs::exists(file_of(test.name))) return;
   const fs::path list = own_list(toolkit, arch);
   if (test.lists.insert(list.filename()).second) change_list(list, {test.name}, {});
 }
 
 void SuiteFolder::save() const {
-  write_file(root_ / kRecordFile, stored_text({{"warpdiff", "suite"}, {"arch", arch_}, {"tests", mined_}}));
+  nlohmann::json record = {{"warpdiff", "suite"}, {"tests", mined_}};
+  record.update(arch_keys(arch_));
+  write_file(root_ / kRecordFile, stored_text(record));
 }
 
-fs::path SuiteFolder::own_list(const std::string& toolkit, int arch) const {
+fs::path SuiteFolder::own_list(const std::string& toolkit, Arch arch) const {
   const fs::path special = list_for_arch(toolkit, arch);
   return arch != arch_ || fs::exists(root_ / special) ? special : general_list(toolkit);
 }
 
-fs::path SuiteFolder::nearest_list(const std::string& toolkit, int arch) const {
+fs::path SuiteFolder::nearest_list(const std::string& toolkit, Arch arch) const {
   if (fs::path special = list_for_arch(toolkit, arch); fs::exists(root_ / special)) return special;
   std::map<Version, fs::path> lists;
   for (const fs::path& file : entries_of(root_ / kListsFolder)) {

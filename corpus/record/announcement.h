@@ -30,6 +30,7 @@ struct Announcement {
   // These are not stored.
   std::filesystem::path folder = {};  // Where it was read.
   bool is_foreign = false;            // It is another campaign's.
+  std::string hunted_in = {};         // The build of the hit that led to it.
 };
 
 // An announcement with the programs that its folder is written from.

@@ -10,7 +10,7 @@ namespace warpdiff {
 namespace {
 
 // By toolkit and architecture: whether any of some cases fails there. Nothing where none could be tried.
-using Presence = std::map<std::pair<std::string, int>, bool>;
+using Presence = std::map<std::pair<std::string, Arch>, bool>;
 
 void add_presence(const Case& which, const Ledger& ledger, Presence& presence) {
   for (const Sighting& sighting : ledger.sightings_of(which.id)) {
@@ -89,6 +89,11 @@ std::vector<Link> links_by_precedence(const Ledger& ledger) {
 }
 
 }  // namespace
+
+const Announcement& Bug::first() const {
+  const auto first = std::ranges::find_if(announcements(), &Explanation::is_for_filing, &Announcement::explanation);
+  return first == announcements().end() ? announcements().front() : *first;
+}
 
 bool Bug::has_id(const std::string& id) const { return std::ranges::count(announcements(), id, &Announcement::id) > 0; }
 

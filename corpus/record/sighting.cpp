@@ -8,7 +8,7 @@
 namespace warpdiff {
 
 std::string describe(const Setting& setting) {
-  return fmt::format("NVRTC {} for sm_{} on {}", setting.toolkit, setting.arch,
+  return fmt::format("NVRTC {} for {} on {}", setting.toolkit, setting.arch.name(),
                      setting.gpu.empty() ? "no GPU" : setting.gpu);
 }
 

@@ -6,13 +6,14 @@
 
 #include "corpus/failure.h"
 #include "corpus/record/dedup_evidence.h"
+#include "generator/ir/target.h"
 
 namespace warpdiff {
 
 // Where something was built and run.
 struct Setting {
   std::string toolkit;
-  int arch = 0;
+  Arch arch;
   std::string gpu;  // Empty, like the driver, if nothing was executed.
   std::string driver;
 

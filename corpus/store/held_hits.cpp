@@ -21,7 +21,8 @@ HeldHits::HeldHits(const CampaignFolder& folder, const RunRecord& run)
 
 void HeldHits::hold(const Hit& hit) const {
   json record = hit;
-  record.update({{"toolkit", setting_.toolkit}, {"arch", setting_.arch}});
+  record.update(arch_keys(setting_.arch));
+  record["toolkit"] = setting_.toolkit;
   write_file(held_ / file_name_of(hit), stored_text(record));
 }
 
@@ -54,7 +55,7 @@ std::vector<Hit> HeldHits::adopt(size_t most, const std::function<bool(const Fai
     if (was_passed_over) continue;
     folder_.read_unless_damaged(file, [&](const json& record) {
       const bool is_alike = record.value("toolkit", setting_.toolkit) == setting_.toolkit &&
-                            record.value("arch", setting_.arch) == setting_.arch;
+                            (!record.contains("arch") || arch_in(record) == setting_.arch);
       if (!is_alike || !can_show(record.get<Failure>())) return;
       Hit hit = record.get<Hit>();
       passed_over.erase(file);

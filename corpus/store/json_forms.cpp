@@ -10,7 +10,7 @@ namespace warpdiff {
 using nlohmann::json;
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Moment, seconds, programs, hits, bugs, coverage)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Positions, seed, pair_kernel, chain_kernel, mutant)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Positions, seed, pair_kernel, chain_kernel, mutant, context_kernel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, first, count)
 
 namespace {
@@ -45,6 +45,10 @@ void for_each_later_member(T& tally, Visit visit) {
   visit("bugs", tally.bugs);
   visit("mutations", tally.mutations);
   visit("split", tally.split);
+  visit("hunt_programs", tally.hunt_programs);
+  visit("hunt_milliseconds", tally.hunt_milliseconds);
+  visit("hunt_bugs", tally.hunt_bugs);
+  visit("hunt_split", tally.hunt_split);
   visit("health", tally.health);
   visit("phase_microseconds", tally.phase_microseconds);
 }
@@ -69,6 +73,23 @@ void for_each_run_member(T& run, Visit visit) {
 
 void to_json(json& json, const Verdict& verdict) { json = name_of(verdict); }
 void from_json(const json& json, Verdict& verdict) { verdict = enum_named<Verdict>(json, kVerdictNames); }
+
+json arch_keys(Arch arch) {
+  json keys = {{"arch", arch.number}};
+  if (arch.suffix != 0) keys["arch_suffix"] = arch.suffix_text();
+  return keys;
+}
+
+Arch arch_in(const json& record) { return {record.at("arch"), record.value("arch_suffix", "")[0]}; }
+
+void to_json(json& json, const Setting& setting) {
+  json = arch_keys(setting.arch);
+  json.update({{"toolkit", setting.toolkit}, {"gpu", setting.gpu}, {"driver", setting.driver}});
+}
+
+void from_json(const json& json, Setting& setting) {
+  setting = {json.at("toolkit"), arch_in(json), json.at("gpu"), json.at("driver")};
+}
 
 void to_json(json& json, const Failure& failure) {
   json = {{"verdict", failure.outcome.verdict}, {"signature", failure.outcome.signature}, {"build", failure.build}};

@@ -22,6 +22,8 @@ using Warn = std::function<void(const std::string&)>;
 
 void to_json(nlohmann::json& json, const Verdict& verdict);
 void from_json(const nlohmann::json& json, Verdict& verdict);
+void to_json(nlohmann::json& json, const Setting& setting);
+void from_json(const nlohmann::json& json, Setting& setting);
 void to_json(nlohmann::json& json, const Failure& failure);
 void from_json(const nlohmann::json& json, Failure& failure);
 void to_json(nlohmann::json& json, const Neighbours& neighbours);
@@ -34,7 +36,10 @@ void to_json(nlohmann::json& json, const RunRecord& run);
 void from_json(const nlohmann::json& json, RunRecord& run);
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildVerdict, build, flags, verdict)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Setting, toolkit, arch, gpu, driver)
+
+// As two keys of a record, so that "arch" stays a number.
+nlohmann::json arch_keys(Arch arch);
+Arch arch_in(const nlohmann::json& record);
 
 template <typename Enum, size_t kCount>
 Enum enum_named(const nlohmann::json& name, const std::array<std::string_view, kCount>& names) {

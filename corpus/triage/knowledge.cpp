@@ -7,19 +7,23 @@
 namespace warpdiff {
 namespace {
 
-Knowledge::Entry entry_for(const Bug& bug, const Setting& setting) {
+Knowledge::Entry entry_for(const Bug& bug, const Setting& setting, const CaseFilter& applies) {
   Knowledge::Entry entry = {bug.first().id};
   std::vector<Pattern> patterns;
   for (const auto& [id, one] : bug.cases()) {
     const bool can_show = !setting.gpu.empty() || !one->failure.needs_running();
     if (!can_show || standing_in(setting, *one, bug) == Standing::kFixed) continue;
-    entry.cases.push_back(one);
-    const std::optional<Pattern>& pattern = one->cause.pattern;
-    if (pattern && std::ranges::count(patterns, *pattern) == 0) patterns.push_back(*pattern);
+    const bool does_apply = applies(*one, bug);
+    // One that is not for filing must not explain another build's crash.
+    if (!does_apply && !bug.is_for_filing()) continue;
     for (const Sighting& sighting : bug.sightings_of(id)) {
       const bool is_here = sighting.setting.builds_like(setting) && !one->failure.needs_running();
       if (is_here && sighting.outcome.names_its_bug()) entry.signatures.insert(sighting.outcome);
     }
+    if (!does_apply) continue;
+    entry.cases.push_back(one);
+    const std::optional<Pattern>& pattern = one->cause.pattern;
+    if (pattern && std::ranges::count(patterns, *pattern) == 0) patterns.push_back(*pattern);
   }
   entry.patterns = PatternSet(std::move(patterns));
   return entry;
@@ -59,7 +63,8 @@ const Knowledge::Entry* Knowledge::worth_another_look(const Program& program, co
 }
 
 size_t Knowledge::count_own_bugs() const {
-  return std::ranges::count_if(bugs, [](const Bug& bug) { return bug.is_announced() && !bug.first().is_foreign; });
+  return std::ranges::count_if(
+      bugs, [](const Bug& bug) { return bug.is_announced() && !bug.first().is_foreign && bug.is_for_filing(); });
 }
 
 const Bug* Knowledge::bug_with_case(const std::string& case_id) const {
@@ -67,14 +72,15 @@ const Bug* Knowledge::bug_with_case(const std::string& case_id) const {
   return bug == bugs.end() ? nullptr : &*bug;
 }
 
-Knowledge knowledge_in(const Setting& setting, std::vector<Bug> bugs, const Labels& not_avoided) {
+Knowledge knowledge_in(const Setting& setting, std::vector<Bug> bugs, const Labels& not_avoided,
+                       const CaseFilter& applies) {
   Knowledge knowledge = {std::move(bugs)};
   std::vector<Pattern> to_avoid;
   std::vector<Pattern> by_cure;
   for (const Bug& bug : knowledge.bugs) {
     if (!bug.is_announced()) continue;
-    Knowledge::Entry entry = entry_for(bug, setting);
-    if (entry.cases.empty()) continue;
+    Knowledge::Entry entry = entry_for(bug, setting, applies);
+    if (entry.cases.empty() && entry.signatures.empty()) continue;
     if (!bug.first().failure.outcome.names_its_bug()) {
       std::ranges::copy(entry.patterns.patterns(), std::back_inserter(by_cure));
     }
@@ -91,6 +97,14 @@ Knowledge knowledge_in(const Setting& setting, std::vector<Bug> bugs, const Labe
   std::erase_if(to_avoid, is_for_whole_construct);
   knowledge.to_avoid_lightly = PatternSet(std::move(to_avoid));
   return knowledge;
+}
+
+Labels operations_to_leave_out(const Knowledge& knowledge, std::string_view build) {
+  Labels families;
+  for (const Exclusion& exclusion : knowledge.not_to_generate) {
+    if (exclusion.build == build && exclusion.labels.size() == 1) families.insert(*exclusion.labels.begin());
+  }
+  return families;
 }
 
 bool is_excluded(const Program& program, const std::vector<Exclusion>& exclusions, std::string_view build) {

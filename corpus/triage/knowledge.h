@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <set>
 #include <string>
@@ -16,11 +17,20 @@ struct Exclusion {
   std::string build;
 };
 
+// A build that takes another path through the compiler than O3's. Its cases say nothing of what other builds get wrong.
+struct HuntedBuild {
+  std::string name;
+  bool shares_optimiser;  // With O3. If not, only O3's bugs in ptxas can be in it too.
+};
+
+// Whether a case's pattern and exclusion apply.
+using CaseFilter = std::function<bool(const Case&, const Bug&)>;
+
 // What is known at one moment, arranged for one setting. A case counts as present there until it is seen to be fixed.
 struct Knowledge {
   struct Entry {
     std::string id;
-    std::vector<CaseRef> cases;  // Those that are present, as are the rest.
+    std::vector<CaseRef> cases;  // Those that are present and apply, as do the patterns.
     PatternSet patterns;
     std::set<Outcome> signatures;
   };
@@ -45,12 +55,17 @@ struct Knowledge {
   // has a remedy for a whole construct, which cures other bugs in that construct too.
   [[nodiscard]] const Entry* worth_another_look(const Program& program, const Failure& failure) const;
   [[nodiscard]] const Bug* bug_with_case(const std::string& case_id) const;
-  // Those that the campaign has announced itself.
+  // Those that the campaign has announced itself, for filing.
   [[nodiscard]] size_t count_own_bugs() const;
 };
 
 // The bugs with an id in `not_avoided` are still recognised, but generation does not steer round them.
-Knowledge knowledge_in(const Setting& setting, std::vector<Bug> bugs, const Labels& not_avoided = {});
+Knowledge knowledge_in(
+    const Setting& setting, std::vector<Bug> bugs, const Labels& not_avoided = {},
+    const CaseFilter& applies = [](const Case&, const Bug&) { return true; });
+
+// The families that exclude a program all by themselves.
+Labels operations_to_leave_out(const Knowledge& knowledge, std::string_view build);
 
 bool is_excluded(const Program& program, const std::vector<Exclusion>& exclusions, std::string_view build);
 

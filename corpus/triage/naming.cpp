@@ -52,8 +52,9 @@ std::string headline(const std::string& stage, const Outcome& outcome) {
 }
 
 std::string title_of(const Case& shown, const std::string& stage, const Outcome& outcome, const Rate& rate) {
-  return fmt::format("{}{}{}{}{}{}", shown.program.returns_before_barriers ? "[ambiguous] " : "",
+  return fmt::format("{}{}{}{}{}{}{}", shown.program.returns_before_barriers ? "[ambiguous] " : "",
                      headline(stage, outcome), circumstances(shown),
+                     is_plain_build(shown.failure.build) ? "" : ", in build " + shown.failure.build,
                      shown.neighbours.programs.empty() ? "" : ", only beside other kernels",
                      rate.is_steady() ? "" : ", ", describe(rate, shown.failure));
 }

@@ -54,12 +54,13 @@ class Student {
   }
 
   [[nodiscard]] Study conclude(const Experimented& seen, const Specimen& core) const {
-    const auto [stage, builds] =
+    const Explanation explanation =
         backend_.explain(core, failure_, tries_for(recurrence_.rate, failure_), Builds::kForStage);
-    Study study = {
-        .core = seen.which,
-        .is_ever_right = seen.which->cause.pattern || std::ranges::any_of(builds, is_pass, &BuildVerdict::verdict)};
-    record(seen.which, study.news, std::make_shared<DedupEvidence>(evidence_of(seen, stage)));
+    Study study = {.core = seen.which,
+                   .is_ever_right = seen.which->cause.pattern ||
+                                    std::ranges::any_of(explanation.builds, is_pass, &BuildVerdict::verdict),
+                   .is_for_filing = explanation.is_for_filing()};
+    record(seen.which, study.news, std::make_shared<DedupEvidence>(evidence_of(seen, explanation.stage)));
     return study;
   }
 
@@ -112,7 +113,10 @@ std::optional<Study> earlier_study(const std::string& kernel, const Knowledge& k
     for (const auto& [id, known] : bug.cases()) {
       if (known->kernel != kernel) continue;
       for (const Sighting& sighting : bug.sightings_of(id)) {
-        if (sighting.evidence) return Study{.core = known, .is_ever_right = true};
+        if (sighting.evidence)
+          return Study{.core = known,
+                       .is_ever_right = true,
+                       .is_for_filing = Explanation{sighting.evidence->stage}.is_for_filing()};
       }
     }
   }

@@ -47,11 +47,16 @@ Ledger only_news(const Ledger& seen, const Ledger& known) {
 
 }  // namespace
 
-Tracker::Tracker(Setting setting) : setting_(std::move(setting)) { publish({}); }
+Tracker::Tracker(Setting setting, std::vector<HuntedBuild> hunted)
+    : setting_(std::move(setting)), hunted_(std::move(hunted)) {
+  publish({});
+}
 
-Tracker::Tracker(const CampaignFolder& campaign, const RunRecord& run, const Ledger& known, Labels not_avoided)
+Tracker::Tracker(const CampaignFolder& campaign, const RunRecord& run, const Ledger& known, Labels not_avoided,
+                 std::vector<HuntedBuild> hunted)
     : setting_(run.setting),
       not_avoided_(std::move(not_avoided)),
+      hunted_(std::move(hunted)),
       run_(run.name),
       campaign_(&campaign),
       journal_(campaign) {
@@ -69,9 +74,21 @@ Tracker::Tracker(const CampaignFolder& campaign, const RunRecord& run, const Led
   publish(bugs_in(ledger_));
 }
 
-std::shared_ptr<const Knowledge> Tracker::knowledge() const {
+std::shared_ptr<const Knowledge> Tracker::knowledge(const std::string& build) const {
   const std::scoped_lock lock(mutex_);
-  return knowledge_;
+  const auto hunted = std::ranges::find(hunted_, build, &HuntedBuild::name);
+  if (hunted == hunted_.end()) return knowledge_;
+  const auto applies = [&](const Case& one, const Bug& bug) {
+    if (is_hunted(one.failure.build)) return one.failure.build == build;
+    return hunted->shares_optimiser || bug.first().explanation.stage == "ptxas";
+  };
+  std::shared_ptr<const Knowledge>& own = knowledge_by_hunted_build_[build];
+  if (!own) own = std::make_shared<const Knowledge>(knowledge_in(setting_, knowledge_->bugs, not_avoided_, applies));
+  return own;
+}
+
+bool Tracker::is_hunted(const std::string& build) const {
+  return std::ranges::count(hunted_, build, &HuntedBuild::name) > 0;
 }
 
 bool Tracker::has_tried(const std::string& case_id) const {
@@ -90,9 +107,11 @@ bool Tracker::is_own(const std::string& case_id) const {
 }
 
 void Tracker::publish(std::vector<Bug> bugs) {
-  auto knowledge = std::make_shared<const Knowledge>(knowledge_in(setting_, std::move(bugs), not_avoided_));
+  const auto applies = [this](const Case& one, const Bug&) { return !is_hunted(one.failure.build); };
+  auto knowledge = std::make_shared<const Knowledge>(knowledge_in(setting_, std::move(bugs), not_avoided_, applies));
   const std::scoped_lock lock(mutex_);
   knowledge_ = std::move(knowledge);
+  knowledge_by_hunted_build_.clear();
 }
 
 void Tracker::note_announced(JournalEntry entry) {
@@ -138,9 +157,9 @@ void Tracker::add(const Ledger& news) {
   if (has_changed || !added.is_empty()) publish(bugs_in(ledger_));
 }
 
-std::optional<Tracker::Admission> Tracker::admit(const Ledger& news, const std::string& case_id,
-                                                 const std::optional<Dossier>& dossier,
+std::optional<Tracker::Admission> Tracker::admit(const Study& studied, const std::optional<Dossier>& dossier,
                                                  const std::vector<std::string>& ids) {
+  const Ledger& news = studied.news;
   const std::scoped_lock lock(writing_);
   for (;;) {
     if (read_journal()) publish(bugs_in(ledger_));
@@ -148,9 +167,9 @@ std::optional<Tracker::Admission> Tracker::admit(const Ledger& news, const std::
     Ledger after = ledger_;
     after.add(added);
     std::vector<Bug> bugs = bugs_in(after);
-    Bug& bug = *std::ranges::find_if(bugs, [&](const Bug& one) { return one.cases().contains(case_id); });
+    Bug& bug = *std::ranges::find_if(bugs, [&](const Bug& one) { return one.cases().contains(studied.core->id); });
     Admission admission;
-    if (!bug.is_announced()) {
+    if (!bug.is_announced() || (studied.is_for_filing && !bug.is_for_filing())) {
       if (!dossier) return std::nullopt;
       admission.fresh = dossier;
       admission.fresh->id = *std::ranges::find_if(ids.begin(), ids.end() - 1,
@@ -180,7 +199,10 @@ void Tracker::keep_in_memory(const Ledger& news) {
 
 void Tracker::note_tried(const Ledger& news) {
   const std::scoped_lock lock(mutex_);
-  for (const auto& [case_id, sightings] : news.sightings()) tried_.insert(case_id);
+  const auto is_here = [this](const Sighting& sighting) { return sighting.setting.builds_like(setting_); };
+  for (const auto& [case_id, sightings] : news.sightings()) {
+    if (std::ranges::any_of(sightings, is_here)) tried_.insert(case_id);
+  }
 }
 
 std::vector<Tracker::Unfiled> Tracker::unfiled() {

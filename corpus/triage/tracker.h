@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "corpus/store/journal.h"
-#include "corpus/triage/knowledge.h"
+#include "corpus/triage/study.h"
 
 namespace warpdiff {
 
@@ -16,12 +16,15 @@ namespace warpdiff {
 class Tracker {
  public:
   // A record that lives only in memory.
-  explicit Tracker(Setting setting);
+  explicit Tracker(Setting setting, std::vector<HuntedBuild> hunted = {});
   // A campaign's, with the bugs of `known` beside it. Nothing about those is stored.
-  Tracker(const CampaignFolder& campaign, const RunRecord& run, const Ledger& known, Labels not_avoided);
+  Tracker(const CampaignFolder& campaign, const RunRecord& run, const Ledger& known, Labels not_avoided,
+          std::vector<HuntedBuild> hunted);
 
-  [[nodiscard]] std::shared_ptr<const Knowledge> knowledge() const;
-  // Whether this run has tried the case itself.
+  // With the patterns that apply to that build. All builds that are not hunted have the same.
+  [[nodiscard]] std::shared_ptr<const Knowledge> knowledge(const std::string& build = {}) const;
+  [[nodiscard]] bool is_hunted(const std::string& build) const;
+  // Whether this run has tried the case itself, in its own setting.
   [[nodiscard]] bool has_tried(const std::string& case_id) const;
 
   // Whether this run has announced the bug itself.
@@ -38,10 +41,10 @@ class Tracker {
     std::string id;                // The bug's.
     std::optional<Dossier> fresh;  // If it has just been announced.
   };
-  // Adds a study of that case, if it belongs to a bug that is announced. Otherwise it adds nothing and gives nothing,
-  // unless there is a dossier to announce the bug with. That gets the first of `ids` that is free.
-  std::optional<Admission> admit(const Ledger& news, const std::string& case_id,
-                                 const std::optional<Dossier>& dossier = {}, const std::vector<std::string>& ids = {});
+  // Adds a study, if it belongs to a bug that is announced, and for filing if the study is. Otherwise it adds nothing
+  // and gives nothing, unless there is a dossier to announce the bug with. That gets the first of `ids` that is free.
+  std::optional<Admission> admit(const Study& studied, const std::optional<Dossier>& dossier = {},
+                                 const std::vector<std::string>& ids = {});
 
   struct Unfiled {
     Dossier dossier;
@@ -64,6 +67,7 @@ class Tracker {
 
   const Setting setting_;
   const Labels not_avoided_;
+  const std::vector<HuntedBuild> hunted_;
   const std::string run_;
   const CampaignFolder* const campaign_ = nullptr;
 
@@ -74,6 +78,7 @@ class Tracker {
 
   mutable std::mutex mutex_;  // For these.
   std::shared_ptr<const Knowledge> knowledge_;
+  mutable std::map<std::string, std::shared_ptr<const Knowledge>> knowledge_by_hunted_build_;  // Made on first use.
   Labels announced_;
   Labels tried_;     // Ids of cases, as is the next.
   Labels unstored_;  // Changed only under both locks.

@@ -68,7 +68,7 @@ class Inquest {
   // Each round works round all that is known; what still fails is another bug.
   End isolate_each_bug() {
     for (int round = 0; round < kMostBugsInAHit; ++round) {
-      const auto knowledge = tracker_.knowledge();
+      const auto knowledge = tracker_.knowledge(hit_.failure.build);
       Specimen treated = hit_.specimen;
       Failure failure = hit_.failure;
       const PatternSet& known = *knowledge.*workarounds_;
@@ -84,7 +84,7 @@ class Inquest {
       if (end != End::kExplained) return end == End::kFlaky && round > 0 ? End::kExplained : end;
       // Another round would only find the same again.
       const bool is_cheap = failure.outcome.verdict == Verdict::kMismatch;
-      if (!is_cheap || !(*tracker_.knowledge().*workarounds_).matches(treated.program)) break;
+      if (!is_cheap || !(*tracker_.knowledge(failure.build).*workarounds_).matches(treated.program)) break;
     }
     return End::kExplained;
   }
@@ -115,32 +115,62 @@ class Inquest {
     return backend_.should_stop() && !tracker_.knowledge()->is_new_signature(failure.outcome);
   }
 
-  End group(const Specimen& reduced, Failure failure, const CaseRef& recorded = {}) {
+  End group(const Specimen& reduced, const Failure& failure, const CaseRef& recorded = {}) {
+    std::optional<Study> studied;
+    if (const End end = study_into(studied, reduced, failure, recorded); !studied) return end;
+    const std::optional<Specimen> core = specimen_of(studied->core->program);
+    if (recorded || !core || !may_show_in_plain_cuda(*studied->core)) return record(*studied, recorded);
+    for (const char* build : {kOptimisedBuild, kDebugBuild}) {
+      const Failure failure_there = {studied->core->failure.outcome, build};
+      // Wrong code under -G too would rather accuse the interpreter.
+      if (failure_there.build == kDebugBuild && failure_there.needs_running()) continue;
+      if (backend_.retest(*core, failure_there) != failure_there.outcome) continue;
+      std::optional<Study> plain;
+      if (study_into(plain, *core, failure_there, {}) == End::kInterrupted) return End::kInterrupted;
+      if (!plain) continue;
+      // It is announced in the build that people use, and keeps the case whose pattern serves the hunted one.
+      plain->news.add(studied->news);
+      plain->news.add(Link{studied->core->id, plain->core->id, Link::Ground::kExperiment, "fails in plain CUDA too",
+                           true, microseconds_now()});
+      return record(*plain, {});
+    }
+    return record(*studied, {});
+  }
+
+  [[nodiscard]] bool may_show_in_plain_cuda(const Case& core) const {
+    const Outcome& outcome = core.failure.outcome;
+    return tracker_.is_hunted(core.failure.build) && !backend_.should_stop() &&
+           (!outcome.names_its_bug() || tracker_.knowledge()->is_new_signature(outcome));
+  }
+
+  End study_into(std::optional<Study>& studied, const Specimen& reduced, Failure failure, const CaseRef& recorded) {
     const std::optional<Recurrence> recurrence = measure_recurrence(reduced, failure, backend_, Processes::kAny);
     if (!recurrence) return End::kFlaky;
     failure.outcome = recurrence->outcomes.front();
-    const auto before = tracker_.knowledge();
-    std::optional<Study> studied =
-        study(reduced, failure, *recurrence, hit_.neighbours, *before, *before.*workarounds_, backend_, recorded);
-    if (!studied) return End::kInterrupted;
+    const auto known = tracker_.knowledge(failure.build);
+    studied = study(reduced, failure, *recurrence, hit_.neighbours, *known, *known.*workarounds_, backend_, recorded);
+    return studied ? End::kExplained : End::kInterrupted;
+  }
+
+  End record(Study& studied, const CaseRef& recorded) {
+    const Failure& failure = studied.core->failure;
     // Whatever it computes, a valid program must compile and load.
-    if (failure.needs_running() && failure.outcome.verdict != Verdict::kLoadFailure && !studied->is_ever_right) {
-      result_.disputed = studied->core->program;
+    if (failure.needs_running() && failure.outcome.verdict != Verdict::kLoadFailure && !studied.is_ever_right) {
+      result_.disputed = studied.core->program;
       return End::kDisputed;
     }
     if (const auto knowledge = tracker_.knowledge();
         recorded && knowledge->bug_with_case(recorded->id)->is_announced()) {
-      tracker_.add(studied->news);
+      tracker_.add(studied.news);
       return End::kExplained;
     }
-    std::optional<Tracker::Admission> admission = tracker_.admit(studied->news, studied->core->id);
-    if (!admission && link_by_workaround(*studied)) admission = tracker_.admit(studied->news, studied->core->id);
+    std::optional<Tracker::Admission> admission = tracker_.admit(studied);
+    if (!admission && link_by_workaround(studied)) admission = tracker_.admit(studied);
     if (!admission) {
-      const std::optional<Dossier> dossier = confirm(*studied);
+      const std::optional<Dossier> dossier = confirm(studied);
       if (!dossier) return End::kFlaky;
-      try_catalogued_crashes(failure, studied->news);
-      admission =
-          tracker_.admit(studied->news, studied->core->id, dossier, ids_for(*studied->core, dossier->failure.outcome));
+      try_catalogued_crashes(failure, studied.news);
+      admission = tracker_.admit(studied, dossier, ids_for(*studied.core, dossier->failure.outcome));
     }
     blame(admission.value().id);
     if (admission->fresh) file_(*admission->fresh);
@@ -152,7 +182,7 @@ class Inquest {
     const Case& core = *studied.core;
     const std::optional<Specimen> specimen = specimen_of(core.program);
     if (!specimen || core.failure.outcome.verdict != Verdict::kMismatch) return false;
-    const auto knowledge = tracker_.knowledge();
+    const auto knowledge = tracker_.knowledge(core.failure.build);
     for (const Knowledge::Entry& entry : knowledge->entries) {
       if (!entry.signatures.empty() || !entry.patterns.matches(core.program)) continue;
       for (const CaseRef& known : entry.cases) {
@@ -206,7 +236,8 @@ class Inquest {
                       .reduction_seconds = result_.reduction_seconds.empty() ? 0 : result_.reduction_seconds.back(),
                       .case_id = core.id,
                       .rate = recurrence->rate,
-                      .workaround = core.cause.pattern ? describe_workaround(*core.cause.pattern) : ""},
+                      .workaround = core.cause.pattern ? describe_workaround(*core.cause.pattern) : "",
+                      .hunted_in = hit_.failure.build},
                      hit_.whole.value_or(hit_.specimen.program),
                      program,
                      hit_.neighbours};
@@ -230,7 +261,8 @@ class Inquest {
 }  // namespace
 
 Examination Triager::examine(const Hit& hit) {
-  if (auto bugs = recognise(hit, *tracker_.knowledge(), backends_(hit.neighbours))) return {.bugs = std::move(*bugs)};
+  if (auto bugs = recognise(hit, *tracker_.knowledge(hit.failure.build), backends_(hit.neighbours)))
+    return {.bugs = std::move(*bugs)};
   return Inquest(hit, tracker_, backends_, file_).of_hit(&Knowledge::by_cure);
 }
 

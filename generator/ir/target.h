@@ -1,6 +1,22 @@
 #pragma once
 
+#include <compare>
+#include <string>
+
 namespace warpdiff {
+
+// What a compiler is told to build for.
+struct Arch {
+  constexpr Arch(int number = 0, char suffix = 0) : number(number), suffix(suffix) {}
+
+  int number;   // 90 for sm_90.
+  char suffix;  // 'a' for just that GPU, 'f' for its family, or 0 for later GPUs of its generation too.
+
+  [[nodiscard]] std::string suffix_text() const { return suffix == 0 ? "" : std::string(1, suffix); }
+  [[nodiscard]] std::string name() const { return "sm_" + std::to_string(number) + suffix_text(); }
+  [[nodiscard]] std::string virtual_name() const { return "compute_" + std::to_string(number) + suffix_text(); }
+  auto operator<=>(const Arch&) const = default;
+};
 
 // What a program is built for or, as a requirement, the oldest that can build it.
 struct Target {

@@ -58,8 +58,8 @@ std::vector<std::string> bug_test_comment(const BugSummary& finding, const Progr
   const Setting& setting = finding.setting;
   std::vector<std::string> lines = {
       finding.title, "",
-      fmt::format("Fails while this bug is present. Found as {} with CUDA {} for sm_{}{}.", finding.id, setting.toolkit,
-                  setting.arch, setting.gpu.empty() ? "" : " on " + setting.gpu)};
+      fmt::format("Fails while this bug is present. Found as {} with CUDA {} for {}{}.", finding.id, setting.toolkit,
+                  setting.arch.name(), setting.gpu.empty() ? "" : " on " + setting.gpu)};
   if (!finding.aliases.empty()) lines.push_back(fmt::format("Also found as {}.", fmt::join(finding.aliases, ", ")));
   if (fails_to_compile(finding.failure.outcome.verdict)) lines.emplace_back("Compiling it is the whole test.");
   if (reduced.returns_before_barriers) {

@@ -17,13 +17,14 @@ struct TestSettings {
   bool through_nvrtc = false;
   std::vector<std::string> flags = {};
   Target needs = {};
-  int tries = 1;  // It passes only if all of so many do.
+  int tries = 1;           // It passes only if all of so many do.
+  std::string build = {};  // Only if it takes more than the flags to make it.
   bool operator==(const TestSettings&) const = default;
 };
 
-// The program must be defined. The comment's first line is the test's title.
+// The program must be defined. The comment's first line is the test's title. Any PTX takes the place of its source.
 std::string write_test(const std::vector<std::string>& comment, const TestSettings& settings, const Program& program,
-                       const Neighbours& neighbours = {});
+                       const Neighbours& neighbours = {}, std::string_view ptx = {});
 
 struct ExpectedOutput {
   std::string name;

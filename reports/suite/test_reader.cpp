@@ -39,7 +39,8 @@ Target needs_in(const std::string& text) {
 
 TestSettings settings_in(std::string_view text, const std::string& file) {
   TestSettings settings = {.through_nvrtc = setting(text, "Compiler") == "nvrtc",
-                           .needs = needs_in(setting(text, "Needs"))};
+                           .needs = needs_in(setting(text, "Needs")),
+                           .build = setting(text, "Build")};
   std::istringstream(std::string(setting(text, "Tries"))) >> settings.tries;
   if (const std::string verdict = setting(text, "Verdict"); !verdict.empty()) {
     const auto found = std::ranges::find(kVerdictNames, verdict);

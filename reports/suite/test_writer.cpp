@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "generator/emit/emit.h"
+#include "generator/emit/ptx_in_source.h"
 #include "generator/interp/interpret.h"
 #include "generator/ir/usage.h"
 #include "generator/launch/contents.h"
@@ -27,6 +28,7 @@ std::string comment_line(std::string text) {
 std::string settings_lines(const TestSettings& settings) {
   std::string text = fmt::format("// Verdict: {}\n// Compiler: {}\n// Flags: {}\n", name_of(settings.verdict),
                                  settings.through_nvrtc ? "nvrtc" : "nvcc", fmt::join(settings.flags, " "));
+  if (!settings.build.empty()) text += fmt::format("// Build: {}\n", settings.build);
   if (settings.tries > 1) text += fmt::format("// Tries: {}\n", settings.tries);
   const int arch = settings.needs.arch;
   const int toolkit = settings.needs.toolkit;
@@ -92,13 +94,13 @@ std::string main_function(const Program& program, ModuleSlot slot) {
 }  // namespace
 
 std::string write_test(const std::vector<std::string>& comment, const TestSettings& settings, const Program& program,
-                       const Neighbours& neighbours) {
+                       const Neighbours& neighbours, std::string_view ptx) {
   std::string text;
   for (const std::string& line : comment) text += comment_line(line);
   return text +
          fmt::format(
              "//\n{}\n#ifdef __CUDACC__\n{}#endif\n\n#ifndef __CUDACC_RTC__\n#include \"../check.h\"\n\n{}#endif\n",
-             settings_lines(settings), emit_module(neighbours.around(program)),
+             settings_lines(settings), ptx.empty() ? emit_module(neighbours.around(program)) : source_holding_ptx(ptx),
              main_function(program, {neighbours.position, neighbours.programs.size() + 1}));
 }
 

@@ -99,13 +99,13 @@ Verdict settle(size_t position, const std::vector<Subject>& subjects, Opinions o
 }  // namespace
 
 BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& strategy, Harness& harness,
-                       const std::vector<Exclusion>& exclusions) {
+                       const std::vector<Exclusion>& exclusions, const BuildMode* hunted) {
   BatchResult result;
   Tally& tally = result.tally;
   std::vector<Opinions> by_program(subjects.size());
   result.readings.resize(subjects.size());
   LaunchCache launches;
-  for (const BuildMode* mode : harness.testbed().bulk_builds()) {
+  for (const BuildMode* mode : hunted != nullptr ? std::vector{hunted} : harness.testbed().bulk_builds()) {
     ModuleMembers given;
     for (size_t position = 0; position < subjects.size(); ++position) {
       const Program& program = subjects[position].generated.program;
@@ -122,9 +122,15 @@ BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& 
                          .launches = &launches};
     auto position = given.indices.begin();
     for (Observation& observation : harness.observe(given.programs, *mode, watch)) {
-      if (watch.features) result.readings[*position].features = std::move(observation.features);
-      by_program[*position].builds.push_back(mode);
-      by_program[*position++].observations.push_back(std::move(observation));
+      const size_t index = *position++;
+      if (observation.refusal == Refusal::kSkipped) {
+        ++tally
+              .health[fmt::format("programs that build {} cannot take: {}", mode->name, observation.outcome.signature)];
+        continue;
+      }
+      if (watch.features) result.readings[index].features = std::move(observation.features);
+      by_program[index].builds.push_back(mode);
+      by_program[index].observations.push_back(std::move(observation));
     }
   }
   for (size_t position = 0; position < subjects.size(); ++position) {

@@ -31,8 +31,9 @@ struct BatchResult {
 };
 
 // Builds the programs as one module in each of the testbed's bulk builds, runs them and judges the results. A
-// program that is excluded from a build is checked against the interpreter instead.
+// program that is excluded from a build is checked against the interpreter instead. So is each program if a `hunted`
+// build takes their place.
 BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& strategy, Harness& harness,
-                       const std::vector<Exclusion>& exclusions = {});
+                       const std::vector<Exclusion>& exclusions = {}, const BuildMode* hunted = nullptr);
 
 }  // namespace warpdiff

@@ -97,7 +97,7 @@ class Campaign {
       if (std::ranges::all_of(shards_, &Shard::is_lost)) {
         throw MachineError(fmt::format("no GPU is left ({}); the campaign is intact and can be resumed", error.what()));
       }
-      console_.say(fmt::format("no GPU of sm_{} is left, and the others take its jobs: {}", harness.testbed().arch,
+      console_.say(fmt::format("no GPU of {} is left, and the others take its jobs: {}", harness.testbed().arch.name(),
                                error.what()));
       return Shard::Step::kWorked;
     }

@@ -13,6 +13,10 @@ namespace warpdiff {
 struct CampaignOptions {
   std::vector<Testbed> testbeds;  // One for each GPU, or one that only compiles.
   int jobs = 1;
+  bool compares_builds = true;           // The testbeds' own. If not, they only confirm what the hunted ones show.
+  std::vector<const BuildMode*> hunted;  // Each gets batches of its own.
+  bool hunts_by_default = false;         // Instead, those that suit each testbed.
+  std::vector<Toolkit> other_toolkits;   // Each bug is tried on them too.
   GenerationOptions generation;
   std::function<GenerationOptions(const Target&)> generation_for;  // If set, makes it for each architecture.
   std::vector<const SourceInfo*> sources;

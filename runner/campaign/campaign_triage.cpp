@@ -39,12 +39,12 @@ size_t count_facts(const Bug& bug) {
 }  // namespace
 
 CampaignTriage::CampaignTriage(const CampaignFolder& folder, const RunRecord& run, const Ledger& known,
-                               Labels not_avoided, Listener listener)
+                               Labels not_avoided, std::vector<HuntedBuild> hunted, Listener listener)
     : folder_(folder),
       setting_(run.setting),
       listener_(std::move(listener)),
       held_(folder, run),
-      tracker_(folder, run, known, std::move(not_avoided)),
+      tracker_(folder, run, known, std::move(not_avoided), std::move(hunted)),
       chores_(tracker_, setting_),
       bulletin_(tracker_, setting_) {}
 
@@ -109,6 +109,9 @@ void CampaignTriage::file(const Dossier& dossier, Harness& harness) {
     filing_failed_ = true;
     throw;
   }
+  if (!dossier.explanation.is_for_filing()) {
+    return listener_.say(fmt::format("avoiding, but not for filing: {}\n  {}", dossier.title, place.string()));
+  }
   const std::string label = dossier.known_as.empty() ? "" : fmt::format(" (in the catalogue as {})", dossier.known_as);
   listener_.say(fmt::format("found {}{}\n  {}", read_announcement(place).title, label, place.string()));
   if (listener_.on_bug) listener_.on_bug(dossier);
@@ -133,13 +136,13 @@ Examination CampaignTriage::examine(const Hit& hit, Harness& harness, const Shou
 }
 
 bool CampaignTriage::recognise(const Hit& hit, Harness& harness, Tally& tally) const {
-  const auto bugs = warpdiff::recognise(hit, *knowledge(), backend_on(harness, hit.neighbours));
+  const auto bugs = warpdiff::recognise(hit, *knowledge(hit.failure.build), backend_on(harness, hit.neighbours));
   if (bugs) count_explained(*bugs, tally);
   return bugs.has_value();
 }
 
 void CampaignTriage::look_again_at_times(const Hit& hit, Harness& harness, const ShouldStop& should_stop) {
-  const auto known = knowledge();
+  const auto known = knowledge(hit.failure.build);
   const Knowledge::Entry* entry = known->worth_another_look(hit.specimen.program, hit.failure);
   if (entry == nullptr) return;
   std::unique_lock lock(mutex_);

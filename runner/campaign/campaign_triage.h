@@ -22,10 +22,11 @@ class CampaignTriage {
   };
 
   CampaignTriage(const CampaignFolder& folder, const RunRecord& run, const Ledger& known, Labels not_avoided,
-                 Listener listener);
+                 std::vector<HuntedBuild> hunted, Listener listener);
 
   // Learns what other runs have found since the last call. Quick.
   void catch_up();
+  void add(const Ledger& news) { tracker_.add(news); }
 
   // Hits should wait until the chores are done.
   std::optional<Chore> take_chore();
@@ -50,7 +51,9 @@ class CampaignTriage {
   void publish();
 
   [[nodiscard]] HeldHits& held() { return held_; }
-  [[nodiscard]] std::shared_ptr<const Knowledge> knowledge() const { return tracker_.knowledge(); }
+  [[nodiscard]] std::shared_ptr<const Knowledge> knowledge(const std::string& build = {}) const {
+    return tracker_.knowledge(build);
+  }
   // By id, for each bug that has been tried here: whether it shows.
   [[nodiscard]] std::map<std::string, bool> presence() const;
 

@@ -15,13 +15,13 @@ constexpr size_t kMostRangesKept = 64;
 
 // Each architecture needs every pair, and a pair that was only compiled is still untested on a GPU.
 std::string sweep_of(const Setting& setting) {
-  return fmt::format("sm_{}{}", setting.arch, setting.gpu.empty() ? "-compile-only" : "");
+  return fmt::format("{}{}", setting.arch.name(), setting.gpu.empty() ? "-compile-only" : "");
 }
 
-std::string pool_name(const SourceInfo& source, const Setting& setting) {
+std::string pool_name(const SourceInfo& source, const Setting& setting, const std::string& hunted) {
   std::string name(source.unit);
   std::ranges::replace(name, ' ', '-');
-  return source.source == Source::kPairs ? fmt::format("{}-{}", name, sweep_of(setting)) : name;
+  return source.is_walk() ? fmt::format("{}-{}{}{}", name, sweep_of(setting), hunted.empty() ? "" : "-", hunted) : name;
 }
 
 // Where the tallies say that a source has got to, for a folder that has no pool for it.
@@ -31,7 +31,8 @@ Positions recorded_positions(const CampaignFolder& folder, std::span<const RunRe
   if (!before_runs.executed && !setting.gpu.empty()) parts.front().next.pair_kernel = 0;
   for (const RunRecord& run : runs) {
     parts.push_back({.next = run.tally.next});
-    if (sweep_of(run.setting) != sweep_of(setting)) parts.back().next.pair_kernel = 0;
+    if (sweep_of(run.setting) != sweep_of(setting))
+      parts.back().next.pair_kernel = parts.back().next.context_kernel = 0;
   }
   return merged(parts).next;
 }
@@ -39,13 +40,14 @@ Positions recorded_positions(const CampaignFolder& folder, std::span<const RunRe
 }  // namespace
 
 Leases::Leases(const CampaignFolder& folder, std::span<const RunRecord> earlier, const Setting& setting,
-               std::span<const SourceInfo* const> sources, std::optional<uint64_t> seed)
+               std::span<const SourceInfo* const> sources, std::optional<uint64_t> seed, const std::string& hunted)
     : next_(recorded_positions(folder, earlier, setting)) {
+  if (!hunted.empty()) next_.pair_kernel = next_.context_kernel = 0;
   for (const SourceInfo* source : sources) {
     uint64_t& next = next_.*source->position;
-    const bool is_seeded = source->source != Source::kPairs;
+    const bool is_seeded = !source->is_walk();
     if (is_seeded && next == 0) next = seed.value_or(std::random_device()());
-    const PositionPool pool(folder.root() / "positions" / pool_name(*source, setting), next);
+    const PositionPool pool(folder.root() / "positions" / pool_name(*source, setting, hunted), next);
     if (is_seeded && seed) pool.move_to(*seed);
     next = pool.next();
     leases_.emplace(source->source, Lease{pool});

@@ -14,9 +14,9 @@ namespace warpdiff {
 // that many machines seldom meet there and a kill wastes little. Thread-safe.
 class Leases {
  public:
-  // `seed` is where all but the sweep of pairs should start.
+  // `seed` is where all but the walks should start. A hunted build, if it is named, has walks of its own.
   Leases(const CampaignFolder& folder, std::span<const RunRecord> earlier, const Setting& setting,
-         std::span<const SourceInfo* const> sources, std::optional<uint64_t> seed);
+         std::span<const SourceInfo* const> sources, std::optional<uint64_t> seed, const std::string& hunted = {});
 
   // At least one position.
   Range take(const SourceInfo& source, uint64_t most);

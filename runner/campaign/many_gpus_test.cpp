@@ -137,7 +137,7 @@ TEST_F(ManyGpus, EachArchitectureGetsItsOwnBuildsAndTakesOverFromALostOne) {
   const JsonRun run = run_on("lost gpu=0", {"fuzz", root_, "--profile", kProfile, "--seed=2", "--programs=1"});
   EXPECT_THAT(run.errors, AllOf(HasSubstr("no GPU of sm_90 is left"), HasSubstr("no build for sm_61")));
   std::map<int, uint64_t> programs;
-  for (const RunRecord& part : folder().runs()) programs[part.setting.arch] = total(part.tally.programs);
+  for (const RunRecord& part : folder().runs()) programs[part.setting.arch.number] = total(part.tally.programs);
   EXPECT_THAT(programs, ElementsAre(std::pair(80, 1), std::pair(90, 0)));
 }
 

@@ -17,6 +17,7 @@ constexpr double kCatchUpSeconds = 15;
 // So long after it, a hit is left for the next run. A new crash is filed as it then stands, so it gets longer.
 constexpr double kGraceSeconds = 3;
 constexpr double kNewCrashGraceSeconds = 20;
+constexpr double kOtherToolkitsGraceSeconds = 6;
 constexpr double kNewsSeconds = 5;
 constexpr int kMostSkipsInARow = 8;
 
@@ -28,16 +29,24 @@ Shard::Shard(CampaignOptions options, Shared shared, std::span<const RunRecord> 
       record_(new_run(options_.testbeds.front().setting(), options_.jobs)),
       strategies_(shared.folder, options_, [this](const std::string& news) { shared_.console.say(news); }),
       triage_(shared.folder, record_, options_.known, options_.not_avoided,
+              hunted_builds_in(*options_.testbeds.front().table),
               {.say = [this](const std::string& news) { shared_.console.say(news); },
                .on_bug = [this](const Announcement& finding) { hear_of_bug(finding); }}),
-      leases_(shared.folder, earlier, record_.setting, options_.sources, options_.seed),
+      other_toolkits_(options_.other_toolkits, options_.testbeds.front(),
+                      [this](const std::string& news) { shared_.console.say(news); }),
       tally_{.executed = options_.testbeds.front().gpu.has_value(),
-             .pair_kernels_a_pass = strategies_.pair_kernels_a_pass()} {
+             .pair_kernels_a_pass = strategies_.pair_kernels_a_pass(strategies_.hunts().front())} {
+  for (const Hunt& hunt : strategies_.hunts()) {
+    leases_.try_emplace(&hunt, shared.folder, earlier, record_.setting, hunt.sources, options_.seed,
+                        hunt.build != nullptr ? hunt.name : "");
+  }
   save();
   const size_t gpus = options_.testbeds.size();
+  const Hunt& first = strategies_.hunts().front();
   shared_.console.say(fmt::format("fuzzing {}{} with {} jobs, from {} {}", describe(record_.setting),
                                   gpus > 1 ? fmt::format(" ({} GPUs)", gpus) : "", options_.jobs,
-                                  options_.sources.front()->unit, leases_.next().*options_.sources.front()->position));
+                                  first.sources.front()->unit,
+                                  leases_.at(&first).next().*first.sources.front()->position));
 }
 
 Shard::Step Shard::step(Harness& harness) {
@@ -78,6 +87,12 @@ Shard::Step Shard::do_next(Harness& harness) {
     triage([&](Tally& done) { examine(*hit, harness, done); });
     lock.lock();
     waiting_.finish(*hit);
+  } else if (const auto task = is_triage_due() && are_chores_done && !stop_after(kOtherToolkitsGraceSeconds)()
+                                   ? other_toolkits_.take(triage_.knowledge())
+                                   : std::nullopt) {
+    ++examining_;
+    lock.unlock();
+    triage([&](Tally&) { triage_.add(other_toolkits_.carry_out(*task, harness.testbed())); });
   } else if (has_programs_left && waiting_.size() < kMostWaitingHits) {
     ++fuzzing_;
     lock.unlock();
@@ -121,23 +136,32 @@ bool Shard::is_triage_due() const {
          kTriageShare * 1000 * allowance.run_seconds();
 }
 
-double Shard::pairs_done() const {
-  return share_of_pairs({.next = leases_.next(), .pair_kernels_a_pass = strategies_.pair_kernels_a_pass()});
+double Shard::pairs_done(const Hunt& hunt) const {
+  return share_of_pairs(
+      {.next = leases_.at(&hunt).next(), .pair_kernels_a_pass = strategies_.pair_kernels_a_pass(hunt)});
 }
 
 void Shard::fuzz(Harness& harness) {
-  const SourceInfo& source = strategies_.choose(pairs_done());
-  if (const uint64_t granted = shared_.allowance.reserve(source.batch); granted > 0) {
-    const Range range = leases_.take(source, granted);
+  Claim claim = strategies_.choose([this](const Hunt& hunt) { return pairs_done(hunt); });
+  if (const uint64_t granted = shared_.allowance.reserve(claim.source->batch); granted > 0) {
+    Leases& leases = leases_.at(claim.hunt);
+    const Range range = leases.take(*claim.source, granted);
     shared_.allowance.refund(granted - range.count);
+    claim.first = range.first;
+    claim.count = range.count;
     try {
-      count(test({&source, range.first, range.count}, harness));
-      leases_.note_tested(source, range);
+      count(test(claim, harness));
+      leases.note_tested(*claim.source, range);
     } catch (const OutOfMemory&) {
       skip_for_lack_of_memory();
+    } catch (const GpuLost&) {
+      give_back(claim);
+      throw;
+    } catch (const MachineError& error) {
+      give_back(claim);
+      give_up(*claim.hunt, error);
     } catch (...) {
-      shared_.allowance.refund(range.count);
-      leases_.give_back(source, range);
+      give_back(claim);
       throw;
     }
   }
@@ -145,14 +169,30 @@ void Shard::fuzz(Harness& harness) {
   --fuzzing_;
 }
 
+void Shard::give_back(const Claim& claim) {
+  shared_.allowance.refund(claim.count);
+  leases_.at(claim.hunt).give_back(*claim.source, {claim.first, claim.count});
+}
+
+// Call from the handler. A tool that the user did not ask for, such as an nvcc without a host compiler, must not end
+// the campaign.
+void Shard::give_up(const Hunt& hunt, const std::exception& error) {
+  if (hunt.build == nullptr || !options_.hunts_by_default || !strategies_.give_up(hunt)) {
+    std::rethrow_exception(std::current_exception());
+  }
+  const std::scoped_lock lock(mutex_);
+  if (given_up_.insert(hunt.name).second)
+    shared_.console.say(fmt::format("going on without the build {}: {}", hunt.name, error.what()));
+}
+
 Tally Shard::test(const Claim& claim, Harness& harness) {
   const Stopwatch spent;
   const std::string strategy(claim.source->strategy);
-  const auto knowledge = options_.avoid ? triage_.knowledge() : std::make_shared<const Knowledge>();
+  const auto knowledge = options_.avoid ? triage_.knowledge(claim.hunt->name) : std::make_shared<const Knowledge>();
   Tally making;
   const std::vector<Subject> subjects = strategies_.make(claim, *knowledge, making);
   making.phase_microseconds["generation"] = spent.microseconds();
-  BatchResult result = test_batch(subjects, strategy, harness, knowledge->not_to_build);
+  BatchResult result = test_batch(subjects, strategy, harness, knowledge->not_to_build, claim.hunt->build);
   result.tally.add(making);
   for (const Subject& subject : result.invalid) {
     shared_.folder.set_aside("invalid", subject.origin, subject.generated.program);
@@ -169,6 +209,8 @@ Tally Shard::test(const Claim& claim, Harness& harness) {
   }
   strategies_.learn(claim, subjects, result, spent.seconds());
   result.tally.core_milliseconds[strategy] = spent.milliseconds();
+  result.tally.hunt_milliseconds[claim.hunt->name] = spent.milliseconds();
+  result.tally.hunt_programs[claim.hunt->name] = total(result.tally.programs);
   const Stopwatch learning;
   for (const Hit& hit : accounted_for) triage_.look_again_at_times(hit, harness, stop_after(0));
   result.tally.core_milliseconds["triage"] = learning.milliseconds();
@@ -236,13 +278,27 @@ void Shard::count(const Tally& done) {
 
 Shard::Progress Shard::progress() const {
   Progress progress = {.bugs = triage_.knowledge()->count_own_bugs(),
-                       .share_of_pairs = pairs_done(),
+                       .share_of_pairs = pairs_done(strategies_.hunts().front()),
                        .split = strategies_.describe_split()};
   const std::scoped_lock lock(mutex_);
   progress.programs = total(tally_.programs);
   progress.hits = total(tally_.hits);
   progress.hits_in_hand = waiting_.size() + examining_;
   return progress;
+}
+
+// Of the walks, only the ordinary builds' are recorded. The others' are in their pools.
+void Shard::note_positions() {
+  std::vector<Tally> parts;
+  record_.tested.clear();
+  for (const auto& [hunt, leases] : leases_) {
+    Positions& next = parts.emplace_back(Tally{.next = leases.next()}).next;
+    if (hunt->build != nullptr) next.pair_kernel = next.context_kernel = 0;
+    for (auto& [unit, ranges] : leases.tested()) {
+      record_.tested[hunt->build != nullptr ? hunt->name + " " + unit : unit] = std::move(ranges);
+    }
+  }
+  record_.tally.next = merged(parts).next;
 }
 
 void Shard::save() {
@@ -255,8 +311,7 @@ void Shard::save() {
   record_.tally = tally_;
   lock.unlock();
   if (const auto& cards = options_.testbeds.front().cards) record_.tally.add({.health = cards->health()});
-  record_.tally.next = leases_.next();
-  record_.tested = leases_.tested();
+  note_positions();
   record_.presence = triage_.presence();
   note_sign_of_life(record_);
   shared_.folder.save(record_);
@@ -264,7 +319,7 @@ void Shard::save() {
 
 void Shard::end() {
   triage_.held().release();
-  leases_.give_back_unused();
+  for (auto& [hunt, leases] : leases_) leases.give_back_unused();
   record_.has_ended = true;
   save();
   triage_.publish();

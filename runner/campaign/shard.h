@@ -8,6 +8,7 @@
 #include "runner/campaign/console.h"
 #include "runner/campaign/finding_hook.h"
 #include "runner/campaign/leases.h"
+#include "runner/campaign/other_toolkits.h"
 #include "runner/campaign/strategies.h"
 
 namespace warpdiff {
@@ -58,13 +59,16 @@ class Shard {
   void triage(const std::function<void(Tally&)>& work);
   void examine(const Hit& hit, Harness& harness, Tally& tally);
   [[nodiscard]] ShouldStop stop_after(double grace) const;
-  [[nodiscard]] double pairs_done() const;
+  [[nodiscard]] double pairs_done(const Hunt& hunt) const;
+  void note_positions();
   void fuzz(Harness& harness);
+  void give_back(const Claim& claim);
   Tally test(const Claim& claim, Harness& harness);
   // Whether the hit is left to be examined.
   bool take_in(Hit& hit, const Gpu* seen_on, Harness& harness, Tally& tally);
   void enqueue(Hit hit);
   void hear_of_bug(const Announcement& finding);
+  void give_up(const Hunt& hunt, const std::exception& error);
   void skip_for_lack_of_memory();
   void count(const Tally& done);
 
@@ -73,7 +77,8 @@ class Shard {
   RunRecord record_;  // As last saved.
   Strategies strategies_;
   CampaignTriage triage_;
-  Leases leases_;
+  OtherToolkits other_toolkits_;
+  std::map<const Hunt*, Leases> leases_;
   std::atomic<bool> is_lost_ = false;
 
   mutable std::mutex mutex_;  // For all below.
@@ -82,6 +87,7 @@ class Shard {
   std::optional<Stopwatch> since_caught_up_;  // Empty when it is due at once.
   bool is_catching_up_ = false;
   bool has_done_chores_ = false;  // Since it last caught up.
+  Labels given_up_;               // Hunts.
   int fuzzing_ = 0;
   int examining_ = 0;
   int skips_in_a_row_ = 0;

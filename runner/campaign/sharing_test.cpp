@@ -140,7 +140,7 @@ TEST_F(Sharing, RunsThatConfirmOneBugUnderDifferentIdsFileItOnce) {
     hit.failure.outcome = Harness(testbed).observe(hit.specimen.program, {}, mode_named("O3")).outcome;
     signatures.insert(hit.failure.outcome.signature);
     all_at_once([&](int) {
-      CampaignTriage triage(folder_, running(), {}, {},
+      CampaignTriage triage(folder_, running(), {}, {}, {},
                             {.say = [](const auto&) {}, .on_bug = [&](const auto&) { ++filed; }});
       Harness harness(testbed);
       Tally tally;

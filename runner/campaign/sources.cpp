@@ -33,14 +33,15 @@ std::vector<const SourceInfo*> sources_for(std::vector<std::string> strategies, 
   return sources;
 }
 
-Generated ProgramMaker::make(Source source, uint64_t position) const {
+Generated ProgramMaker::make(Source source, uint64_t position, const FamiliesLeftOut& left_out) const {
   switch (source) {
     case Source::kRandom: return generate(position, options_);
     case Source::kMutants: return generate(scramble(position), options_);
-    case Source::kPairs: return with_features(sweep_.kernel(position));
+    case Source::kPairs: return with_features(sweep_.kernel(position, left_out));
+    case Source::kContexts: return with_features(contexts_.kernel(position, left_out));
     case Source::kChains: break;
   }
-  return with_features(chain_kernel(position, options_));
+  return with_features(chain_kernel(position, options_, left_out));
 }
 
 }  // namespace warpdiff

@@ -7,11 +7,12 @@
 
 #include "corpus/tally.h"
 #include "generator/gen/generate.h"
+#include "generator/sweep/context_sweep.h"
 #include "generator/sweep/sweep.h"
 
 namespace warpdiff {
 
-enum class Source : uint8_t { kRandom, kPairs, kChains, kMutants };
+enum class Source : uint8_t { kRandom, kPairs, kContexts, kChains, kMutants };
 
 struct SourceInfo {
   Source source;
@@ -20,12 +21,16 @@ struct SourceInfo {
   uint64_t Positions::*position;
   size_t batch;  // Programs a module: enough to hide the fixed cost of a compile.
   int percent;   // Of its strategy's time.
+
+  // It starts at 0 and goes through a list, which each hunt needs whole.
+  [[nodiscard]] bool is_walk() const { return source == Source::kPairs || source == Source::kContexts; }
 };
 
 inline constexpr auto kSources = std::to_array<SourceInfo>({
     {Source::kRandom, "random", "seed", &Positions::seed, 48, 100},
-    {Source::kPairs, "sweep", "pair kernel", &Positions::pair_kernel, 6, 60},
-    {Source::kChains, "sweep", "chain kernel", &Positions::chain_kernel, 4, 40},
+    {Source::kPairs, "sweep", "pair kernel", &Positions::pair_kernel, 6, 45},
+    {Source::kContexts, "sweep", "context kernel", &Positions::context_kernel, 6, 25},
+    {Source::kChains, "sweep", "chain kernel", &Positions::chain_kernel, 4, 30},
     {Source::kMutants, "guided", "mutant", &Positions::mutant, 48, 100},
 });
 
@@ -35,14 +40,15 @@ std::vector<const SourceInfo*> sources_for(std::vector<std::string> strategies, 
 // Makes the program at any position of any source; for a mutant, the random one that may take its place. Thread-safe.
 class ProgramMaker {
  public:
-  explicit ProgramMaker(const GenerationOptions& options) : options_(options), sweep_(options) {}
+  explicit ProgramMaker(const GenerationOptions& options) : options_(options), sweep_(options), contexts_(options) {}
 
-  [[nodiscard]] Generated make(Source source, uint64_t position) const;
+  [[nodiscard]] Generated make(Source source, uint64_t position, const FamiliesLeftOut& left_out = {}) const;
   [[nodiscard]] uint64_t pair_kernels_a_pass() const { return sweep_.kernels_a_pass(); }
 
  private:
   GenerationOptions options_;
   Sweep sweep_;
+  ContextSweep contexts_;
 };
 
 }  // namespace warpdiff

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "generator/rng.h"
@@ -28,41 +29,66 @@ std::string origin_of(const SourceInfo& source, uint64_t position) {
   return fmt::format("{} {}", source.unit, position);
 }
 
+Counts in_percent(const Shares& shares) {
+  Counts percents;
+  for (const auto& [name, share] : shares) percents[std::string(name)] = std::lround(100 * share);
+  return percents;
+}
+
 }  // namespace
 
 Strategies::Strategies(const CampaignFolder& folder, const CampaignOptions& options, const Say& say)
     : measured_build_(measured_build(options.testbeds.front()).name),
-      maker_(options.generation),
+      hunts_(hunts_of(options)),
       nursery_(options.generation),
       collector_(folder.root(), coverage_key_of(options.testbeds.front()), say),
       guide_(folder.root(), coverage_key_of(options.testbeds.front()), held_to_profile(options.generation), say),
-      split_(options.sources, options.jobs, options.testbeds.front().gpu.has_value()) {}
+      build_split_(options.jobs) {
+  for (const Hunt& hunt : hunts_) {
+    makers_.emplace(&hunt, hunt.generation);
+    splits_.try_emplace(&hunt, hunt.sources, options.jobs, options.testbeds.front().gpu.has_value());
+    build_split_.enter(hunt.name, hunt.weight);
+  }
+}
 
-const SourceInfo& Strategies::choose(double pairs_done) {
+Claim Strategies::choose(const std::function<double(const Hunt&)>& pairs_done) {
   const std::scoped_lock lock(mutex_);
-  return split_.choose(pairs_done);
+  const Hunt& hunt = *std::ranges::find(hunts_, build_split_.choose(), &Hunt::name);
+  return {&hunt, &splits_.at(&hunt).choose(pairs_done(hunt))};
 }
 
-bool Strategies::is_useless(const Program& program, const Knowledge& knowledge) const {
-  return is_excluded(program, knowledge.not_to_generate, measured_build_);
+bool Strategies::give_up(const Hunt& hunt) {
+  const std::scoped_lock lock(mutex_);
+  return build_split_.withdraw(hunt.name);
 }
 
-Subject Strategies::make_subject(const SourceInfo& source, uint64_t position, const Knowledge& knowledge) const {
-  Generated generated = maker_.make(source.source, position);
+bool Strategies::is_useless(const Program& program, const Hunt& hunt, const Knowledge& knowledge) const {
+  return is_excluded(program, knowledge.not_to_generate, main_build_of(hunt));
+}
+
+std::string_view Strategies::main_build_of(const Hunt& hunt) const {
+  return hunt.build != nullptr ? hunt.build->name : measured_build_;
+}
+
+Subject Strategies::make_subject(const Claim& claim, uint64_t position, const Knowledge& knowledge) const {
+  const SourceInfo& source = *claim.source;
+  const ProgramMaker& maker = makers_.at(claim.hunt);
+  Generated generated =
+      maker.make(source.source, position, operations_to_leave_out(knowledge, main_build_of(*claim.hunt)));
   const bool is_random = source.source == Source::kRandom || source.source == Source::kMutants;
   // An excluded seed gives way to a far one. The tries are few because the user may have asked for just that feature.
-  for (int tries = 0; tries < 3 && is_random && is_useless(generated.program, knowledge); ++tries) {
+  for (int tries = 0; tries < 3 && is_random && is_useless(generated.program, *claim.hunt, knowledge); ++tries) {
     position = combine(position, 0);
-    generated = maker_.make(source.source, position);
+    generated = maker.make(source.source, position);
   }
   patterns_for(position, knowledge).avoid(generated.program);
   return {std::move(generated), origin_of(source, position), position % kOneSampledIn == 0};
 }
 
-Subject Strategies::make_mutant(const SourceInfo& source, uint64_t position, std::span<const Parents> orders,
+Subject Strategies::make_mutant(const Claim& claim, uint64_t position, std::span<const Parents> orders,
                                 const Knowledge& knowledge, Tally& tally) {
   const auto steer = [&](Program& program) {
-    if (is_useless(program, knowledge)) return false;
+    if (is_useless(program, *claim.hunt, knowledge)) return false;
     patterns_for(position, knowledge).avoid(program);
     return true;
   };
@@ -73,8 +99,8 @@ Subject Strategies::make_mutant(const SourceInfo& source, uint64_t position, std
     offspring = nursery_.breed(beside_bug, 0, steer, rng, tally.mutations);
   }
   if (!offspring) offspring = nursery_.breed(orders, kFreshAProgram, steer, rng, tally.mutations);
-  if (!offspring) return make_subject(source, position, knowledge);
-  return {std::move(offspring->generated), origin_of(source, position), position % kOneSampledIn == 0,
+  if (!offspring) return make_subject(claim, position, knowledge);
+  return {std::move(offspring->generated), origin_of(*claim.source, position), position % kOneSampledIn == 0,
           offspring->expected};
 }
 
@@ -82,14 +108,14 @@ std::vector<Subject> Strategies::make(const Claim& claim, const Knowledge& knowl
   std::vector<Subject> subjects;
   if (claim.source->source != Source::kMutants) {
     for (uint64_t offset = 0; offset < claim.count; ++offset) {
-      subjects.push_back(make_subject(*claim.source, claim.first + offset, knowledge));
+      subjects.push_back(make_subject(claim, claim.first + offset, knowledge));
     }
     return subjects;
   }
   const std::vector<Parents> orders = guide_.choose(claim.count * kMutantsAProgram, claim.first, tally);
   for (uint64_t offset = 0; offset < claim.count; ++offset) {
     const auto own = std::span(orders).subspan(offset * kMutantsAProgram, kMutantsAProgram);
-    subjects.push_back(make_mutant(*claim.source, claim.first + offset, own, knowledge, tally));
+    subjects.push_back(make_mutant(claim, claim.first + offset, own, knowledge, tally));
   }
   return subjects;
 }
@@ -108,28 +134,43 @@ void Strategies::learn(const Claim& claim, const std::vector<Subject>& subjects,
     guide_.teach(std::move(lessons));
   }
   const std::scoped_lock lock(mutex_);
-  split_.charge(*claim.source, seconds, new_features);
+  splits_.at(claim.hunt).charge(*claim.source, seconds, new_features);
+  build_split_.charge(claim.hunt->name, seconds);
 }
 
 void Strategies::hear_of_bug(const Announcement& finding, Tally& tally) {
+  auto hunt = std::ranges::find(hunts_, finding.hunted_in, &Hunt::name);
+  if (hunt == hunts_.end()) hunt = hunts_.begin();
   for (const SourceInfo& source : kSources) {
     if (!finding.origin.starts_with(source.unit)) continue;
     ++tally.bugs[std::string(source.strategy)];
+    ++tally.hunt_bugs[hunt->name];
     const std::scoped_lock lock(mutex_);
-    split_.credit_bug(source.strategy);
+    splits_.at(&*hunt).credit_bug(source.strategy);
+    build_split_.credit_bug(hunt->name);
   }
 }
 
 Counts Strategies::percents() const {
   const std::scoped_lock lock(mutex_);
-  Counts percents;
-  for (const auto& [strategy, share] : split_.shares()) percents[std::string(strategy)] = std::lround(100 * share);
-  return percents;
+  Shares all;
+  for (const auto& [name, of_hunt] : build_split_.shares()) {
+    const Split& split = splits_.at(&*std::ranges::find(hunts_, name, &Hunt::name));
+    for (const auto& [strategy, share] : split.shares()) all[strategy] += of_hunt * share;
+  }
+  return in_percent(all);
+}
+
+Counts Strategies::hunt_percents() const {
+  const std::scoped_lock lock(mutex_);
+  return in_percent(build_split_.shares());
 }
 
 std::string Strategies::describe_split() const {
   std::vector<std::string> parts;
-  for (const auto& [strategy, percent] : percents()) parts.push_back(fmt::format("{} {}%", strategy, percent));
+  for (const auto& [name, percent] : hunts_.size() > 1 ? hunt_percents() : percents()) {
+    parts.push_back(fmt::format("{} {}%", name, percent));
+  }
   return fmt::to_string(fmt::join(parts, ", "));
 }
 
@@ -138,6 +179,7 @@ void Strategies::save() { collector_.exchange(); }
 void Strategies::note_state(Tally& tally) const {
   tally.coverage = collector_.counts();
   tally.split = percents();
+  tally.hunt_split = hunt_percents();
 }
 
 }  // namespace warpdiff

@@ -1,14 +1,16 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <mutex>
 #include <string>
 #include <vector>
 
 #include "corpus/triage/knowledge.h"
 #include "runner/campaign/batch.h"
-#include "runner/campaign/campaign.h"
+#include "runner/campaign/build_split.h"
 #include "runner/campaign/collector.h"
+#include "runner/campaign/hunts.h"
 #include "runner/campaign/split.h"
 #include "runner/guide/breed.h"
 #include "runner/guide/guide.h"
@@ -17,9 +19,10 @@ namespace warpdiff {
 
 // Programs that one thread has taken on.
 struct Claim {
+  const Hunt* hunt;
   const SourceInfo* source;
-  uint64_t first;
-  uint64_t count;
+  uint64_t first = 0;
+  uint64_t count = 0;
 };
 
 // Decides what a campaign tests next, makes it, and learns from how that went. Thread-safe.
@@ -29,9 +32,12 @@ class Strategies {
 
   Strategies(const CampaignFolder& folder, const CampaignOptions& options, const Say& say);
 
-  // The source for one claim. `pairs_done` is the share of the sweep's first
-  // pass.
-  const SourceInfo& choose(double pairs_done);
+  [[nodiscard]] const std::vector<Hunt>& hunts() const { return hunts_; }
+
+  // A claim that has no positions yet. `pairs_done` gives the share of the sweep's first pass.
+  Claim choose(const std::function<double(const Hunt&)>& pairs_done);
+  // For a hunt whose tools do not work. False if it is the last.
+  bool give_up(const Hunt& hunt);
 
   // What is discarded on the way is counted in `tally`.
   std::vector<Subject> make(const Claim& claim, const Knowledge& knowledge, Tally& tally);
@@ -42,7 +48,7 @@ class Strategies {
   // A bug that the campaign did not have. It is counted in `tally`.
   void hear_of_bug(const Announcement& finding, Tally& tally);
 
-  // Such as "random 40%, sweep 60%".
+  // Such as "random 40%, sweep 60%"; by hunt if there are several.
   [[nodiscard]] std::string describe_split() const;
 
   // Writes what has been learnt, and reads what others have. Call every few seconds and at the end.
@@ -50,24 +56,28 @@ class Strategies {
   // Sets the figures that are not sums. Quick.
   void note_state(Tally& tally) const;
 
-  [[nodiscard]] uint64_t pair_kernels_a_pass() const { return maker_.pair_kernels_a_pass(); }
+  [[nodiscard]] uint64_t pair_kernels_a_pass(const Hunt& hunt) const { return makers_.at(&hunt).pair_kernels_a_pass(); }
 
  private:
-  // It is excluded from the build that matters most.
-  [[nodiscard]] bool is_useless(const Program& program, const Knowledge& knowledge) const;
-  [[nodiscard]] Subject make_subject(const SourceInfo& source, uint64_t position, const Knowledge& knowledge) const;
-  Subject make_mutant(const SourceInfo& source, uint64_t position, std::span<const Parents> orders,
+  [[nodiscard]] std::string_view main_build_of(const Hunt& hunt) const;
+  // It is excluded from that build.
+  [[nodiscard]] bool is_useless(const Program& program, const Hunt& hunt, const Knowledge& knowledge) const;
+  [[nodiscard]] Subject make_subject(const Claim& claim, uint64_t position, const Knowledge& knowledge) const;
+  Subject make_mutant(const Claim& claim, uint64_t position, std::span<const Parents> orders,
                       const Knowledge& knowledge, Tally& tally);
   [[nodiscard]] Counts percents() const;
+  [[nodiscard]] Counts hunt_percents() const;
 
   const std::string_view measured_build_;
-  const ProgramMaker maker_;
+  const std::vector<Hunt> hunts_;
+  std::map<const Hunt*, ProgramMaker> makers_;
   Nursery nursery_;
   Collector collector_;
   Guide guide_;
 
   mutable std::mutex mutex_;
-  Split split_;
+  BuildSplit build_split_;
+  std::map<const Hunt*, Split> splits_;
 };
 
 }  // namespace warpdiff

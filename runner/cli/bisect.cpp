@@ -64,7 +64,7 @@ ExitStatus bisect_command(const Flags& flags) {
   std::ranges::stable_sort(toolkits, {}, &Toolkit::version);
   const Testbed hardware = hardware_from(flags).front();
   // A seed must mean one program throughout, so it is made once, as `gen` would make it.
-  const Target made_for = {hardware.arch, kDefaultTarget.toolkit, kDefaultTarget.has_device_runtime};
+  const Target made_for = {hardware.arch.number, kDefaultTarget.toolkit, kDefaultTarget.has_device_runtime};
   const ReplayTarget target =
       load_target(flags.targets.front(), generation_options(flags.profile, flags.features, made_for));
 

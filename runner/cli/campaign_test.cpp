@@ -145,7 +145,7 @@ TEST_F(Campaigns, AnOperationThatOneBuildRefusesIsKeptFromThatBuildAtNoCostInWor
   const FakeNvrtc compiler("bare-error build=G marker=__dp2a_lo; bare-error build=G marker=__dp4a");
   const auto fuzz = [&](const char* programs) {
     return JsonRun({"fuzz", folder_, "--toolkit", FakeNvrtc::library(), "--jobs=1", "--seed=1", "--profile=arithmetic",
-                    "--features=+intrinsics", programs});
+                    "--features=+intrinsics", "--builds=G,O3", programs});
   };
   const JsonRun first = fuzz("--programs=192");
   ASSERT_EQ(first["findings"].size(), 1) << first.errors;

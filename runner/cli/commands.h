@@ -20,7 +20,7 @@ struct Flags {
 
   std::vector<std::string> toolkits;
   std::string arch;
-  std::vector<std::string> builds = {"G", "O3"};
+  std::vector<std::string> builds;  // Empty for the default.
   std::vector<int> gpus;
   bool compile_only = false;
   std::optional<int> jobs;
@@ -60,6 +60,7 @@ ExitStatus fuzz_command(const Flags& flags);
 ExitStatus replay_command(const Flags& flags);
 ExitStatus reduce_command(const Flags& flags);
 ExitStatus bisect_command(const Flags& flags);
+ExitStatus compare_command(const Flags& flags);
 ExitStatus mine_command(const Flags& flags);
 ExitStatus report_command(const Flags& flags);
 ExitStatus bench_command(const Flags& flags);

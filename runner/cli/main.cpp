@@ -52,8 +52,12 @@ CLI::Option* add_toolkit(CLI::App& command, Flags& flags) {
       ->expected(1);
 }
 
+CLI::Option* allow_several(CLI::Option* option) {
+  return option->expected(1, -1)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)->allow_extra_args(false);
+}
+
 void add_arch(CLI::App& command, Flags& flags) {
-  command.add_option("--arch", flags.arch, "Such as sm_90 (default: the GPU's, else sm_90)");
+  command.add_option("--arch", flags.arch, "Such as sm_90 or sm_100a (default: the GPU's, else sm_90)");
 }
 
 void add_generation(CLI::App& command, Flags& flags) {
@@ -65,7 +69,7 @@ void add_generation(CLI::App& command, Flags& flags) {
 CLI::Option* add_testbed(CLI::App& command, Flags& flags) {
   CLI::Option* toolkit = add_toolkit(command, flags);
   add_arch(command, flags);
-  add_list(command, "--builds", flags.builds, "The builds to compare (default: G,O3); O3,reference is faster");
+  add_list(command, "--builds", flags.builds, "Such as G,O3 (the default), O3,reference or raw-ptx,next-nvvm");
   CLI::Option* gpus = add_list(command, "--gpus", flags.gpus, "GPU numbers (default: all); a missing one is an error")
                           ->transform(whole_number(0, INT_MAX));
   command.add_flag("--compile-only", flags.compile_only, "Execute nothing; still finds compiler crashes")
@@ -207,7 +211,19 @@ void define_fuzz(CLI::App& command, Flags& flags) {
       ->type_name("COMMAND");
   command.add_flag("--no-avoid", flags.no_avoid, "Do not steer round known bugs");
   add_list(command, "--allow", flags.not_avoided, "Do not steer round these findings")->type_name("ID");
+  allow_several(add_testbed(command, flags))
+      ->description("A toolkit's root, or its libnvrtc. It hunts on the first, and tries each bug on the rest");
+}
+
+void define_compare(CLI::App& command, Flags& flags) {
+  const auto take_toolkit = [&flags](const std::string& path) { flags.toolkits.push_back(path); };
+  command.add_option_function<std::string>("OLD", take_toolkit, "A CUDA toolkit's root, or its libnvrtc")->required();
+  command.add_option_function<std::string>("NEW", take_toolkit, "Another")->required();
+  command.add_option("DIR", flags.targets, "Campaigns or folders of findings, beside the catalogue");
   add_testbed(command, flags);
+  for (const char* unused : {"--toolkit", "--builds", "--profile", "--features"}) {
+    command.remove_option(command.get_option(unused));
+  }
 }
 
 void add_suite(CLI::App& command, Flags& flags) {
@@ -271,10 +287,12 @@ ExitStatus run(int argc, char** argv) {
   CLI::App& bisect =
       add_command("bisect", "Try a program on each toolkit (default: all that are found)", bisect_command);
   add_targets(bisect, flags)->expected(1);
-  add_testbed(bisect, flags)->expected(1, -1)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+  allow_several(add_testbed(bisect, flags));
   add_building(bisect, flags.file);
   add_launch(bisect, flags.launch);
 
+  define_compare(add_command("compare", "Say which known bugs another toolkit fixes, keeps or brings", compare_command),
+                 flags);
   define_mine(add_command("mine", "Turn campaigns into a regression suite", mine_command), flags);
 
   CLI::App& report = add_command("report", "Show a campaign's findings", report_command);

@@ -48,14 +48,14 @@ std::vector<Testbed> testbeds_to_measure(Flags flags, const CoverageKey& coverag
   flags.builds = {coverage_key.build};
   std::vector<Testbed> testbeds = testbeds_for_suite(flags, coverage_key.arch);
   if (const Testbed& testbed = testbeds.front();
-      testbed.toolkit.name() != coverage_key.toolkit || testbed.arch != coverage_key.arch) {
-    warn(fmt::format("the corpus is of NVRTC {} for sm_{}; measuring its features anew with {} for sm_{}",
-                     coverage_key.toolkit, coverage_key.arch, testbed.toolkit.name(), testbed.arch));
+      testbed.toolkit.name() != coverage_key.toolkit || testbed.arch.number != coverage_key.arch) {
+    warn(fmt::format("the corpus is of NVRTC {} for sm_{}; measuring its features anew with {} for {}",
+                     coverage_key.toolkit, coverage_key.arch, testbed.toolkit.name(), testbed.arch.name()));
   }
   return testbeds;
 }
 
-int arch_of(const std::vector<BugSummary>& bugs, const std::vector<Segment>& corpus) {
+Arch arch_of(const std::vector<BugSummary>& bugs, const std::vector<Segment>& corpus) {
   if (!bugs.empty()) return bugs.front().setting.arch;
   return corpus.empty() ? kDefaultTarget.arch : corpus.front().coverage_key.arch;
 }
@@ -75,7 +75,10 @@ ExitStatus mine_command(const Flags& flags) {
 
   const size_t earlier = suite.mined().size();
   suite.furnish(project_files());
-  add_bug_tests(bugs, order, suite, warn);
+  std::optional<Harness> harness;
+  add_bug_tests(bugs, order, suite, warn, [&]() -> Harness& {
+    return harness ? *harness : harness.emplace(equip({.arch = suite.arch()}, toolkit_from(flags)));
+  });
   suite.save();
   MinedCoverage coverage;
   if (!corpus.empty()) {

@@ -3,6 +3,7 @@
 #include "corpus/store/finding_folder.h"
 #include "generator/input_error.h"
 #include "runner/campaign/campaign_triage.h"
+#include "runner/campaign/hunts.h"
 #include "runner/campaign/interrupt.h"
 #include "runner/campaign/job_pool.h"
 #include "runner/cli/each_target.h"
@@ -73,7 +74,7 @@ ExitStatus reduce_file(const Flags& flags, const std::vector<Testbed>& testbeds)
 ExamineHit into_finding_folder(const fs::path& output) {
   return [output](const Hit& hit, Harness& harness, Examination& examination) {
     std::vector<fs::path> folders;
-    Tracker tracker(harness.testbed().setting());
+    Tracker tracker(harness.testbed().setting(), hunted_builds_in(*harness.testbed().table));
     const auto file = [&](const Dossier& dossier) {
       folders.push_back(folders.empty() ? output : output / "also" / dossier.id);
       file_finding(dossier, *tracker.knowledge()->bug_with_case(dossier.case_id), harness, folders.back());
@@ -118,7 +119,7 @@ ExitStatus reduce_command(const Flags& flags) {
   RunRecord run = new_run(testbeds.front().setting(), jobs_from(flags));
   run.tally.executed = testbeds.front().gpu.has_value();
   folder.save(run);
-  CampaignTriage triage(folder, run, {}, {}, {warn});
+  CampaignTriage triage(folder, run, {}, {}, hunted_builds_in(*testbeds.front().table), {warn});
   catch_interrupts();
   do_chores(triage, jobs_from(flags), testbeds);
   std::mutex mutex;

@@ -82,7 +82,7 @@ bool asks_for_suite(const Flags& flags) {
          std::ranges::any_of(flags.targets, [](const std::string& target) { return suite_of(target).has_value(); });
 }
 
-std::vector<Testbed> testbeds_for_suite(const Flags& flags, int arch) {
+std::vector<Testbed> testbeds_for_suite(const Flags& flags, Arch arch) {
   std::vector<Testbed> testbeds = testbeds_from(flags);
   if (testbeds.front().gpu || !flags.arch.empty()) return testbeds;
   Testbed testbed = testbeds.front();
@@ -92,7 +92,7 @@ std::vector<Testbed> testbeds_for_suite(const Flags& flags, int arch) {
 
 ExitStatus replay_suite_command(const Flags& flags) {
   const SuiteFolder suite = the_one_suite(flags.targets);
-  if (flags.builds != Flags{}.builds) throw InputError("--builds: a suite's tests name their own flags");
+  if (!flags.builds.empty()) throw InputError("--builds: a suite's tests name their own flags");
   if (fs::is_directory(flags.junit)) throw InputError(fmt::format("--junit: {} is a folder", flags.junit));
   const std::vector<fs::path> files = tests_among(flags.targets);
   const std::vector<Testbed> testbeds = testbeds_for_suite(flags, suite.arch());
@@ -106,7 +106,7 @@ ExitStatus replay_suite_command(const Flags& flags) {
 
   const ExitStatus status = print_results(results, flags);
   (flags.json ? std::cerr : std::cout) << fmt::format(
-      "{} (NVRTC {}, sm_{}, {}{})\n", results_summary(results), testbed.toolkit.name(), testbed.arch,
+      "{} (NVRTC {}, {}, {}{})\n", results_summary(results), testbed.toolkit.name(), testbed.arch.name(),
       list.empty() ? "no expected failures" : "against " + list.string(), testbed.gpu ? "" : "; nothing was executed");
   if (!flags.junit.empty()) write_file(flags.junit, junit_xml(suite.root().filename(), results, flags.expect_failures));
   if (flags.record_failures) record_failures(suite, testbed, expected, results);

@@ -8,7 +8,7 @@ namespace warpdiff {
 bool asks_for_suite(const Flags& flags);
 
 // With no GPU and no --arch, they build for `arch`.
-std::vector<Testbed> testbeds_for_suite(const Flags& flags, int arch);
+std::vector<Testbed> testbeds_for_suite(const Flags& flags, Arch arch);
 
 ExitStatus replay_suite_command(const Flags& flags);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <iostream>
 
 #include "corpus/store/stored_record.h"
@@ -45,7 +46,9 @@ void choose_builds(const std::vector<std::string>& names, Testbed& testbed) {
   testbed.builds.insert(testbed.builds.begin(), &mode_named("G"));
 }
 
-bool can_run(const Gpu& gpu, int arch) { return gpu.arch / 10 == arch / 10 && gpu.arch >= arch; }
+bool can_run(const Gpu& gpu, Arch arch) {
+  return arch.suffix == 'a' ? gpu.arch == arch.number : gpu.arch / 10 == arch.number / 10 && gpu.arch >= arch.number;
+}
 
 void connect_like_gpus(std::vector<Testbed>& testbeds) {
   std::map<int, std::vector<Gpu>> alike;
@@ -62,15 +65,15 @@ void connect_like_gpus(std::vector<Testbed>& testbeds) {
 
 void warn(const std::string& message) { std::cerr << "warpdiff: " + message + "\n"; }
 
-int parse_arch(const std::string& arch) {
-  const bool is_well_formed = arch.starts_with("sm_") && (arch.size() == 5 || arch.size() == 6) &&
-                              arch.find_first_not_of("0123456789", 3) == std::string::npos;
-  const int number = is_well_formed ? std::stoi(arch.substr(3)) : 0;
-  if (number < kOldestArch) {
-    throw InputError(
-        fmt::format("--arch: \"{}\" is not an architecture from sm_{} on, such as sm_90", arch, kOldestArch));
+Arch parse_arch(const std::string& text) {
+  Arch arch;
+  std::sscanf(text.c_str(), "sm_%3d%c", &arch.number, &arch.suffix);
+  if (arch.name() != text || arch.number < kOldestArch ||
+      (arch.suffix != 0 && arch.suffix != 'a' && arch.suffix != 'f')) {
+    throw InputError(fmt::format("--arch: \"{}\" is not an architecture from sm_{} on, such as sm_90 or sm_100a", text,
+                                 kOldestArch));
   }
-  return number;
+  return arch;
 }
 
 Toolkit toolkit_from(const Flags& flags) {
@@ -79,7 +82,7 @@ Toolkit toolkit_from(const Flags& flags) {
 
 std::vector<Testbed> hardware_from(const Flags& flags, Architectures architectures) {
   Testbed bare = {.arch = flags.arch.empty() ? kDefaultTarget.arch : parse_arch(flags.arch)};
-  choose_builds(flags.builds, bare);
+  choose_builds(flags.builds.empty() ? std::vector<std::string>{kDebugBuild, kOptimisedBuild} : flags.builds, bare);
   if (flags.compile_only && !flags.arch.empty()) return {bare};
 
   const GpuSurvey survey = survey_gpus();
@@ -88,7 +91,7 @@ std::vector<Testbed> hardware_from(const Flags& flags, Architectures architectur
   if (flags.compile_only) return {bare};
   std::vector<Testbed> testbeds;
   for (const Gpu& gpu : gpus) {
-    const int arch = architectures == Architectures::kEach && flags.arch.empty() ? gpu.arch : bare.arch;
+    const Arch arch = architectures == Architectures::kEach && flags.arch.empty() ? gpu.arch : bare.arch;
     if (can_run(gpu, arch)) {
       Testbed& testbed = testbeds.emplace_back(bare);
       testbed.arch = arch;
@@ -97,7 +100,8 @@ std::vector<Testbed> hardware_from(const Flags& flags, Architectures architectur
       testbed.cuda_version = survey.cuda_version;
       continue;
     }
-    const std::string problem = fmt::format("GPU {} is sm_{} and cannot run code for sm_{}", gpu.index, gpu.arch, arch);
+    const std::string problem =
+        fmt::format("GPU {} is sm_{} and cannot run code for {}", gpu.index, gpu.arch, arch.name());
     if (!flags.gpus.empty()) throw MachineError(problem);
     warn(problem);
   }
@@ -117,14 +121,8 @@ std::optional<std::string> why_driver_cannot_load(int cuda_version, const Toolki
 }
 
 Testbed equip(Testbed testbed, const Toolkit& toolkit) {
-  if (!toolkit.supports(testbed.arch)) {
-    throw InputError(fmt::format("NVRTC {} cannot build for sm_{}; it has sm_{}", toolkit.name(), testbed.arch,
-                                 fmt::join(toolkit.archs, ", sm_")));
-  }
-  for (const BuildMode* mode : testbed.builds) {
-    if (!can_build(toolkit, *mode))
-      throw InputError(fmt::format("NVRTC {} has no build {}", toolkit.name(), mode->name));
-  }
+  toolkit.require(testbed.arch);
+  for (const BuildMode* mode : testbed.builds) require_build(toolkit, *mode);
   if (const auto why = why_driver_cannot_load(testbed.cuda_version, toolkit); why && testbed.gpu)
     throw MachineError(*why);
   testbed.toolkit = toolkit;
@@ -136,12 +134,12 @@ std::vector<Testbed> testbeds_from(const Flags& flags, Architectures architectur
   std::vector<Testbed> testbeds = hardware_from(flags, architectures);
   // An old card that drives the screen must not keep the others from working.
   const auto is_served = [&](const Testbed& testbed) {
-    return testbed.arch >= kOldestArch && toolkit.supports(testbed.arch);
+    return testbed.arch.number >= kOldestArch && toolkit.supports(testbed.arch);
   };
   if (flags.gpus.empty() && std::ranges::any_of(testbeds, is_served)) {
     std::erase_if(testbeds, [&](const Testbed& testbed) {
       if (is_served(testbed)) return false;
-      warn(fmt::format("{} is left out: there is no build for sm_{}", testbed.gpu.value().label(), testbed.arch));
+      warn(fmt::format("{} is left out: there is no build for {}", testbed.gpu.value().label(), testbed.arch.name()));
       return true;
     });
   }

@@ -11,8 +11,8 @@ namespace warpdiff {
 
 void warn(const std::string& message);
 
-// 90 for "sm_90".
-int parse_arch(const std::string& arch);
+// Such as "sm_90" or "sm_100f".
+Arch parse_arch(const std::string& arch);
 
 Toolkit toolkit_from(const Flags& flags);
 

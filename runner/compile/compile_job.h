@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "generator/emit/linkage.h"
 #include "generator/launch/launch.h"
 #include "runner/compile/modes.h"
 
@@ -28,8 +29,6 @@ struct CompileRequest {
   bool minimal = true;                      // False drops kMinimalFlag, for sources that may need what it leaves out.
   uint64_t memory_cap = uint64_t{4} << 30;  // For its worker, in resident bytes.
   Linkage linkage = {};
-
-  [[nodiscard]] bool links() const { return mode->links || linkage.has_children; }
 };
 
 struct CompileResult {
@@ -39,12 +38,13 @@ struct CompileResult {
     kInternalError,
     kCrashed,
     kTimedOut,
+    kSkipped,  // This build cannot take the source, which accuses nobody.
   };
   using enum Status;
 
   Status status = kCompiled;
   Bytes cubin;
-  std::string ptx;
+  std::string ptx;  // As ptxas gets it.
   std::string log;
   // The same for the same failure in any run and program: "SIGSEGV at libnvrtc+0x1a2b3c", or the first error with its
   // numbers and names removed. Empty on success.

@@ -42,13 +42,11 @@ void serve_compiles(Channel& channel, const std::filesystem::path& library) {
   const NvrtcDescription description = nvrtc.describe();
   channel.send(description);
   while (auto message = channel.receive()) {
-    const auto input = message->next<NvrtcInput>();
+    const auto input = message->next<ToolInput>();
     // If this compile kills the process, stderr should hold only its last words, and the handlers should be ours.
     std::ignore = ftruncate(STDERR_FILENO, 0);
     report_crash_sites();
-    NvrtcOutput output = nvrtc.compile(input);
-    if (!input.linker.empty() && !output.cubin.empty()) link(input.linker, description.version, input.arch, output);
-    channel.send(output);
+    channel.send(input.linker.empty() ? nvrtc.compile(input) : link(input, description.version));
   }
 }
 

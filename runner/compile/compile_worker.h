@@ -6,11 +6,12 @@
 #include <vector>
 
 #include "runner/compile/compile_job.h"
+#include "runner/compile/pipeline.h"
 #include "runner/process/channel.h"
 
 namespace warpdiff {
 
-// A compile worker first sends an NvrtcDescription, then answers each NvrtcInput with an NvrtcOutput.
+// A compile worker first sends an NvrtcDescription, then answers each ToolInput with a ToolOutput.
 void serve_compiles(Channel& channel, const std::filesystem::path& library);
 
 struct NvrtcDescription {
@@ -19,19 +20,20 @@ struct NvrtcDescription {
   std::vector<int> archs;
 };
 
-struct NvrtcInput {
-  std::string source;
-  std::string file_name;
+struct ToolInput {
+  std::string code;  // Source for NVRTC; a cubin or LTO IR for the linker.
   std::vector<std::string> flags;
-  std::vector<Header> headers;
-  std::vector<std::string> name_expressions;
-  bool want_ptx = false;
-  std::string linker;  // The nvJitLink library, if the output is to be linked.
-  int arch = 0;
+  Artifact output = Artifact::kCubin;
+  bool want_ptx = false;    // Beside a cubin.
+  std::string linker = {};  // The nvJitLink library, if it is the tool.
+  std::string file_name = {};
+  std::vector<Header> headers = {};
+  std::vector<std::string> name_expressions = {};
 };
 
-struct NvrtcOutput {
-  Bytes cubin;  // Empty on failure.
+// On failure it has only a log.
+struct ToolOutput {
+  Bytes binary;  // A cubin or LTO IR.
   std::string ptx;
   std::string log;
   std::vector<std::string> lowered_names;
@@ -39,9 +41,9 @@ struct NvrtcOutput {
 
 inline auto fields_of(Header& header) { return std::tie(header.name, header.text); }
 inline auto fields_of(NvrtcDescription& nvrtc) { return std::tie(nvrtc.file, nvrtc.version, nvrtc.archs); }
-inline auto fields_of(NvrtcOutput& out) { return std::tie(out.cubin, out.ptx, out.log, out.lowered_names); }
-inline auto fields_of(NvrtcInput& in) {
-  return std::tie(in.source, in.file_name, in.flags, in.headers, in.name_expressions, in.want_ptx, in.linker, in.arch);
+inline auto fields_of(ToolOutput& out) { return std::tie(out.binary, out.ptx, out.log, out.lowered_names); }
+inline auto fields_of(ToolInput& in) {
+  return std::tie(in.code, in.flags, in.output, in.want_ptx, in.linker, in.file_name, in.headers, in.name_expressions);
 }
 
 }  // namespace warpdiff

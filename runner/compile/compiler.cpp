@@ -3,149 +3,114 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <csignal>
-#include <utility>
 
 #include "corpus/failure.h"
-#include "generator/input_error.h"
-#include "runner/compile/compile_worker.h"
-#include "runner/compile/diagnosis.h"
-#include "runner/compile/nvjitlink.h"
+#include "corpus/store/files.h"
+#include "generator/emit/ptx_in_source.h"
+#include "runner/compile/nvcc.h"
+#include "runner/compile/ptx_inliner.h"
 #include "runner/machine_error.h"
-#include "runner/process/crash_site.h"
-#include "runner/process/worker.h"
 
 namespace warpdiff {
 namespace {
 
-// Bounds whatever NVRTC leaks or carries from one compile to the next.
-constexpr int kCompilesPerWorker = 400;
-constexpr uint64_t kLargestIdleWorker = uint64_t{1} << 30;
-
-// Memory is watched from outside, because a compiler that is refused some may crash, and that would pass for a bug.
-std::optional<WireReader> await_reply(Worker& worker, const CompileRequest& request) {
-  constexpr std::chrono::milliseconds kSlice(250);
-  for (auto left = request.timeout; left.count() > 0 && !worker.channel().closed(); left -= kSlice) {
-    if (auto reply = worker.channel().receive(std::min(left, kSlice))) return reply;
-    if (worker.resident_bytes() > request.memory_cap) {
-      throw OutOfMemory(fmt::format("a compile needs more than {} MiB of memory", request.memory_cap >> 20));
-    }
-  }
-  return std::nullopt;
-}
-
-NvrtcInput input_for(const CompileRequest& request, const Toolkit& toolkit, int arch) {
-  std::vector<std::string> flags = nvrtc_flags(*request.mode, toolkit, arch, request.linkage);
+// A later tool gets only those of the request's own flags that are for ptxas.
+std::vector<std::string> flags_for(const ToolCall& call, const CompileRequest& request) {
+  std::vector<std::string> flags = call.flags;
   if (!request.minimal) std::erase(flags, kMinimalFlag);
-  if (std::ranges::count(request.extra_flags, "--fmad=true") > 0) std::erase(flags, "--fmad=false");
-  if (request.ptx_only)
-    std::ranges::replace(flags, fmt::format("-arch=sm_{}", arch), fmt::format("-arch=compute_{}", arch));
-  flags.insert(flags.end(), request.extra_flags.begin(), request.extra_flags.end());
-  return {.source = request.source,
-          .file_name = request.file_name,
-          .flags = std::move(flags),
-          .headers = request.headers,
-          .name_expressions = request.name_expressions,
-          .want_ptx = request.want_ptx || request.ptx_only,
-          .linker = request.links() ? toolkit.linker() : "",
-          .arch = arch};
-}
-
-Diagnosis diagnose_unless_out_of_memory(const std::string& log) {
-  Diagnosis diagnosis = diagnose(log);
-  if (diagnosis.cause == Diagnosis::Cause::kMemory) throw OutOfMemory("out of memory");
-  return diagnosis;
-}
-
-CompileResult failure_from(std::string log, const std::string& signature_if_silent) {
-  auto [cause, stage, signature, has_aborted] = diagnose_unless_out_of_memory(log);
-  return {.status = cause == Diagnosis::Cause::kSource ? CompileResult::kRejected : CompileResult::kInternalError,
-          .log = std::move(log),
-          .signature = signature.empty() ? signature_if_silent : signature,
-          .stage = std::move(stage),
-          .has_aborted = has_aborted};
-}
-
-CompileResult result_of(NvrtcOutput output, bool ptx_only, const Worker& worker) {
-  if (ptx_only ? output.ptx.empty() : output.cubin.empty()) {
-    // LLVM's verifier says what is wrong on stderr, and not in the log.
-    return failure_from(worker.errors() + output.log, std::string(kNoMessage));
+  if (std::ranges::count(request.extra_flags, "--fmad=true") > 0) {
+    std::erase(flags, "--fmad=false");
+    std::erase(flags, "-fma=0");
   }
-  return {.cubin = std::move(output.cubin),
-          .ptx = std::move(output.ptx),
-          .log = std::move(output.log),
-          .lowered_names = std::move(output.lowered_names)};
+  std::ranges::copy_if(request.extra_flags, std::back_inserter(flags), [&](const std::string& flag) {
+    return call.tool == Tool::kNvrtc || flag.starts_with("-Xptxas=");
+  });
+  return flags;
 }
 
-CompileResult result_of(const ProgramResult& ending) {
-  if (ending.timed_out) return {.status = CompileResult::kTimedOut, .log = ending.errors, .signature = "timeout"};
-  if (crashed(ending)) {
-    return {.status = CompileResult::kCrashed,
-            .log = ending.errors,
-            .signature = crash_signature(ending),
-            .stage = diagnose_unless_out_of_memory(ending.errors).stage};
-  }
-  if (ending.signal == SIGKILL) throw OutOfMemory(why_it_stopped(ending));
-  if (ending.signal != 0 || ending.exit_status == kWorkerGaveUp) throw MachineError(why_it_stopped(ending));
-  return failure_from(ending.errors, how_it_ended(ending));  // NVRTC 12.0 exits on some errors.
+CompileResult compile_with_nvcc(const CompileRequest& request, const Toolkit& toolkit, Arch arch) {
+  const TemporaryFolder folder;
+  const std::filesystem::path file = folder.path() / request.file_name;
+  write_file(file, request.source);
+  std::vector<std::string> words = request.linkage.flags();
+  words.insert(words.end(), request.extra_flags.begin(), request.extra_flags.end());
+  const Nvcc nvcc(toolkit, arch, file, parse_user_flags(words), request.timeout);
+  const Build build = {request.mode, std::ranges::count(words, "--fmad=true") > 0};
+  CompileResult result = request.ptx_only ? CompileResult() : nvcc.build_cubin(build);
+  if (result.status != CompileResult::kCompiled || !(request.want_ptx || request.ptx_only)) return result;
+  CompileResult with_ptx = nvcc.build_ptx(build);
+  with_ptx.cubin = std::move(result.cubin);
+  return with_ptx;
+}
+
+CompileResult skipped(CompileResult result) {
+  result.status = CompileResult::kSkipped;
+  return result;
 }
 
 }  // namespace
 
-Compiler::Compiler(Toolkit toolkit, int arch) : toolkit_(std::move(toolkit)), arch_(arch) {
-  if (toolkit_.supports(arch)) return;
-  throw InputError(fmt::format("NVRTC {} cannot build for sm_{}; it has sm_{}", toolkit_.name(), arch,
-                               fmt::join(toolkit_.archs, ", sm_")));
+Compiler::Compiler(Toolkit toolkit, Arch arch) : workers_(std::move(toolkit)), arch_(arch) {
+  workers_.toolkit().require(arch);
 }
-
-Compiler::Compiler(Compiler&&) noexcept = default;
-Compiler& Compiler::operator=(Compiler&&) noexcept = default;
-Compiler::~Compiler() = default;
 
 CompileResult Compiler::compile(const CompileRequest& request) {
   const BuildMode& mode = *request.mode;
-  if (!can_build(toolkit_, mode)) {
-    throw MachineError(fmt::format("NVRTC {} cannot make the build {}: {}", toolkit_.name(), mode.name,
-                                   mode.links ? toolkit_.linker().string() + " is missing" : "it is too old"));
+  if (const std::string obstacle = obstacle_to_building(toolkit(), mode); !obstacle.empty()) {
+    throw MachineError(fmt::format("NVRTC {} cannot make the build {}: {}", toolkit().name(), mode.name, obstacle));
   }
-  if (mode.taints && std::exchange(tainted_by_, &mode) != &mode && tainted_.worker) {
-    ++events_["compile workers recycled"];
-    tainted_ = {};
+  std::vector<ToolCall> pipeline = pipeline_of(mode, toolkit(), arch_, request.linkage);
+  if (request.linkage.has_children && pipeline.front().output != Artifact::kCubin) {
+    const std::string why = "it links no device runtime";
+    return skipped({.log = why, .signature = why});
   }
-  Slot& slot = mode.taints ? tainted_ : clean_;
-  for (bool is_retry = false;; is_retry = true) {
-    try {
-      return compile_in(slot, request);
-    } catch (const MachineError& error) {
-      slot = {};
-      ++events_["compile workers killed or out of memory"];
-      if (!is_retry) continue;
-      const std::string message = fmt::format("NVRTC {} cannot work: {}", toolkit_.name(), error.what());
-      if (dynamic_cast<const OutOfMemory*>(&error) != nullptr) throw OutOfMemory(message);
-      throw MachineError(message);
-    }
+  if (request.ptx_only) stop_at_ptx(pipeline);
+  CompileResult made;
+  for (const ToolCall& call : pipeline) {
+    CompileResult result = run(call, request, made);
+    if (result.status != CompileResult::kCompiled) return blame(std::move(result), call, request, made);
+    if (!result.ptx.empty()) made.ptx = std::move(result.ptx);
+    if (!result.lowered_names.empty()) made.lowered_names = std::move(result.lowered_names);
+    made.cubin = std::move(result.cubin);
+    made.log += result.log;
   }
+  return made;
 }
 
-CompileResult Compiler::compile_in(Slot& slot, const CompileRequest& request) {
-  if (!slot.worker) {
-    slot.worker = std::make_unique<Worker>(kCompileRole, toolkit_.nvrtc);
-    if (!slot.worker->channel().receive(kWorkerStartLimit)) throw MachineError(why_it_stopped(slot.worker->finish()));
+CompileResult Compiler::run(const ToolCall& call, const CompileRequest& request, const CompileResult& before) {
+  ToolInput input = {.flags = flags_for(call, request), .output = call.output, .file_name = request.file_name};
+  switch (call.tool) {
+    case Tool::kInliner: return {.ptx = inline_calls(before.ptx, noinline_names(request.source))};
+    case Tool::kNvcc: return compile_with_nvcc(request, toolkit(), arch_);
+    case Tool::kPtxas: input.code = source_holding_ptx(before.ptx); break;
+    case Tool::kLinker:
+      input.code.assign(before.cubin.begin(), before.cubin.end());
+      input.linker = toolkit().linker();
+      input.want_ptx = request.want_ptx && before.ptx.empty();
+      break;
+    case Tool::kNvrtc:
+      input.code = request.source;
+      input.want_ptx = request.want_ptx;
+      input.headers = request.headers;
+      input.name_expressions = request.name_expressions;
   }
-  slot.worker->channel().send(input_for(request, toolkit_, arch_));
-  auto reply = await_reply(*slot.worker, request);
-  CompileResult result =
-      reply ? result_of(reply->next<NvrtcOutput>(), request.ptx_only, *slot.worker) : result_of(slot.worker->finish());
-  if (const size_t note = result.log.find(kLinkingNote); note != std::string::npos) {
-    result.log.erase(note, kLinkingNote.size());
-    result.stage = "linker";
+  const bool taints = call.tool == Tool::kNvrtc && request.mode->taints;
+  return workers_.run(input, taints ? request.mode->steps.front().flags : "", request);
+}
+
+CompileResult Compiler::blame(CompileResult failed, ToolCall call, const CompileRequest& request,
+                              const CompileResult& before) {
+  if (call.tool == Tool::kLinker) failed.stage = "linker";
+  if (const Arch native = request.mode->steps.front().arch; call.tool == Tool::kPtxas && native != Arch()) {
+    // The PTX was made for another architecture, so only what ptxas does for that one counts.
+    call.flags.front() = "-arch=" + native.name();
+    CompileResult natively = run(call, request, before);
+    failed.stage = kRetargetedStage;
+    if (natively.status != CompileResult::kCompiled) failed = std::move(natively);
   }
-  const bool has_failed = !reply || result.has_aborted;
-  if (has_failed || ++slot.compiles == kCompilesPerWorker || slot.worker->resident_bytes() > kLargestIdleWorker) {
-    ++events_[has_failed ? "compile workers crashed or stuck" : "compile workers recycled"];
-    slot = {};
-  }
-  return result;
+  // Programs are kept within the limits of O3's path only.
+  const bool may_be_fair = request.mode->is_hunted() && failed.status == CompileResult::kRejected;
+  return may_be_fair ? skipped(std::move(failed)) : failed;
 }
 
 }  // namespace warpdiff

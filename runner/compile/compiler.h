@@ -1,52 +1,32 @@
 #pragma once
 
-#include <memory>
-#include <utility>
-
-#include "corpus/tally.h"
-#include "runner/compile/compile_job.h"
-#include "runner/compile/toolkit.h"
+#include "runner/compile/worker_pool.h"
 
 namespace warpdiff {
 
-class Worker;
-
-// NVRTC in worker processes, which start on first use and are replaced when they die. A tainting mode never shares one
-// with another mode, and a new Compiler has fresh ones. For one thread at a time.
+// Takes a source through the steps of a build. A new Compiler has fresh processes. For one thread at a time.
 class Compiler {
  public:
   // InputError if the toolkit does not support the architecture.
-  Compiler(Toolkit toolkit, int arch);
-  Compiler(Compiler&&) noexcept;
-  Compiler& operator=(Compiler&&) noexcept;
-  ~Compiler();
+  Compiler(Toolkit toolkit, Arch arch);
 
-  // OutOfMemory if memory runs out or the worker is killed from outside twice running. MachineError if the toolkit
-  // cannot build the mode (see can_build).
+  // OutOfMemory as WorkerPool::run. MachineError if the toolkit cannot build the mode (see can_build).
   CompileResult compile(const CompileRequest& request);
 
   // Counts the workers of a compiler that was made for one try among its own.
-  void count_stand_in() { ++events_["compile workers started for one try"]; }
+  void count_stand_in() { ++workers_.events()["compile workers started for one try"]; }
   // What has become of its workers since the last call.
-  Counts take_events() { return std::exchange(events_, {}); }
+  Counts take_events() { return std::exchange(workers_.events(), {}); }
 
-  [[nodiscard]] const Toolkit& toolkit() const { return toolkit_; }
-  [[nodiscard]] int arch() const { return arch_; }
+  [[nodiscard]] const Toolkit& toolkit() const { return workers_.toolkit(); }
 
  private:
-  struct Slot {
-    std::unique_ptr<Worker> worker;
-    int compiles = 0;
-  };
+  // `before` is what the earlier steps have made.
+  CompileResult run(const ToolCall& call, const CompileRequest& request, const CompileResult& before);
+  CompileResult blame(CompileResult failed, ToolCall call, const CompileRequest& request, const CompileResult& before);
 
-  CompileResult compile_in(Slot& slot, const CompileRequest& request);
-
-  Toolkit toolkit_;
-  int arch_;
-  Slot tainted_;
-  const BuildMode* tainted_by_ = nullptr;
-  Slot clean_;
-  Counts events_;
+  WorkerPool workers_;
+  Arch arch_;
 };
 
 }  // namespace warpdiff

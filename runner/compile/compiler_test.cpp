@@ -4,8 +4,10 @@
 
 #include <set>
 
+#include "corpus/failure.h"
 #include "generator/input_error.h"
 #include "runner/compile/cubin.h"
+#include "runner/compile/opcodes.h"
 #include "runner/machine_error.h"
 #include "runner/testing/machine.h"
 
@@ -29,7 +31,7 @@ Compiler fake_compiler() { return {open_toolkit(FakeNvrtc::library()), 90}; }
 
 TEST(Compiler, BuildsEveryModeWithoutFusingFloatsOrDroppingSymbols) {
   Compiler compiler(test_toolkit(), 90);
-  for (const BuildMode& mode : all_modes()) {
+  for (const BuildMode& mode : standard_builds().all()) {
     if (!can_build(test_toolkit(), mode)) continue;
     SCOPED_TRACE(mode.name);
     const CompileResult result = compiler.compile({.source = kSmallKernel, .mode = &mode, .want_ptx = true});
@@ -41,6 +43,61 @@ TEST(Compiler, BuildsEveryModeWithoutFusingFloatsOrDroppingSymbols) {
     constexpr size_t kElfType = 16;
     EXPECT_EQ(result.cubin[kElfType], 2) << "not an executable";
   }
+}
+
+size_t count_in(const std::string& ptx, std::string_view opcode) {
+  return std::ranges::count_if(ptx_instructions(ptx),
+                               [&](const PtxInstruction& one) { return one.opcode.starts_with(opcode); });
+}
+
+TEST(Compiler, RawPtxKeepsTheBranchesAndLoopsThatTheOptimiserRemoves) {
+  CompileRequest request = request_for(R"(extern "C" __global__ void k(int* p) {
+    int x = 1;
+    if (p[0] > 3) x = 2;
+    for (int n = 0; n < p[1]; ++n) {}
+    p[2] = min(x, __popc(p[3]));
+  })");
+  request.ptx_only = true;
+  Compiler compiler(test_toolkit(), 90);
+  EXPECT_EQ(count_in(compiler.compile(request).ptx, "bra"), 0);
+  request.mode = &mode_named("raw-ptx");
+  const std::string ptx = compiler.compile(request).ptx;
+  EXPECT_EQ(count_in(ptx, "setp"), 2);
+  EXPECT_EQ(count_in(ptx, "selp"), 0);
+  EXPECT_EQ(count_in(ptx, "popc"), 1);
+  EXPECT_THAT(ptx, testing::Not(testing::AnyOf(HasSubstr("call"), HasSubstr(".local"))));
+}
+
+std::string_view text_of(const Bytes& cubin) { return {reinterpret_cast<const char*>(cubin.data()), cubin.size()}; }
+
+TEST(Compiler, NextNvvmOptimisesForBlackwellAndAssemblesForTheTarget) {
+  if (!can_build(test_toolkit(), mode_named("next-nvvm"))) GTEST_SKIP() << "needs NVRTC 12.8";
+  const CompileResult result = Compiler(test_toolkit(), 90).compile(request_for(kSmallKernel, "next-nvvm"));
+  EXPECT_THAT(result.ptx, HasSubstr(".target sm_100"));
+  EXPECT_THAT(text_of(result.cubin), HasSubstr("-arch sm_90"));
+}
+
+TEST(Compiler, AFailureToAssembleRetargetedPtxCountsOnlyIfItIsNativeToo) {
+  if (!can_build(test_toolkit(), mode_named("next-nvvm"))) GTEST_SKIP() << "needs NVRTC 12.8";
+  const auto assembled_by = [](const std::string& script) {
+    const FakeNvrtc fake(script);
+    return fake_compiler().compile(request_for(kSmallKernel, "next-nvvm"));
+  };
+  EXPECT_EQ(assembled_by("reject flag=-arch=sm_90").status, CompileResult::kSkipped);
+  EXPECT_EQ(assembled_by("crash flag=-arch=sm_90").stage, kRetargetedStage);
+  const CompileResult both = assembled_by("reject flag=-arch=sm_90; crash flag=-arch=sm_100");
+  EXPECT_EQ(both.status, CompileResult::kCrashed);
+  EXPECT_NE(both.stage, kRetargetedStage);
+}
+
+TEST(Compiler, BuildsForTargetsWithASuffix) {
+  const std::string only_hopper = R"(__global__ void k() { asm volatile("wgmma.fence.sync.aligned;"); })";
+  EXPECT_EQ(Compiler(test_toolkit(), 90).compile(request_for(only_hopper)).status, CompileResult::kRejected);
+  for (const char* mode : {"G", "O3", "raw-ptx"}) {
+    EXPECT_EQ(Compiler(test_toolkit(), {90, 'a'}).compile(request_for(only_hopper, mode)).status,
+              CompileResult::kCompiled);
+  }
+  EXPECT_THAT([] { Compiler(test_toolkit(), {80, 'a'}); }, ThrowsMessage<InputError>(HasSubstr("for sm_80a")));
 }
 
 TEST(Compiler, LinksTheDeviceRuntimeForKernelsThatLaunchKernels) {
@@ -71,7 +128,7 @@ TEST(Compiler, KeepsDebugBuildsFromChangingOptimisedOnes) {
     __device__ unsigned ld(Big b, unsigned i) { Big c = b; return c.src[i] + c.pad[i & 1]; }
     extern "C" __global__ void k(Big b, unsigned* out) { out[threadIdx.x] = ld(b, threadIdx.x); })";
   Compiler compiler(test_toolkit(), 90);
-  for (const BuildMode& mode : all_modes()) {
+  for (const BuildMode& mode : standard_builds().all()) {
     if (can_build(test_toolkit(), mode)) compiler.compile(request_for(source, mode.name));
   }
   EXPECT_TRUE(compiler.compile(request_for(source)).cubin == cubin_of(source));
@@ -149,9 +206,9 @@ TEST(Compiler, NamesWhatItCannotDo) {
 
 TEST(Modes, GiveOldToolkitsOnlyFlagsTheyKnow) {
   const Toolkit old = {.version = 1200};
-  EXPECT_THAT(nvrtc_flags(mode_named("G-dopt"), old, 80),
+  EXPECT_THAT(pipeline_of(mode_named("G-dopt"), old, 80).at(0).flags,
               testing::ElementsAre("-arch=sm_80", "--fmad=false", "-G", "--dopt=on", "--device-int128", "-w"));
-  EXPECT_THAT(nvrtc_flags(mode_named("G"), {.version = 1209}, 80), testing::Contains("--no-cache"));
+  EXPECT_THAT(pipeline_of(mode_named("G"), {.version = 1209}, 80).at(0).flags, testing::Contains("--no-cache"));
   EXPECT_FALSE(can_build(old, mode_named("fast-max")));
 }
 

@@ -5,11 +5,10 @@
 #include <sstream>
 
 #include "generator/ir/names.h"
+#include "runner/compile/ptx_module.h"
 
 namespace warpdiff {
 namespace {
-
-bool is_ptx_name_part(char letter) { return is_name_part(letter) || letter == '$' || letter == '%'; }
 
 bool mentions(std::string_view text, std::initializer_list<std::string_view> phrases) {
   const auto same_letter = [](unsigned char a, unsigned char b) { return std::tolower(a) == b; };

@@ -7,8 +7,10 @@
 #include <sstream>
 
 #include "corpus/store/files.h"
+#include "generator/input_error.h"
 #include "generator/ir/names.h"
 #include "runner/compile/diagnosis.h"
+#include "runner/compile/pipeline.h"
 #include "runner/compile/source_text.h"
 #include "runner/machine_error.h"
 #include "runner/process/confined_run.h"
@@ -18,8 +20,6 @@ namespace warpdiff {
 namespace fs = std::filesystem;
 namespace {
 
-// Heavy templates take minutes.
-constexpr std::chrono::minutes kNvccTimeout(15);
 constexpr std::string_view kHostStage = "host compiler";
 
 constexpr const char* kExitCheckFile = "warpdiff/exit_check.cpp";
@@ -147,9 +147,11 @@ fs::path nvcc_of(const Toolkit& toolkit) {
 
 }  // namespace
 
-Nvcc::Nvcc(const Toolkit& toolkit, int arch, const fs::path& file, const UserFlags& flags)
+Nvcc::Nvcc(const Toolkit& toolkit, Arch arch, const fs::path& file, const UserFlags& flags,
+           std::chrono::milliseconds timeout)
     : nvcc_(nvcc_of(toolkit)),
       arch_(arch),
+      timeout_(timeout),
       has_own_arch_(has_flag(flags, "-arch") || has_flag(flags, "-gencode")),
       linkage_(linkage_from(flags)) {
   write_file(scratch_.path() / kExitCheckFile, fmt::format(kExitCheck, kCudaStateVariable));
@@ -185,6 +187,10 @@ std::string Nvcc::copy_source(const fs::path& file) {
 }
 
 CompileResult Nvcc::run(const Build& build, const std::vector<std::string>& goal) const {
+  if (build.mode->uses(Tool::kPtxas)) {
+    throw InputError(
+        fmt::format("the build {} is for kernels that NVRTC takes, and this file needs nvcc", build.mode->name));
+  }
   std::vector<std::string> mode_flags = nvcc_flags(*build.mode, arch_, linkage_);
   if (build.fuses) std::erase(mode_flags, "--fmad=false");
   if (has_own_arch_) std::erase_if(mode_flags, [](const std::string& flag) { return flag.starts_with("-arch="); });
@@ -192,7 +198,7 @@ CompileResult Nvcc::run(const Build& build, const std::vector<std::string>& goal
   Command command = {{nvcc_, "-v", "-w"}, {"TMPDIR=" + scratch_.path().string(), "LC_ALL=C", "SOURCE_DATE_EPOCH=0"}};
   for (const auto& words : {flags_, mode_flags, goal})
     command.argv.insert(command.argv.end(), words.begin(), words.end());
-  const ProgramResult ending = run_confined(command, scratch_.path(), kNvccTimeout, Streams::kTogether);
+  const ProgramResult ending = run_confined(command, scratch_.path(), timeout_, Streams::kTogether);
   return ending.succeeded() ? CompileResult{} : failure_of_nvcc(ending);
 }
 
@@ -207,13 +213,20 @@ CompileResult Nvcc::build_program(const Build& build) const {
 CompileResult Nvcc::build_cubin(const Build& build) const {
   const std::string name = build.label() + ".cubin";
   // Relocatable code runs only once it is linked.
-  const bool links = build.mode->links || linkage_.has_children;
+  const bool links = build.mode->uses(Tool::kLinker) || linkage_.has_children;
   std::vector<std::string> goal = {inputs_.front(), "-cubin", "-o", name};
   if (links) goal.emplace_back("-dlink");
   CompileResult result = run(build, goal);
   if (result.status != CompileResult::kCompiled) return result;
   const std::string cubin = read_file(scratch_.path() / name);
   result.cubin.assign(cubin.begin(), cubin.end());
+  return result;
+}
+
+CompileResult Nvcc::build_ptx(const Build& build) const {
+  const std::string name = build.label() + ".ptx";
+  CompileResult result = run(build, {inputs_.front(), "-ptx", "-o", name});
+  if (result.status == CompileResult::kCompiled) result.ptx = read_file(scratch_.path() / name);
   return result;
 }
 

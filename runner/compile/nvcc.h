@@ -15,7 +15,7 @@ struct Build {
   const BuildMode* mode = nullptr;
   bool fuses = true;  // False for --fmad=false.
 
-  [[nodiscard]] std::string label() const { return std::string(mode->name) + (fuses ? "" : "-unfused"); }
+  [[nodiscard]] std::string label() const { return mode->name + (fuses ? "" : "-unfused"); }
 };
 
 // As a program ends, it writes the runtime's names for its last unchecked error and for the state of its context to
@@ -27,11 +27,15 @@ inline constexpr const char* kCudaStateVariable = "WARPDIFF_CUDA_STATE";
 class Nvcc {
  public:
   // MachineError if the toolkit has no nvcc.
-  Nvcc(const Toolkit& toolkit, int arch, const std::filesystem::path& file, const UserFlags& flags);
+  // Heavy templates take minutes.
+  Nvcc(const Toolkit& toolkit, Arch arch, const std::filesystem::path& file, const UserFlags& flags,
+       std::chrono::milliseconds timeout = std::chrono::minutes(15));
 
-  // MachineError from both if there is no host compiler that nvcc takes, or if memory or disk runs out.
+  // MachineError if there is no host compiler that nvcc takes, or if memory or disk runs out. InputError for a build
+  // that only NVRTC can make.
   [[nodiscard]] CompileResult build_program(const Build& build) const;
   [[nodiscard]] CompileResult build_cubin(const Build& build) const;
+  [[nodiscard]] CompileResult build_ptx(const Build& build) const;
 
   [[nodiscard]] std::filesystem::path program_of(const Build& build) const;
 
@@ -41,7 +45,8 @@ class Nvcc {
   [[nodiscard]] CompileResult run(const Build& build, const std::vector<std::string>& goal) const;
 
   std::filesystem::path nvcc_;
-  int arch_;
+  Arch arch_;
+  std::chrono::milliseconds timeout_;
   bool has_own_arch_;
   Linkage linkage_;
   TemporaryFolder scratch_;

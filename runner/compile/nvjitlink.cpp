@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "runner/compile/toolkit.h"
@@ -12,6 +13,7 @@ namespace warpdiff {
 namespace {
 
 constexpr int kCubinInput = 1;
+constexpr int kLtoIrInput = 3;
 constexpr int kLibraryInput = 6;
 
 struct OpaqueLink;
@@ -32,17 +34,14 @@ struct NvJitLink {
   int (*complete)(Handle) = find("Complete");
   int (*cubin_size)(Handle, size_t*) = find("GetLinkedCubinSize");
   int (*cubin)(Handle, void*) = find("GetLinkedCubin");
+  int (*ptx_size)(Handle, size_t*) = find("GetLinkedPtxSize");
+  int (*ptx)(Handle, void*) = find("GetLinkedPtx");
   int (*log_size)(Handle, size_t*) = find("GetErrorLogSize");
   int (*log)(Handle, char*) = find("GetErrorLog");
 };
 
 void check(int result, std::string_view action) {
   if (result != 0) throw MachineError(fmt::format("nvJitLink could not {} (error {})", action, result));
-}
-
-bool launches_kernels(const Bytes& cubin) {
-  return std::string_view(reinterpret_cast<const char*>(cubin.data()), cubin.size()).find("__cudaCDP") !=
-         std::string_view::npos;
 }
 
 std::string error_log(const NvJitLink& api, Handle handle) {
@@ -54,31 +53,46 @@ std::string error_log(const NvJitLink& api, Handle handle) {
   return log;
 }
 
-}  // namespace
+template <typename Buffer>
+Buffer fetch_linked(Handle handle, int (*get_size)(Handle, size_t*), int (*get_data)(Handle, void*)) {
+  size_t size = 0;
+  check(get_size(handle, &size), "give its result");
+  Buffer buffer(size, 0);
+  check(get_data(handle, buffer.data()), "give its result");
+  return buffer;
+}
 
-void link(const std::filesystem::path& library, int toolkit_version, int arch, NvrtcOutput& output) {
-  const NvJitLink api = {.library = SharedLibrary(library), .major = toolkit_version / 100};
-  const std::string target = fmt::format("-arch=sm_{}", arch);
-  const char* option = target.c_str();
+ToolOutput link_once(const NvJitLink& api, const ToolInput& input, const std::vector<std::string>& flags) {
+  const auto is_given = [&](const char* flag) { return std::ranges::count(flags, flag) > 0; };
+  std::vector<const char*> options(flags.size());
+  std::ranges::transform(flags, options.begin(), &std::string::c_str);
   Handle handle = nullptr;
-  check(api.create(&handle, 1, &option), "start");
+  check(api.create(&handle, options.size(), options.data()), "start");
   const std::unique_ptr<Handle, decltype(api.destroy)> owner(&handle, api.destroy);
 
-  fmt::print(stderr, "{}", kLinkingNote);
-  const Bytes relocatable = std::exchange(output.cubin, {});
-  check(api.add_data(handle, kCubinInput, relocatable.data(), relocatable.size(), "kernel"), "read NVRTC's cubin");
-  if (launches_kernels(relocatable)) {
-    const std::filesystem::path runtime = library.parent_path() / kDeviceRuntimeFile;
+  const int kind = is_given("-lto") ? kLtoIrInput : kCubinInput;
+  check(api.add_data(handle, kind, input.code.data(), input.code.size(), "kernel"), "read NVRTC's output");
+  if (input.code.find("__cudaCDP") != std::string::npos) {
+    const std::filesystem::path runtime = std::filesystem::path(input.linker).replace_filename(kDeviceRuntimeFile);
     check(api.add_file(handle, kLibraryInput, runtime.c_str()), "read " + runtime.string());
   }
-  if (api.complete(handle) != 0) {
-    output.log += "\nnvJitLink " + error_log(api, handle);
-    return;
-  }
-  size_t size = 0;
-  check(api.cubin_size(handle, &size), "give its cubin");
-  output.cubin.resize(size);
-  check(api.cubin(handle, output.cubin.data()), "give its cubin");
+  if (api.complete(handle) != 0) return {.log = "nvJitLink " + error_log(api, handle)};
+  if (!is_given("-ptx")) return {.binary = fetch_linked<Bytes>(handle, api.cubin_size, api.cubin)};
+  auto ptx = fetch_linked<std::string>(handle, api.ptx_size, api.ptx);
+  std::erase(ptx, '\0');
+  return {.ptx = std::move(ptx)};
+}
+
+}  // namespace
+
+ToolOutput link(const ToolInput& input, int toolkit_version) {
+  const NvJitLink api = {.library = SharedLibrary(input.linker), .major = toolkit_version / 100};
+  ToolOutput output = link_once(api, input, input.flags);
+  if (!input.want_ptx || output.binary.empty()) return output;
+  std::vector<std::string> for_ptx = input.flags;
+  for_ptx.emplace_back("-ptx");
+  output.ptx = link_once(api, input, for_ptx).ptx;
+  return output;
 }
 
 }  // namespace warpdiff

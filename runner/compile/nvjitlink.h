@@ -1,15 +1,10 @@
 #pragma once
 
-#include <filesystem>
-
 #include "runner/compile/compile_worker.h"
 
 namespace warpdiff {
 
-// Goes to stderr first, so that the supervisor can tell whose failure it is even if the worker dies.
-inline constexpr std::string_view kLinkingNote = "nvJitLink starts\n";
-
-// Replaces a relocatable cubin with one that loads; on failure, empties it and adds to the log. For workers only.
-void link(const std::filesystem::path& library, int toolkit_version, int arch, NvrtcOutput& output);
+// Links a relocatable cubin, or LTO IR if the flags say -lto. For workers only.
+ToolOutput link(const ToolInput& input, int toolkit_version);
 
 }  // namespace warpdiff

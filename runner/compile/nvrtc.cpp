@@ -58,15 +58,15 @@ Buffer Nvrtc::fetch(Handle program, GetSize get_size, GetData get_data) const {
   return buffer;
 }
 
-NvrtcOutput Nvrtc::compile(const NvrtcInput& input) const {
+ToolOutput Nvrtc::compile(const ToolInput& input) const {
   Handle program = nullptr;
-  check(create_(&program, input.source.c_str(), input.file_name.c_str(), static_cast<int>(input.headers.size()),
+  check(create_(&program, input.code.c_str(), input.file_name.c_str(), static_cast<int>(input.headers.size()),
                 c_strings(input.headers, &Header::text).data(), c_strings(input.headers, &Header::name).data()));
   const std::unique_ptr<Handle, decltype(destroy_)> owner(&program, destroy_);
   for (const std::string& expression : input.name_expressions) check(add_name_(program, expression.c_str()));
 
   const int result = compile_(program, static_cast<int>(input.flags.size()), c_strings(input.flags).data());
-  NvrtcOutput output = {.log = fetch<std::string>(program, log_size_, log_)};
+  ToolOutput output = {.log = fetch<std::string>(program, log_size_, log_)};
   if (result == kInternalError) output.log += "\nnvrtc: internal error\n";
   if (result == kCompilationError || result == kInternalError) return output;
   if (result != kSuccess) {
@@ -74,9 +74,14 @@ NvrtcOutput Nvrtc::compile(const NvrtcInput& input) const {
     throw MachineError(fmt::format("{} {}", error_string_(result), output.log));
   }
 
-  output.cubin = fetch<Bytes>(program, cubin_size_, cubin_);
-  if (output.cubin.empty() && !input.want_ptx) throw MachineError("NVRTC made no cubin with these flags");
-  if (input.want_ptx) output.ptx = fetch<std::string>(program, ptx_size_, ptx_);
+  if (input.output == Artifact::kLtoIr) {
+    output.binary = fetch<Bytes>(program, lto_ir_size_, lto_ir_);
+  } else {
+    output.binary = fetch<Bytes>(program, cubin_size_, cubin_);
+    if (input.want_ptx || input.output == Artifact::kPtx) output.ptx = fetch<std::string>(program, ptx_size_, ptx_);
+  }
+  if (output.binary.empty() && input.output != Artifact::kPtx)
+    throw MachineError("NVRTC made no cubin with these flags");
   for (const std::string& expression : input.name_expressions) {
     const char* lowered = nullptr;
     check(lowered_name_(program, expression.c_str(), &lowered));

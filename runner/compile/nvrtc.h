@@ -13,7 +13,7 @@ class Nvrtc {
   explicit Nvrtc(const std::filesystem::path& file);
 
   [[nodiscard]] NvrtcDescription describe() const;
-  [[nodiscard]] NvrtcOutput compile(const NvrtcInput& input) const;
+  [[nodiscard]] ToolOutput compile(const ToolInput& input) const;
 
  private:
   struct OpaqueProgram;
@@ -42,6 +42,8 @@ class Nvrtc {
   GetData ptx_ = library_.required("nvrtcGetPTX");
   GetSize cubin_size_ = library_.required("nvrtcGetCUBINSize");
   GetData cubin_ = library_.required("nvrtcGetCUBIN");
+  GetSize lto_ir_size_ = library_.required("nvrtcGetLTOIRSize");
+  GetData lto_ir_ = library_.required("nvrtcGetLTOIR");
 };
 
 }  // namespace warpdiff

@@ -109,7 +109,18 @@ Search search_for_toolkits(size_t wanted) {
 
 std::string Toolkit::name() const { return fmt::format("{}.{}", version / 100, version % 100); }
 
-bool Toolkit::supports(int arch) const { return std::ranges::count(archs, arch) > 0; }
+bool Toolkit::supports(Arch arch) const {
+  const bool has_suffix = arch.suffix == 0 || (arch.suffix == 'a' && arch.number >= 90) ||
+                          (arch.suffix == 'f' && arch.number >= 100 && version >= 1209);
+  return has_suffix && std::ranges::count(archs, arch.number) > 0;
+}
+
+void Toolkit::require(Arch arch) const {
+  if (supports(arch)) return;
+  const char* suffixes = "; the suffix a is from sm_90 on, and f from sm_100 and NVRTC 12.9 on";
+  throw InputError(fmt::format("NVRTC {} cannot build for {}; it has sm_{}{}", name(), arch.name(),
+                               fmt::join(archs, ", sm_"), arch.suffix == 0 ? "" : suffixes));
+}
 
 std::optional<fs::path> Toolkit::tool(std::string_view program) const {
   fs::path file = root / "bin" / program;
@@ -120,7 +131,11 @@ std::optional<fs::path> Toolkit::tool(std::string_view program) const {
 fs::path Toolkit::linker() const { return nvrtc.parent_path() / fmt::format("libnvJitLink.so.{}", version / 100); }
 
 bool Toolkit::has_device_runtime() const {
-  if (!exists(linker()) || !exists(linker().replace_filename(kDeviceRuntimeFile))) return false;
+  return has_linker() && exists(linker().replace_filename(kDeviceRuntimeFile));
+}
+
+bool Toolkit::has_linker() const {
+  if (!exists(linker())) return false;
   // The file behind the link is named like libnvJitLink.so.13.0.88.
   const std::string name = canonical(linker()).filename();
   const std::string series = linker().filename().string() + '.';

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "generator/ir/target.h"
+
 namespace warpdiff {
 
 inline constexpr std::string_view kDeviceRuntimeFile = "libcudadevrt.a";  // Beside nvJitLink.
@@ -17,12 +19,16 @@ struct Toolkit {
   std::vector<int> archs;  // 90 for sm_90.
 
   [[nodiscard]] std::string name() const;  // "12.4"
-  [[nodiscard]] bool supports(int arch) const;
+  [[nodiscard]] bool supports(Arch arch) const;
+  // InputError, saying what it has, unless it does.
+  void require(Arch arch) const;
   // One of this toolkit's own programs, such as "nvcc". PATH is not searched: it may hold another version.
   [[nodiscard]] std::optional<std::filesystem::path> tool(std::string_view program) const;
   // Where its nvJitLink is, if that is installed.
   [[nodiscard]] std::filesystem::path linker() const;
-  // Whether it has libcudadevrt.a, and an nvJitLink that is new enough for its NVRTC.
+  // Whether that is there, and new enough for its NVRTC.
+  [[nodiscard]] bool has_linker() const;
+  // That, and libcudadevrt.a.
   [[nodiscard]] bool has_device_runtime() const;
   // Empty where only NVRTC is installed.
   [[nodiscard]] std::vector<std::filesystem::path> include_folders() const;

@@ -36,8 +36,8 @@ TEST(ExecutorGpu, RunsEveryModeWithValuesSymbolsRecursionAndLargeSharedMemory) {
       "k", {"in:u8:3=1,2,3", "u8=10", "inout:u8:3=100", "symbol:table:u8:3=20,40,60", "symbol:never_read:u8:4=1"}, "3");
   launch.dynamic_shared_bytes = 60003;
   Executor executor(0);
-  for (const BuildMode& mode : all_modes()) {
-    if (!can_build(test_toolkit(), mode)) continue;
+  for (const BuildMode& mode : standard_builds().all()) {
+    if (mode.only_compiles() || !can_build(test_toolkit(), mode)) continue;
     const RunResult result = executor.run(cubin_for_gpu(source, mode.name), {&launch, 1}, {.want_outputs = true})[0];
     EXPECT_EQ(result.outputs, (Outputs{{133, 152, 171}})) << mode.name << ": " << result.error;
   }

@@ -65,7 +65,7 @@ TEST(OpTable, EveryRowCompilesWhereItsNeedsAreMet) {
   constexpr int kOldestArchOfEveryToolkit = 75;
   const Toolkit& toolkit = test_toolkit();
   Compiler compiler(toolkit, kOldestArchOfEveryToolkit);
-  for_each_batch({compiler.arch(), toolkit.version}, [&](const std::vector<Program>& checks) {
+  for_each_batch({kOldestArchOfEveryToolkit, toolkit.version}, [&](const std::vector<Program>& checks) {
     const CompileResult built = compile(compiler, checks, "G");
     EXPECT_EQ(built.status, CompileResult::kCompiled) << built.log;
   });
@@ -78,7 +78,7 @@ TEST(OpTableGpu, EveryRowAgreesWithTheDebugBuild) {
   Compiler compiler(toolkit, gpu.arch);
   Executor executor(gpu.index);
   std::string report;
-  for_each_batch({compiler.arch(), toolkit.version}, [&](const std::vector<Program>& checks) {
+  for_each_batch({gpu.arch, toolkit.version}, [&](const std::vector<Program>& checks) {
     const CompileResult built = compile(compiler, checks, "G");
     ASSERT_EQ(built.status, CompileResult::kCompiled) << built.log;
     std::vector<Launch> launches;

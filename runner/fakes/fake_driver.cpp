@@ -286,5 +286,10 @@ Result cuStreamSynchronize(Stream /*stream*/) {
   return sticky;
 }
 
+// For reproducers.
+Result cuMemcpyHtoD_v2(char* to, const void* from, size_t size) { return cuMemcpyHtoDAsync_v2(to, from, size, {}); }
+Result cuMemcpyDtoH_v2(void* to, const void* from, size_t size) { return cuMemcpyDtoHAsync_v2(to, from, size, {}); }
+Result cuCtxSynchronize() { return cuStreamSynchronize({}); }
+
 }  // extern "C"
 // NOLINTEND(readability-identifier-naming)

@@ -61,6 +61,8 @@ int __nvJitLinkDestroy_13_0(void** link) { return forward(__func__, link); }
 int __nvJitLinkAddFile_13_0(void* link, int kind, const char* path) { return forward(__func__, link, kind, path); }
 int __nvJitLinkGetLinkedCubinSize_13_0(void* link, size_t* size) { return forward(__func__, link, size); }
 int __nvJitLinkGetLinkedCubin_13_0(void* link, void* linked) { return forward(__func__, link, linked); }
+int __nvJitLinkGetLinkedPtxSize_13_0(void* link, size_t* size) { return forward(__func__, link, size); }
+int __nvJitLinkGetLinkedPtx_13_0(void* link, void* linked) { return forward(__func__, link, linked); }
 
 }  // extern "C"
 // NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier)

@@ -4,6 +4,7 @@
 //   internal-error, bare-error, reject, out-of-memory        fail with such a log
 //   exit                                                     exit as NVRTC 12.0 does on an LLVM error
 //   killed                                                   receive SIGKILL
+//   newer                                                    give 90 as its minor version
 
 #include <dlfcn.h>
 
@@ -87,7 +88,11 @@ int nvrtcGetProgramLog(void* program, char* log) {
 }
 
 const char* nvrtcGetErrorString(int result) { return forward<const char*>(__func__, result); }
-int nvrtcVersion(int* major, int* minor) { return forward(__func__, major, minor); }
+int nvrtcVersion(int* major, int* minor) {
+  const int result = forward(__func__, major, minor);
+  if (warpdiff::fakes::script_says("WARPDIFF_FAKE_NVRTC", "newer", {})) *minor = 90;
+  return result;
+}
 int nvrtcGetNumSupportedArchs(int* count) { return forward(__func__, count); }
 int nvrtcGetSupportedArchs(int* archs) { return forward(__func__, archs); }
 int nvrtcDestroyProgram(void** program) { return forward(__func__, program); }
@@ -99,6 +104,8 @@ int nvrtcGetPTXSize(void* program, size_t* size) { return forward(__func__, prog
 int nvrtcGetPTX(void* program, char* ptx) { return forward(__func__, program, ptx); }
 int nvrtcGetCUBINSize(void* program, size_t* size) { return forward(__func__, program, size); }
 int nvrtcGetCUBIN(void* program, char* cubin) { return forward(__func__, program, cubin); }
+int nvrtcGetLTOIRSize(void* program, size_t* size) { return forward(__func__, program, size); }
+int nvrtcGetLTOIR(void* program, char* code) { return forward(__func__, program, code); }
 
 }  // extern "C"
 // NOLINTEND(readability-identifier-naming)

@@ -1,10 +1,12 @@
 #include "runner/fakes/script.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
+#include <iomanip>
 #include <sstream>
 #include <stdexcept>
 
@@ -19,12 +21,20 @@ off_t count_in(const std::string& file) {
   return count;
 }
 
+std::string_view own_path() {
+  Dl_info library = {};
+  dladdr(reinterpret_cast<void*>(&own_path), &library);
+  return library.dli_fname;
+}
+
 bool holds(const std::string& condition, const Situation& situation) {
   const std::string key = condition.substr(0, condition.find('='));
   const std::string value = condition.substr(condition.find('=') + 1);
   if (key == "build") return situation.is_debug == (value == "G");
   if (key == "kernel") return situation.kernel == value;
   if (key == "marker") return situation.code.find(value) != std::string_view::npos;
+  if (key == "lacks") return situation.code.find(value) == std::string_view::npos;
+  if (key == "library") return own_path().find(value) != std::string_view::npos;
   if (key == "input") return situation.input.find(value) != std::string_view::npos;
   if (key == "gpu") return situation.gpu == std::stoi(value);
   if (key == "exists") return access(value.c_str(), F_OK) == 0;
@@ -44,7 +54,7 @@ bool script_says(const char* variable, std::string_view action, const Situation&
     std::istringstream words(rule);
     std::string word;
     bool applies = words >> word && word == action;
-    while (applies && words >> word) applies = holds(word, situation);
+    while (applies && words >> std::quoted(word)) applies = holds(word, situation);
     if (applies) return true;
   }
   return false;

@@ -6,10 +6,11 @@
 
 // A fake library is scripted by an environment variable that holds rules, separated by semicolons:
 //   ACTION [build=G|optimised] [kernel=NAME] [marker=TEXT] [input=TEXT] [gpu=N] [exists=FILE] [flag=FLAG] [once=FILE]
-//          [every=N:FILE]
-// A rule applies when all its conditions hold. `marker` is looked for in the source or the cubin, `input` in the bytes
-// copied to the GPU, `flag` among the compiler's. `once` holds only for the process that gets to create the file.
-// `every` holds the first and then every Nth time that it is reached, and counts in the file.
+//          [every=N:FILE] [lacks=TEXT] [library=TEXT]
+// A rule applies when all its conditions hold. `marker` and `lacks` are looked for in the source or the cubin, `input`
+// in the bytes copied to the GPU, `flag` among the compiler's. `once` holds only for the process that gets to create
+// the file. `every` holds the first and then every Nth time that it is reached, and counts in the file.
+// `library` is looked for in the fake's own path. A condition with spaces goes in double quotes.
 
 namespace warpdiff::fakes {
 

@@ -4,36 +4,11 @@
 
 #include "generator/ir/names.h"
 #include "runner/compile/cubin.h"
+#include "runner/compile/ptx_module.h"
 #include "runner/features/facts.h"
 
 namespace warpdiff {
 namespace {
-
-struct PtxFunction {
-  std::string symbol;
-  std::string_view body;
-};
-
-std::vector<PtxFunction> ptx_functions(std::string_view ptx) {
-  constexpr size_t kNone = std::string_view::npos;
-  std::vector<PtxFunction> functions;
-  // Inline PTX may have braces at the start of a line too, so a body goes on until the next head.
-  std::vector<size_t> heads;
-  for (size_t line = 0; (line = ptx.find("\n.", line)) != kNone;) {
-    ++line;
-    const std::string_view text = ptx.substr(line, ptx.find('\n', line) - line);
-    if (text.find(".entry ") != kNone || text.find(".func ") != kNone) heads.push_back(line);
-  }
-  heads.push_back(ptx.size());
-  for (size_t index = 0; index + 1 < heads.size(); ++index) {
-    const std::string_view text = ptx.substr(heads[index], heads[index + 1] - heads[index]);
-    std::string_view head = text.substr(0, text.find('\n'));
-    head = head.substr(0, head.find_last_not_of("() ") + 1);
-    const size_t body = text.find("\n{");
-    if (body != kNone) functions.push_back({std::string(head.substr(head.rfind(' ') + 1)), text.substr(body)});
-  }
-  return functions;
-}
 
 // Which program of the module a function belongs to, by the mark that the emitter ends its names with. NVIDIA's own
 // routines, such as long division, belong to none.
@@ -58,8 +33,8 @@ std::vector<CompilerFeatures> module_features(std::span<const Program* const> pr
   std::vector<Facts> facts(programs.size(), Facts(names));
   std::vector<InstructionCounts> ptx(programs.size());
   std::vector<InstructionCounts> sass(programs.size());
-  for (const PtxFunction& function : ptx_functions(compiled.ptx)) {
-    const auto owner = owner_of(function.symbol, programs.size());
+  for (const PtxPart& function : ptx_parts(compiled.ptx)) {
+    const auto owner = function.has_body ? owner_of(std::string(function.name), programs.size()) : std::nullopt;
     if (owner) add_ptx_facts(function.body, facts[*owner], ptx[*owner]);
   }
   for (const CubinFunction& function : functions_in(compiled.cubin)) {

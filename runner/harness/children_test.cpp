@@ -101,7 +101,7 @@ TEST_F(Children, ALinkersCrashOrErrorHasItsOwnStage) {
     Harness harness(linker.testbed());
     const Observation seen = harness.observe(sample_, {}, optimised());
     EXPECT_EQ(seen.outcome.verdict, verdict);
-    EXPECT_FALSE(seen.is_rejected);
+    EXPECT_EQ(seen.refusal, Refusal::kNone);
     EXPECT_EQ(backend_on(harness, {}).explain({sample_}, {seen.outcome, "O3"}, 1, Builds::kForStage).stage, "linker");
   }
 }
@@ -120,9 +120,8 @@ TEST_F(Children, BothReproducersBuild) {
   finding.failure = {{Verdict::kMismatch}, "O3"};
   const Outputs expected = interpret(sample_).outputs;
   ScratchFolder folder;
-  folder.write(kNvccReproducer, nvcc_reproducer(finding, expected));
-  folder.write(kNvrtcReproducer,
-               nvrtc_reproducer(finding, expected, nvrtc_flags(optimised(), test_toolkit(), 90, linkage_of(sample_))));
+  for (const auto& [name, text] : reproducer_files(finding, expected, "", {test_toolkit(), 90}))
+    folder.write(name, text);
   Testbed without_nvcc = {{.root = folder.path()}, 90};
   for (const Reproduction& reproduction : reproduce(finding, {}, without_nvcc)) {
     const std::string command = (nvcc->parent_path() / reproduction.commands.front()).string();

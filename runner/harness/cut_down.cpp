@@ -12,16 +12,20 @@ constexpr int kLaunchesAlone = 32;
 
 bool fails_beside(const Hit& hit, const Neighbours& neighbours, Harness& harness) {
   const Watch watch = {.execute = !fails_to_compile(hit.failure.outcome.verdict)};
-  const Observation seen = harness.observe(hit.specimen.program, neighbours, mode_named(hit.failure.build), watch);
+  const Observation seen =
+      harness.observe(hit.specimen.program, neighbours, harness.testbed().mode(hit.failure.build), watch);
   return seen.against(hit.specimen.expected) == hit.failure.outcome;
 }
 
 }  // namespace
 
 bool cut_down(Hit& hit, const Outputs& expected, Harness& harness) {
-  const Observation alone = harness.observe(hit.specimen.program, {}, mode_named(hit.failure.build), {.outputs = true});
+  const Observation alone =
+      harness.observe(hit.specimen.program, {}, harness.testbed().mode(hit.failure.build), {.outputs = true});
   if (alone.against(hit.specimen.expected) != hit.failure.outcome) {
-    return harness.observe(hit.specimen.program, {}, mode_named(hit.failure.build), {.launches_each = kLaunchesAlone})
+    return harness
+               .observe(hit.specimen.program, {}, harness.testbed().mode(hit.failure.build),
+                        {.launches_each = kLaunchesAlone})
                .against(hit.specimen.expected) == hit.failure.outcome;
   }
   if (auto slice = specimen_of(slice_to_wrong_outputs(hit.specimen.program, expected, alone.outputs))) {

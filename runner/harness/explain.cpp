@@ -2,71 +2,97 @@
 
 #include <algorithm>
 
+#include "runner/compile/read_only_loads.h"
+
 namespace warpdiff {
 namespace {
 
-constexpr std::string_view kUnoptimised = "G";
-constexpr std::string_view kOptimised = "O3";
-constexpr std::string_view kWithoutPtxasOptimiser = "ptxas-O0";
-
-bool passes(const Explanation& explanation, std::string_view build) {
+Verdict verdict_of(std::string_view build, const Explanation& explanation) {
   const auto found = std::ranges::find(explanation.builds, build, &BuildVerdict::build);
-  return found != explanation.builds.end() && is_pass(found->verdict);
+  return found == explanation.builds.end() ? Verdict::kInvalid : found->verdict;
 }
 
-std::string stage_of_wrong_code(const Failure& failure, const Explanation& explanation) {
-  if (failure.build == kUnoptimised && passes(explanation, kOptimised)) return "debug build";
-  if (passes(explanation, kWithoutPtxasOptimiser)) return "ptxas";
+bool is_debug_only(const BuildMode& mode, const Explanation& explanation) {
+  return mode.name == kDebugBuild && is_pass(verdict_of(kOptimisedBuild, explanation));
+}
+
+// What makes a build's PTX.
+std::string stage_before_ptxas(const BuildMode& mode) {
+  const Step& first = mode.steps.front();
+  if (!first.is_tested) return std::string(kOwnPtxStage);
+  return first.arch == Arch() ? "optimiser" : "optimiser for " + first.arch.name();
+}
+
+std::string stage_of_wrong_code(const Failure& failure, const Explanation& explanation, const Testbed& testbed) {
+  const BuildMode& mode = testbed.mode(failure.build);
+  if (is_debug_only(mode, explanation)) return "debug build";
+  const Verdict without_ptxas = verdict_of(mode.without_ptxas_optimiser, explanation);
+  if (!mode.steps.back().is_tested && mode.steps.front().arch.number != testbed.arch.number) {
+    const bool is_ptx_wrong =
+        without_ptxas == Verdict::kMismatch || without_ptxas == Verdict::kFault || without_ptxas == Verdict::kHang;
+    if (!is_ptx_wrong) return std::string(kRetargetedStage);
+  }
+  if (is_pass(without_ptxas)) return "ptxas";
   // A debug build that does not compile has a bug of its own.
-  const auto debug = std::ranges::find(explanation.builds, kUnoptimised, &BuildVerdict::build);
-  const bool is_wrong_too =
-      debug == explanation.builds.end() || !(is_pass(debug->verdict) || fails_to_compile(debug->verdict));
-  return is_wrong_too ? "front end" : "optimiser";
+  const Verdict debug = verdict_of(kDebugBuild, explanation);
+  const bool is_debug_wrong = !is_pass(debug) && !fails_to_compile(debug);
+  return is_debug_wrong && mode.steps.front().is_tested ? "front end" : stage_before_ptxas(mode);
 }
 
-std::string stage_of_failed_compile(const Failure& failure, const Explanation& explanation, Compiler& compiler,
-                                    CompileRequest source) {
-  source.mode = &mode_named(failure.build);
+std::string stage_of_failed_compile(const Explanation& explanation, Compiler& compiler, CompileRequest source) {
+  const BuildMode& mode = *source.mode;
   source.ptx_only = true;
   if (compiler.compile(source).status == CompileResult::kCompiled) {
     source.ptx_only = false;
-    return source.links() && compiler.compile(source).stage == "linker" ? "linker" : "ptxas";
+    const auto pipeline = pipeline_of(mode, compiler.toolkit(), {}, source.linkage);
+    const bool links_cubin = pipeline.size() > 1 && pipeline.front().output == Artifact::kCubin;
+    if (!links_cubin && mode.steps.back().is_tested) return "ptxas";
+    const std::string stage = compiler.compile(source).stage;
+    return stage == "linker" || stage == kRetargetedStage ? stage : "ptxas";
   }
-  if (failure.build == kUnoptimised && passes(explanation, kOptimised)) return "debug build";
-  return passes(explanation, kUnoptimised) ? "optimiser" : "front end";
+  if (!mode.steps.front().is_tested) return stage_before_ptxas(mode);
+  if (is_debug_only(mode, explanation)) return "debug build";
+  return is_pass(verdict_of(kDebugBuild, explanation)) ? stage_before_ptxas(mode) : "front end";
 }
 
 }  // namespace
 
-std::vector<const BuildMode*> modes_to_try(const Failure& failure, const Toolkit& toolkit, Builds builds) {
+std::vector<const BuildMode*> modes_to_try(const Failure& failure, const Testbed& testbed, Builds builds) {
   const Verdict verdict = failure.outcome.verdict;
   const bool stalls = verdict == Verdict::kHang || verdict == Verdict::kFault || verdict == Verdict::kCompilerTimeout;
+  const Labels for_stage = {kDebugBuild, kOptimisedBuild, failure.build,
+                            testbed.mode(failure.build).without_ptxas_optimiser};
   std::vector<const BuildMode*> modes;
-  for (const BuildMode& mode : all_modes()) {
-    const bool tells_stage =
-        mode.name == kUnoptimised || mode.name == kOptimised || mode.name == kWithoutPtxasOptimiser;
-    if (can_build(toolkit, mode) && ((builds == Builds::kAll && !stalls) || tells_stage || mode.name == failure.build))
-      modes.push_back(&mode);
+  for (const BuildMode& mode : testbed.table->all()) {
+    const bool is_wanted = for_stage.contains(mode.name) || (builds == Builds::kAll && !stalls && !mode.is_hunted());
+    if (is_wanted && can_build(testbed.toolkit, mode)) modes.push_back(&mode);
   }
   return modes;
 }
 
-Explanation try_other_modes(const Failure& failure, const Toolkit& toolkit,
+Explanation try_other_modes(const Failure& failure, const Testbed& testbed,
                             const std::function<Verdict(const BuildMode&)>& verdict_in, Builds builds) {
   Explanation explanation;
-  for (const BuildMode* mode : modes_to_try(failure, toolkit, builds)) {
+  for (const BuildMode* mode : modes_to_try(failure, testbed, builds)) {
     const Verdict verdict = mode->name == failure.build ? failure.outcome.verdict : verdict_in(*mode);
-    explanation.builds.push_back({std::string(mode->name), std::string(mode->flags), verdict});
+    if (verdict != Verdict::kInvalid) explanation.builds.push_back({mode->name, mode->flags(), verdict});
   }
-  if (!fails_to_compile(failure.outcome.verdict)) explanation.stage = stage_of_wrong_code(failure, explanation);
+  if (failure.needs_running()) explanation.stage = stage_of_wrong_code(failure, explanation, testbed);
   return explanation;
 }
 
-Explanation explain(const Failure& failure, Compiler& compiler, CompileRequest source,
+Explanation explain(const Failure& failure, Harness& harness, CompileRequest source,
                     const std::function<Verdict(const BuildMode&)>& verdict_in, Builds builds) {
-  Explanation explanation = try_other_modes(failure, compiler.toolkit(), verdict_in, builds);
-  if (fails_to_compile(failure.outcome.verdict)) {
-    explanation.stage = stage_of_failed_compile(failure, explanation, compiler, std::move(source));
+  Explanation explanation = try_other_modes(failure, harness.testbed(), verdict_in, builds);
+  source.mode = &harness.testbed().mode(failure.build);
+  if (!failure.needs_running()) {
+    explanation.stage = stage_of_failed_compile(explanation, harness.compiler(), std::move(source));
+  } else if (explanation.stage.starts_with("ptxas")) {
+    source.ptx_only = true;
+    // ptxas is entitled to rely on that, and does so only when it optimises.
+    if (loads_written_memory_as_read_only(harness.compiler().compile(source).ptx)) {
+      explanation.stage = stage_before_ptxas(*source.mode);
+    }
   }
   return explanation;
 }

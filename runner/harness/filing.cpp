@@ -10,7 +10,6 @@
 #include "reports/bug_report.h"
 #include "reports/differences.h"
 #include "reports/evidence_files.h"
-#include "reports/reproducer.h"
 #include "runner/harness/reproduce.h"
 #include "runner/harness/symptoms.h"
 #include "runner/process/run_program.h"
@@ -33,9 +32,9 @@ std::string disassemble(const Bytes& cubin, const Toolkit& toolkit) {
 
 Differences differences_of(const Dossier& finding, const Outputs& expected, Harness& harness) {
   std::vector<BuildOutputs> builds;
-  for (const std::string& build : Labels{"G", finding.failure.build}) {
+  for (const std::string& build : Labels{kDebugBuild, finding.failure.build}) {
     const Watch watch = {.launches_each = tries_for(finding.rate, finding.failure), .outputs = true};
-    const Observation all = harness.observe(finding.reduced, finding.neighbours, mode_named(build), watch);
+    const Observation all = harness.observe(finding.reduced, finding.neighbours, harness.testbed().mode(build), watch);
     const Observation& seen = all.worst(digest_of(expected));
     if (seen.outcome.verdict == Verdict::kAgree) builds.push_back({build, seen.outputs});
   }
@@ -44,8 +43,7 @@ Differences differences_of(const Dossier& finding, const Outputs& expected, Harn
 
 // For the stage "ptxas" there is PTX even if the compile fails.
 Listing listing_of(const CompileResult& compiled, CompileRequest request, const Dossier& finding, Harness& harness) {
-  Listing listing = {std::string(request.mode->name), compiled.ptx,
-                     disassemble(compiled.cubin, harness.testbed().toolkit)};
+  Listing listing = {request.mode->name, compiled.ptx, disassemble(compiled.cubin, harness.testbed().toolkit)};
   if (listing.ptx.empty() && finding.explanation.stage == "ptxas") {
     request.ptx_only = true;
     listing.ptx = harness.compiler().compile(request).ptx;
@@ -55,13 +53,17 @@ Listing listing_of(const CompileResult& compiled, CompileRequest request, const 
 
 Evidence gather_evidence(const Dossier& finding, const Outputs& expected, Harness& harness) {
   const Testbed& testbed = harness.testbed();
-  const BuildMode& mode = mode_named(finding.failure.build);
+  const BuildMode& mode = harness.testbed().mode(finding.failure.build);
   const Verdict verdict = finding.failure.outcome.verdict;
   CompileRequest request = request_for(finding.neighbours.around(finding.reduced));
   request.mode = &mode;
   request.want_ptx = true;
-  Evidence evidence = {.kernel = request.source,
-                       .nvrtc_flags = nvrtc_flags(mode, testbed.toolkit, testbed.arch, request.linkage)};
+  const Arch own = mode.steps.front().arch;
+  Evidence evidence = {.kernel = request.source, .target = own == Arch() ? testbed.arch : own};
+  for (const ToolCall& call : pipeline_of(mode, testbed.toolkit, testbed.arch, request.linkage)) {
+    if (call.tool == Tool::kNvrtc) evidence.nvrtc_flags = call.flags;
+    if (call.tool != Tool::kInliner) evidence.steps.push_back({std::string(name_of(call.tool)), call.flags});
+  }
   const CompileResult compiled =
       verdict == Verdict::kCompilerTimeout ? CompileResult() : harness.compiler().compile(request);
   evidence.failing = listing_of(compiled, request, finding, harness);
@@ -71,8 +73,13 @@ Evidence gather_evidence(const Dossier& finding, const Outputs& expected, Harnes
     evidence.log = compiled.log;
   }
   const std::vector<BuildVerdict>& builds = finding.explanation.builds;
-  if (const auto passing = std::ranges::find_if(builds, is_pass, &BuildVerdict::verdict); passing != builds.end()) {
-    request.mode = &mode_named(passing->build);
+  auto passing = std::ranges::find(builds, mode.without_ptxas_optimiser, &BuildVerdict::build);
+  // No other build has the same PTX as a hunted one.
+  if (!mode.is_hunted() || passing == builds.end() || !is_pass(passing->verdict)) {
+    passing = std::ranges::find_if(builds, is_pass, &BuildVerdict::verdict);
+  }
+  if (passing != builds.end()) {
+    request.mode = &harness.testbed().mode(passing->build);
     evidence.passing = listing_of(harness.compiler().compile(request), request, finding, harness);
   }
   return evidence;
@@ -86,14 +93,13 @@ void file_finding(Dossier finding, const Ledger& bug, Harness& harness, const fs
   const Outputs expected = interpret(finding.reduced).outputs;
   Evidence evidence = gather_evidence(finding, expected, harness);
   const std::string comment = finding.neighbours.programs.empty() ? launch_comment(finding.reduced) : "";
-  FileSet files = {{"kernel.cu", evidence.kernel + comment},
-                   {kNvccReproducer, nvcc_reproducer(finding, expected)},
-                   {kNvrtcReproducer, nvrtc_reproducer(finding, expected, evidence.nvrtc_flags)}};
+  FileSet files = reproducer_files(finding, expected, evidence.failing.ptx, harness.testbed());
+  files["kernel.cu"] = evidence.kernel + comment;
   evidence.reproductions = reproduce(finding, files, harness.testbed());
 
   const Reproduction& last = evidence.reproductions.back();
   finding.shown_by = last.result == Reproduction::Result::kShown ? last.file : "";
-  if (finding.shown_by == kNvccReproducer) files.erase(kNvrtcReproducer);
+  if (!finding.shown_by.empty() && finding.shown_by != kNvrtcReproducer) files.erase(kNvrtcReproducer);
   files["report.md"] = bug_report(finding, evidence);
   files.merge(evidence_files(evidence));
   files.merge(stored_files(finding));

@@ -20,7 +20,8 @@ bool fit_one_module(std::span<const Program* const> programs) {
 }
 
 bool spoils_module(const Observation& observation) {
-  return fails_to_compile(observation.outcome.verdict) || observation.outcome.verdict == Verdict::kLoadFailure;
+  const Verdict verdict = observation.outcome.verdict;
+  return fails_to_compile(verdict) || verdict == Verdict::kLoadFailure || observation.refusal == Refusal::kSkipped;
 }
 
 // The compiler has accepted the source, and a valid program needs nothing but the device runtime.
@@ -39,6 +40,7 @@ Verdict verdict_of(CompileResult::Status status) {
     case CompileResult::kRejected:
     case CompileResult::kInternalError: return Verdict::kCompilerError;
     case CompileResult::kCrashed: return Verdict::kCompilerCrash;
+    case CompileResult::kSkipped: return Verdict::kInvalid;
     case CompileResult::kTimedOut: break;
   }
   return Verdict::kCompilerTimeout;
@@ -72,9 +74,10 @@ Outcome Observation::against(Digest expected) const {
 }
 
 Observation observation_of(const CompileResult& result) {
-  return {.outcome = {verdict_of(result.status), result.signature},
-          .log = result.log,
-          .is_rejected = result.status == CompileResult::kRejected};
+  Observation seen = {.outcome = {verdict_of(result.status), result.signature}, .log = result.log};
+  if (result.status == CompileResult::kRejected) seen.refusal = Refusal::kRejected;
+  if (result.status == CompileResult::kSkipped) seen.refusal = Refusal::kSkipped;
+  return seen;
 }
 
 Observation observation_of(RunResult result) {
@@ -125,12 +128,13 @@ std::vector<Observation> Harness::observe_whole(std::span<const Program* const> 
   if (const auto why = has_children ? why_no_child_launches(testbed_.toolkit) : std::nullopt)
     return all_invalid(count, *why);
   const Stopwatch compiling;
-  const CompileResult compiled = compile(programs, mode, watch.tally != nullptr || watch.features);
+  const CompileResult compiled =
+      compile(programs, mode, watch.features || (watch.tally != nullptr && !mode.is_hunted()));
   if (watch.tally != nullptr) watch.tally->phase_microseconds["NVRTC"] += compiling.microseconds();
   if (has_children && is_linkers_error(compiled) && !child_launch_trouble(mode, false).empty()) {
     return all_invalid(count, child_launch_trouble(mode, false));
   }
-  if (compiled.status == CompileResult::kCompiled && watch.tally != nullptr) {
+  if (compiled.status == CompileResult::kCompiled && watch.tally != nullptr && !mode.only_compiles()) {
     watch.tally->ptx_opcodes.merge(ptx_opcodes(compiled.ptx));
     watch.tally->sass_opcodes.merge(sass_opcodes(compiled.cubin));
   }
@@ -140,7 +144,7 @@ std::vector<Observation> Harness::observe_whole(std::span<const Program* const> 
     for (size_t index = 0; index < count; ++index) observations[index].features = std::move(features[first + index]);
     return observations;
   };
-  if (compiled.status != CompileResult::kCompiled || !watch.execute || !testbed_.executor) {
+  if (compiled.status != CompileResult::kCompiled || !watch.execute || !testbed_.executor || mode.only_compiles()) {
     return with_features({count, observation_of(compiled)});
   }
   LaunchCache own;
@@ -190,7 +194,7 @@ std::vector<Observation> Harness::observe_module(std::span<const Program* const>
     return spoils_module(part) || part.module_failure;
   });
   // A module may fairly exceed a limit, or take too long, where its parts do not.
-  if (!is_traced && !spoiled->is_rejected && spoiled->outcome.verdict != Verdict::kCompilerTimeout) {
+  if (!is_traced && spoiled->refusal == Refusal::kNone && spoiled->outcome.verdict != Verdict::kCompilerTimeout) {
     ModuleFailure failure = {spoiled->outcome};
     for (const Program* neighbour : programs.subspan(1)) failure.neighbours.programs.push_back(*neighbour);
     parts.front().module_failure = std::move(failure);

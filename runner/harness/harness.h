@@ -19,13 +19,20 @@ struct ModuleFailure {
   Neighbours neighbours;
 };
 
+// Why a build did not take a source, if that is not its own failure.
+enum class Refusal : uint8_t {
+  kNone,
+  kRejected,  // The compiler blames the source.
+  kSkipped,   // See CompileResult. The verdict is kInvalid.
+};
+
 // What became of one program in one build. kAgree only says that it ran: nothing has been compared yet.
 struct Observation {
   Outcome outcome;
   Digest digest = 0;
   Outputs outputs = {};
   std::string log = {};
-  bool is_rejected = false;                          // The compiler blames the source.
+  Refusal refusal = Refusal::kNone;
   std::optional<ModuleFailure> module_failure = {};  // On the module's first program.
   CompilerFeatures features = {};
   std::string dissent = {};  // Names a GPU that got it wrong while a like one got it right.

@@ -5,12 +5,12 @@
 namespace warpdiff {
 
 const BuildMode& measured_build(const Testbed& testbed) {
-  const BuildMode& optimised = mode_named("O3");
+  const BuildMode& optimised = testbed.mode(kOptimisedBuild);
   return std::ranges::count(testbed.builds, &optimised) > 0 ? optimised : *testbed.builds.back();
 }
 
 CoverageKey coverage_key_of(const Testbed& testbed) {
-  return {testbed.toolkit.name(), testbed.arch, std::string(measured_build(testbed).name)};
+  return {testbed.toolkit.name(), testbed.arch.number, measured_build(testbed).name};
 }
 
 std::vector<CompilerFeatures> measure_features(std::span<const Program* const> programs, Harness& harness,

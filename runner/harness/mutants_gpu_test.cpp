@@ -29,7 +29,7 @@ TEST(Mutants, CompileWithAndWithoutOptimisation) {
   for (const char* mode : {"G", "O3"}) {
     int failures = 0;
     for (const Observation& seen : harness.observe(module, mode_named(mode), {.execute = false})) {
-      EXPECT_FALSE(seen.is_rejected) << mode << '\n' << seen.log;
+      EXPECT_EQ(seen.refusal, Refusal::kNone) << mode << '\n' << seen.log;
       failures += seen.outcome.verdict == Verdict::kCompiled ? 0 : 1;
     }
     // A mutant may well crash the optimiser.

@@ -7,6 +7,7 @@
 #include "corpus/store/files.h"
 #include "reports/reproducer.h"
 #include "reports/shell.h"
+#include "runner/compile/pipeline.h"
 #include "runner/process/run_program.h"
 #include "runner/process/temporary_folder.h"
 #include "runner/replay/sanitizer.h"
@@ -82,44 +83,117 @@ class ReproducerFolder {
   CommandLine environment_;
 };
 
-std::vector<CommandLine> nvcc_commands(const Dossier& finding, int arch) {
-  const Verdict verdict = finding.failure.outcome.verdict;
-  const Linkage linkage = linkage_of(finding.neighbours.around(finding.reduced));
+Linkage linkage_in(const Dossier& finding) { return linkage_of(finding.neighbours.around(finding.reduced)); }
+
+// The PTX is then the subject, and the source only says what it means.
+bool starts_from_ptx(const Dossier& finding, const BuildMode& mode) {
+  return !mode.steps.front().is_tested && (finding.failure.needs_running() || finding.explanation.is_for_filing());
+}
+
+std::vector<CommandLine> nvcc_commands(const Dossier& finding, const Testbed& testbed) {
+  const Linkage linkage = linkage_in(finding);
   const auto build = [&](const std::string& mode) {
-    CommandLine command =
-        joined(joined({"nvcc"}, nvcc_flags(mode_named(mode), arch, linkage)), {kNvccReproducer, "-o", "repro"});
+    CommandLine command = joined(joined({"nvcc"}, nvcc_flags(testbed.mode(mode), testbed.arch, linkage)),
+                                 {kNvccReproducer, "-o", "repro"});
     if (linkage.has_children) command.emplace_back("-lcudadevrt");
     return command;
   };
-  if (!fails_to_compile(verdict)) return {build(finding.failure.build), provoking(finding, {"./repro"})};
+  if (finding.failure.needs_running()) return {build(finding.failure.build), provoking(finding, {"./repro"})};
   // A build that works comes first, to show that the source is not what is wrong.
   std::vector<CommandLine> commands;
   const auto& builds = finding.explanation.builds;
-  if (const auto good = std::ranges::find_if(builds, is_pass, &BuildVerdict::verdict); good != builds.end()) {
-    commands.push_back(build(good->build));
-  }
+  const auto good = std::ranges::find_if(builds, is_pass, &BuildVerdict::verdict);
+  if (good != builds.end() && !testbed.mode(good->build).is_hunted()) commands.push_back(build(good->build));
   commands.push_back(provoking(finding, build(finding.failure.build)));
   return commands;
 }
 
-std::vector<CommandLine> nvrtc_commands(const Dossier& finding) {
-  const Verdict verdict = finding.failure.outcome.verdict;
-  CommandLine build = {"nvcc", kNvrtcReproducer, "-o", "repro", "-lnvrtc"};
-  if (mode_named(finding.failure.build).links || linkage_of(finding.neighbours.around(finding.reduced)).has_children) {
-    build.emplace_back("-lnvJitLink");
+std::vector<CommandLine> ptxas_commands(const Dossier& finding, const Testbed& testbed) {
+  const BuildMode& mode = testbed.mode(finding.failure.build);
+  std::vector<CommandLine> commands;
+  if (!starts_from_ptx(finding, mode)) {
+    commands = {joined(joined({"nvcc"}, nvcc_flags(mode, testbed.arch)), {"-ptx", "kernel.cu", "-o", kPtxReproducer}),
+                {"sed", "-i", "s/^[.]target .*/.target " + testbed.arch.name() + "/", kPtxReproducer}};
   }
-  if (!fails_to_compile(verdict)) build.emplace_back("-lcuda");
+  const auto assemble = [&](bool optimises) {
+    CommandLine command = {"ptxas",       "-arch=" + testbed.arch.name(), "--fmad=false", kPtxReproducer, "-o",
+                           "kernel.cubin"};
+    return optimises ? command : joined(command, {"-O0"});
+  };
+  const CommandLine failing = assemble(!mode.is_derived);
+  if (finding.failure.needs_running()) {
+    commands.insert(commands.end(),
+                    {failing, {"nvcc", kCubinReproducer, "-o", "repro", "-lcuda"}, provoking(finding, {"./repro"})});
+    return commands;
+  }
+  // A ptxas of another version may refuse the file, and that must not pass for the bug.
+  const auto unoptimised =
+      std::ranges::find(finding.explanation.builds, mode.without_ptxas_optimiser, &BuildVerdict::build);
+  if (unoptimised != finding.explanation.builds.end() && is_pass(unoptimised->verdict))
+    commands.push_back(assemble(false));
+  commands.push_back(provoking(finding, failing));
+  return commands;
+}
+
+NvrtcRecipe recipe_for(const Dossier& finding, const Testbed& testbed) {
+  const BuildMode& mode = testbed.mode(finding.failure.build);
+  // A failed compile counts only if it fails for the first step's own architecture.
+  const bool is_native =
+      !finding.failure.needs_running() && finding.explanation.is_for_filing() && mode.steps.front().arch != Arch();
+  NvrtcRecipe recipe;
+  for (const ToolCall& call :
+       pipeline_of(mode, testbed.toolkit, is_native ? mode.steps.front().arch : testbed.arch, linkage_in(finding))) {
+    if (call.tool == Tool::kNvrtc && !starts_from_ptx(finding, mode)) recipe.compiler = call.flags;
+    if (call.tool == Tool::kPtxas) recipe.assembler = call.flags;
+    if (call.tool == Tool::kLinker) recipe.linker = call.flags;
+  }
+  return recipe;
+}
+
+std::vector<CommandLine> nvrtc_commands(const Dossier& finding, const Testbed& testbed) {
+  CommandLine build = {"nvcc", kNvrtcReproducer, "-o", "repro", "-lnvrtc"};
+  if (!recipe_for(finding, testbed).linker.empty()) build.emplace_back("-lnvJitLink");
+  if (finding.failure.needs_running()) build.emplace_back("-lcuda");
   return {build, provoking(finding, {"./repro"})};
 }
 
+// By the file that they start from, the plainest first.
+std::vector<std::pair<std::string, std::vector<CommandLine>>> ways_to_show(const Dossier& finding,
+                                                                           const Testbed& testbed) {
+  const BuildMode& mode = testbed.mode(finding.failure.build);
+  std::vector<std::pair<std::string, std::vector<CommandLine>>> ways;
+  // nvcc would optimise it with another linker.
+  const bool uses_lto = pipeline_of(mode, testbed.toolkit, testbed.arch).front().output == Artifact::kLtoIr;
+  if (starts_from_ptx(finding, mode) || (mode.uses(Tool::kPtxas) && finding.failure.needs_running())) {
+    ways.emplace_back(starts_from_ptx(finding, mode) ? kPtxReproducer : kCubinReproducer,
+                      ptxas_commands(finding, testbed));
+  } else if (!uses_lto && finding.explanation.is_for_filing()) {
+    ways.emplace_back(kNvccReproducer, nvcc_commands(finding, testbed));
+  }
+  if (!mode.uses(Tool::kNvcc)) ways.emplace_back(kNvrtcReproducer, nvrtc_commands(finding, testbed));
+  return ways;
+}
+
 }  // namespace
+
+FileSet reproducer_files(const Dossier& finding, const Outputs& expected, const std::string& ptx,
+                         const Testbed& testbed) {
+  const BuildMode& mode = testbed.mode(finding.failure.build);
+  FileSet files = {{kNvccReproducer, nvcc_reproducer(finding, expected)}};
+  if (starts_from_ptx(finding, mode)) files = {{kPtxReproducer, ptx}};
+  if (mode.uses(Tool::kPtxas) && finding.failure.needs_running()) {
+    files[kCubinReproducer] = cubin_reproducer(finding, expected);
+  }
+  if (!mode.uses(Tool::kNvcc))
+    files[kNvrtcReproducer] = nvrtc_reproducer(finding, expected, recipe_for(finding, testbed));
+  return files;
+}
 
 std::vector<Reproduction> reproduce(const Dossier& finding, const FileSet& files, const Testbed& testbed) {
   const Verdict verdict = finding.failure.outcome.verdict;
   const std::optional<fs::path> nvcc = testbed.toolkit.tool("nvcc");
   std::vector<Reproduction> tried;
-  for (const auto& [file, commands] : {std::pair(kNvccReproducer, nvcc_commands(finding, testbed.arch)),
-                                       std::pair(kNvrtcReproducer, nvrtc_commands(finding))}) {
+  for (const auto& [file, commands] : ways_to_show(finding, testbed)) {
     Reproduction& reproduction = tried.emplace_back(Reproduction{file});
     for (CommandLine command : commands) {
       std::ranges::transform(command, command.begin(), shell_word);

@@ -7,7 +7,7 @@ namespace warpdiff {
 
 std::string symptom_suffix(Harness& harness, const Program& program, const Neighbours& neighbours,
                            const Failure& failure) {
-  const BuildMode& mode = mode_named(failure.build);
+  const BuildMode& mode = harness.testbed().mode(failure.build);
   std::string symptom;
   if (failure.outcome.verdict == Verdict::kMismatch) {
     const Observation seen = harness.observe(program, neighbours, mode, {.outputs = true});

@@ -16,7 +16,7 @@ namespace warpdiff {
 // What programs are built with and run on. Copies share the executors, whose processes start on first use.
 struct Testbed {
   Toolkit toolkit;
-  int arch = 0;
+  Arch arch;
   std::vector<const BuildMode*> builds;
   std::optional<Gpu> gpu = {};  // None when only compiling.
   std::string driver = {};
@@ -29,12 +29,15 @@ struct Testbed {
   std::chrono::seconds compile_timeout = std::chrono::seconds(30);
   // Batches skip the first build. The interpreter stands in for it, and it is made only to confirm a failure.
   bool checks_by_reference = false;
+  const BuildTable* table = &standard_builds();
+
+  [[nodiscard]] const BuildMode& mode(std::string_view name) const { return table->named(name); }
 
   [[nodiscard]] std::vector<const BuildMode*> bulk_builds() const {
     return {builds.begin() + (checks_by_reference && builds.size() > 1 ? 1 : 0), builds.end()};
   }
 
-  [[nodiscard]] Target target() const { return {arch, toolkit.version, toolkit.has_device_runtime()}; }
+  [[nodiscard]] Target target() const { return {arch.number, toolkit.version, toolkit.has_device_runtime()}; }
   [[nodiscard]] Setting setting() const { return {toolkit.name(), arch, gpu ? gpu->name : "", driver}; }
 
   // " on GPU 1 (...)", or nothing if this failure needs no GPU.
@@ -43,7 +46,7 @@ struct Testbed {
   }
 
   [[nodiscard]] bool can_show(const Failure& failure) const {
-    return (gpu || fails_to_compile(failure.outcome.verdict)) && can_build(toolkit, mode_named(failure.build));
+    return (gpu || fails_to_compile(failure.outcome.verdict)) && can_build(toolkit, mode(failure.build));
   }
 
   void move_to(Card card) {

@@ -4,7 +4,6 @@
 
 #include "generator/emit/linkage.h"
 #include "generator/ir/usage.h"
-#include "runner/compile/read_only_loads.h"
 #include "runner/harness/compiled_code.h"
 #include "runner/harness/explain.h"
 #include "runner/harness/load_trace.h"
@@ -25,7 +24,7 @@ Outcome compile_afresh(Harness& harness, const Member& member, const BuildMode& 
 }
 
 Outcome test_one(Harness& harness, const Member& member, const Failure& sought, int tries) {
-  const BuildMode& mode = mode_named(sought.build);
+  const BuildMode& mode = harness.testbed().mode(sought.build);
   const Watch watch = {.execute = sought.needs_running(), .launches_each = tries};
   Outcome outcome =
       harness.observe(member.specimen.program, member.neighbours, mode, watch).against(member.specimen.expected);
@@ -44,14 +43,14 @@ std::vector<Outcome> test_all(Harness& harness, std::span<const Specimen> specim
   std::vector<const Program*> programs;
   for (const Specimen& specimen : specimens) programs.push_back(&specimen.program);
   const Watch watch = {.execute = sought.needs_running(), .launches_each = tries};
-  for (const Observation& observation : harness.observe(programs, mode_named(sought.build), watch)) {
+  for (const Observation& observation : harness.observe(programs, harness.testbed().mode(sought.build), watch)) {
     outcomes.push_back(observation.against(specimens[outcomes.size()].expected));
   }
   return outcomes;
 }
 
 std::vector<Outcome> repeat(Harness& harness, const Member& member, const Failure& sought, int tries) {
-  const BuildMode& mode = mode_named(sought.build);
+  const BuildMode& mode = harness.testbed().mode(sought.build);
   std::vector<Outcome> outcomes;
   if (!sought.needs_running()) {
     while (std::ssize(outcomes) < tries) outcomes.push_back(compile_afresh(harness, member, mode));
@@ -67,19 +66,14 @@ std::vector<Outcome> repeat(Harness& harness, const Member& member, const Failur
 Explanation explain_member(Harness& harness, const Member& member, const Failure& failure, int tries, Builds builds) {
   const std::vector<const Program*> module = member.neighbours.around(member.specimen.program);
   const auto verdict_in = [&](const BuildMode& mode) {
-    return test_one(harness, member, {failure.outcome, std::string(mode.name)}, tries).verdict;
+    return test_one(harness, member, {failure.outcome, mode.name}, tries).verdict;
   };
-  Explanation explanation = explain(failure, harness.compiler(), request_for(module), verdict_in, builds);
-  const BuildMode& mode = mode_named(failure.build);
+  Explanation explanation = explain(failure, harness, request_for(module), verdict_in, builds);
+  const BuildMode& mode = harness.testbed().mode(failure.build);
   if (failure.outcome.verdict == Verdict::kLoadFailure &&
       std::ranges::none_of(explanation.builds, is_pass, &BuildVerdict::verdict)) {
     require_empty_module_loads(harness, mode);
     explanation.stage = "compiler or driver";
-  }
-  // ptxas is entitled to rely on that, and does so only when it optimises.
-  if (failure.needs_running() && explanation.stage == "ptxas" &&
-      loads_written_memory_as_read_only(harness.compile(module, mode, true).ptx)) {
-    explanation.stage = "optimiser";
   }
   return explanation;
 }
@@ -106,7 +100,7 @@ TriageBackend backend_on(Harness& harness, const Neighbours& neighbours, ShouldS
     return explain_member(harness, {specimen, neighbours}, failure, tries, builds);
   };
   backend.inspect = [&](const Program& program, const std::string& build) {
-    return compiled_code_of(harness.compile(std::array{&program}, mode_named(build), true));
+    return compiled_code_of(harness.compile(std::array{&program}, harness.testbed().mode(build), true));
   };
   return backend;
 }

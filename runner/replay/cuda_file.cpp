@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "generator/input_error.h"
 #include "runner/compile/source_text.h"
 #include "runner/machine_error.h"
 #include "runner/replay/launch_comment.h"
@@ -80,12 +81,12 @@ class Reader {
   }
 
   [[nodiscard]] bool is_refused(FileSubject& subject) const {
-    return std::ranges::all_of(subject.compile(builds_), &FileRun::is_rejected);
+    return std::ranges::all_of(subject.compile(builds_), &FileRun::is_refused);
   }
 
   [[nodiscard]] bool breaks_compiler(FileSubject& subject) const {
     return std::ranges::any_of(subject.compile(builds_),
-                               [](const FileRun& run) { return fails_to_compile(run.verdict()) && !run.is_rejected; });
+                               [](const FileRun& run) { return fails_to_compile(run.verdict()) && !run.is_refused(); });
   }
 
   const fs::path& file_;
@@ -110,8 +111,12 @@ CudaFile open_cuda_file(const fs::path& file, const LaunchFlags& launch, const F
   // The files that warpdiff writes have their one right answer only without contraction.
   const bool fuses = allows_fusing(user_flags) && !is_of_finding && !written;
   std::vector<const BuildMode*> modes = harness.testbed().builds;
-  if (modes.size() == 1 && modes.front()->name != "G") modes.insert(modes.begin(), &mode_named("G"));
-  for (const BuildMode* mode : modes) result.inquiry.builds.push_back({mode, fuses});
+  if (modes.size() == 1 && modes.front()->name != "G")
+    modes.insert(modes.begin(), &harness.testbed().mode(kDebugBuild));
+  for (const BuildMode* mode : modes) {
+    if (mode->only_compiles()) throw InputError("--builds: for a .cu file, give --compile-only --arch " + mode->name);
+    result.inquiry.builds.push_back({mode, fuses});
+  }
   const Reader reader(file, result, harness);
   result.subject = flags.kind ? reader.read_as(*flags.kind) : reader.read(source);
   return result;

@@ -13,14 +13,15 @@ namespace warpdiff {
 // What one build of a user's file did, once.
 struct FileRun {
   Build build;
-  Outcome outcome;                      // kCompiled if it has not run, kAgree if it ran to its end.
-  bool is_rejected = false;             // The compiler blames the source.
+  Outcome outcome;  // kCompiled if it has not run, kAgree if it ran to its end.
+  Refusal refusal = Refusal::kNone;
   std::string log = {};                 // The compiler's, or a program's last lines.
   std::vector<Outputs> outputs = {};    // A kernel's, for each input set.
   std::vector<std::string> lines = {};  // A program's, as printed_lines gives them.
   int exit_status = 0;
 
   [[nodiscard]] Verdict verdict() const { return outcome.verdict; }
+  [[nodiscard]] bool is_refused() const { return refusal != Refusal::kNone; }
 };
 
 struct Difference {

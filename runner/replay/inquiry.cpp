@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "corpus/triage/naming.h"
 #include "generator/input_error.h"
@@ -49,7 +48,7 @@ class Inquirer {
   Replay judge(const std::vector<Build>& builds) {
     FileRuns runs = subject_.compile(builds);
     // A compiler's crash is a finding whichever kernel is meant and however it is launched.
-    if (std::ranges::any_of(runs, fails_to_compile, &FileRun::verdict)) return judge_compiles(runs);
+    if (!std::ranges::all_of(runs, is_pass, &FileRun::verdict)) return judge_compiles(runs);
     for (FileRun& run : runs) run = subject_.run(run.build);
     if (!subject_.testbed().gpu) return without_bug(Verdict::kCompiled);
     Replay result = judge_runs(runs);
@@ -60,13 +59,16 @@ class Inquirer {
 
  private:
   Replay judge_compiles(const FileRuns& runs) {
-    const auto gravity = [](const FileRun& run) { return fails_to_compile(run.verdict()) ? 2 - run.is_rejected : 0; };
-    const FileRun& blamed = *std::ranges::max_element(runs.rbegin(), runs.rend(), {}, gravity);
-    if (std::ranges::all_of(runs, &FileRun::is_rejected)) return without_bug(Verdict::kInvalid, runs.front().log);
+    const Ruling ruling = ruling_on(runs, runs.front());
+    if (!is_bug(ruling.failure.outcome.verdict)) {
+      const bool is_broken = runs.front().refusal == Refusal::kRejected;
+      return without_bug(Verdict::kInvalid, is_broken ? runs.front().log : ruling.problem);
+    }
+    const FileRun& blamed = runs[ruling.blamed];
     // Without optimisation, dead code counts against limits, and no constant reaches an asm operand.
-    if (blamed.is_rejected && is_debug(blamed) && !inquiry_.is_trusted)
+    if (blamed.is_refused() && is_debug(blamed) && !inquiry_.is_trusted)
       return only_debug_fails("a refusal", blamed.log);
-    const Failure failure = {blamed.outcome, std::string(build_name(blamed))};
+    const Failure& failure = ruling.failure;
     const Rate rate = inquiry_.is_quick ? Rate() : rate_in_fresh_processes(blamed);
     if (rate.failures < std::min(rate.tries, 2)) {
       return without_bug(Verdict::kFlaky, fmt::format("build {} gave {}, but not again in fresh processes",
@@ -125,7 +127,7 @@ class Inquirer {
     return accuse(failure, blamed.build, shown.text, [&](const Build& other) {
       try {
         const FileRun run = subject_.run(other);
-        return run.is_rejected ? Verdict::kInvalid : against(run, reference).verdict;
+        return run.is_refused() ? Verdict::kInvalid : against(run, reference).verdict;
       } catch (const InputError&) {
         return Verdict::kInvalid;
       }
@@ -136,7 +138,7 @@ class Inquirer {
     std::vector<Build> builds;
     for (const FileRun& run : fused) builds.push_back({run.build.mode, false});
     FileRuns runs = subject_.compile(builds);
-    if (std::ranges::any_of(runs, fails_to_compile, &FileRun::verdict)) return judge_compiles(runs);
+    if (!std::ranges::all_of(runs, is_pass, &FileRun::verdict)) return judge_compiles(runs);
     for (FileRun& run : runs) run = subject_.run(run.build);
     Replay result = judge_runs(runs);
     if (result.failure.outcome.verdict == Verdict::kAgree) {
@@ -155,14 +157,19 @@ class Inquirer {
     return {subject_.difference(reference, "", run, "") ? Verdict::kMismatch : Verdict::kAgree};
   }
 
+  [[nodiscard]] Ruling ruling_on(const FileRuns& runs, const FileRun& reference) const {
+    std::vector<Testimony> testimonies;
+    for (const FileRun& run : runs)
+      testimonies.push_back({run.build.mode, against(run, reference), run.refusal, run.log});
+    return warpdiff::judge(testimonies);
+  }
+
   [[nodiscard]] std::optional<Dispute> dispute_in(const FileRuns& runs) const {
     const auto good = std::ranges::find_if(runs, has_succeeded);
     const FileRun& reference = good == runs.end() ? runs.front() : *good;
-    for (const FileRun& run : std::views::reverse(runs)) {
-      const Outcome outcome = against(run, reference);
-      if (!is_pass(outcome.verdict)) return Dispute{reference, run, outcome};
-    }
-    return std::nullopt;
+    const Ruling ruling = ruling_on(runs, reference);
+    if (!is_bug(ruling.failure.outcome.verdict)) return std::nullopt;
+    return Dispute{reference, runs[ruling.blamed], ruling.failure.outcome};
   }
 
   std::optional<Replay> own_fault(const FileRuns& runs, bool is_disputed) {
@@ -245,11 +252,10 @@ class Inquirer {
     result.explanation = subject_.explain(failure, build, [&](const BuildMode& mode) {
       return verdict_in({&mode, build.fuses});
     });
-    std::erase_if(result.explanation.builds, [](const BuildVerdict& one) { return one.verdict == Verdict::kInvalid; });
     result.title = fmt::format("{} in {}", headline(result.explanation.stage, failure.outcome), failure.build);
     std::vector<std::string> hiding;
     for (const BuildVerdict& other : result.explanation.builds) {
-      if (is_pass(other.verdict)) hiding.push_back(other.flags);
+      if (is_pass(other.verdict) && !other.flags.empty()) hiding.push_back(other.flags);
     }
     if (!hiding.empty()) result.details += fmt::format("Each of these hides it: {}\n", fmt::join(hiding, "; "));
     return result;

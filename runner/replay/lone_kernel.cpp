@@ -125,7 +125,7 @@ Command LoneKernel::command_for(const Build& build) {
 Explanation LoneKernel::explain(const Failure& failure, const Build& build,
                                 const std::function<Verdict(const BuildMode&)>& verdict_in) {
   if (by_nvcc_) return by_nvcc_->explain(failure, build, verdict_in);
-  return warpdiff::explain(failure, harness_->compiler(), request_for(build), verdict_in);
+  return warpdiff::explain(failure, *harness_, request_for(build), verdict_in);
 }
 
 }  // namespace warpdiff

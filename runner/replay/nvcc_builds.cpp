@@ -9,13 +9,13 @@ namespace warpdiff {
 
 FileRun run_of(const Build& build, const CompileResult& compiled) {
   Observation seen = observation_of(compiled);
-  return {build, std::move(seen.outcome), seen.is_rejected, std::move(seen.log)};
+  return {build, std::move(seen.outcome), seen.refusal, std::move(seen.log)};
 }
 
 NvccBuilds::NvccBuilds(const std::filesystem::path& file, const FileFlags& flags, const Testbed& testbed, Goal goal)
     : nvcc_(testbed.toolkit, testbed.arch, file, parse_user_flags(flags.compiler_flags)),
       goal_(goal),
-      toolkit_(testbed.toolkit),
+      testbed_(testbed),
       jobs_(flags.jobs) {}
 
 std::vector<FileRun> NvccBuilds::compile(std::span<const Build> builds) {
@@ -49,9 +49,9 @@ void NvccBuilds::forget_failures() {
 Explanation NvccBuilds::explain(const Failure& failure, const Build& build,
                                 const std::function<Verdict(const BuildMode&)>& verdict_in) {
   std::vector<Build> builds;
-  for (const BuildMode* mode : modes_to_try(failure, toolkit_)) builds.push_back({mode, build.fuses});
+  for (const BuildMode* mode : modes_to_try(failure, testbed_)) builds.push_back({mode, build.fuses});
   compile(builds);
-  Explanation explanation = try_other_modes(failure, toolkit_, verdict_in);
+  Explanation explanation = try_other_modes(failure, testbed_, verdict_in);
   if (!fails_to_compile(failure.outcome.verdict)) return explanation;
   // One program, cicc, holds both the device front end and the optimiser.
   const bool fails_everywhere = std::ranges::none_of(explanation.builds, is_pass, &BuildVerdict::verdict);

@@ -26,7 +26,7 @@ class NvccBuilds {
  private:
   Nvcc nvcc_;
   Goal goal_;
-  Toolkit toolkit_;
+  Testbed testbed_;
   size_t jobs_;
   std::map<std::string, CompileResult> results_;  // By label.
 };

@@ -32,7 +32,7 @@ Words replay_words(const fs::path& file, const CudaFile& opened, const Failure& 
   };
   add("--as", std::string(kFileKindNames[static_cast<size_t>(opened.subject->kind())]));
   add("--toolkit", testbed.toolkit.nvrtc);
-  add("--arch", fmt::format("sm_{}", testbed.arch));
+  add("--arch", testbed.arch.name());
   const std::string_view reference = opened.inquiry.builds.front().mode->name;
   add("--builds", failure.build == reference ? failure.build : fmt::format("{},{}", reference, failure.build));
   const bool runs = !fails_to_compile(failure.outcome.verdict);

@@ -34,7 +34,7 @@ std::string details_of(const Program& program, const Comparison& comparison) {
     const Observation& seen = comparison.observations[index].worst(digest_of(comparison.reference.outputs));
     if (fails_to_compile(seen.outcome.verdict)) logs += seen.log;
     if (seen.outcome.verdict == Verdict::kAgree) {
-      outputs.push_back({std::string(comparison.builds[index]->name), seen.outputs});
+      outputs.push_back({comparison.builds[index]->name, seen.outputs});
     }
   }
   const Outputs& expected = comparison.reference.outputs;
@@ -138,15 +138,14 @@ Comparison compare_builds(const ProgramTarget& target, Harness& harness) {
   if (const auto why = why_no_child_launches(testbed.toolkit); why && has_children(target.program))
     throw InputError(*why);
   if (const Target needs = needs_of(target.program); !testbed.target().meets(needs)) {
-    throw InputError(needs.arch > testbed.arch ? fmt::format("the program needs sm_{} or newer", needs.arch)
-                                               : "the program needs a newer toolkit than " + testbed.toolkit.name());
+    throw InputError(needs.arch > testbed.arch.number
+                         ? fmt::format("the program needs sm_{} or newer", needs.arch)
+                         : "the program needs a newer toolkit than " + testbed.toolkit.name());
   }
   Comparison comparison = {.reference = interpret(target.program), .builds = testbed.builds};
   if (target.finding) {
-    const BuildMode& found_in = mode_named(target.finding->failure.build);
-    if (!can_build(testbed.toolkit, found_in)) {
-      throw InputError(fmt::format("NVRTC {} has no build {}", testbed.toolkit.name(), found_in.name));
-    }
+    const BuildMode& found_in = testbed.mode(target.finding->failure.build);
+    require_build(testbed.toolkit, found_in);
     // Last, so that it is the one blamed if it still fails.
     std::erase(comparison.builds, &found_in);
     comparison.builds.push_back(&found_in);

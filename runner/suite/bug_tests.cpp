@@ -15,15 +15,31 @@
 namespace warpdiff {
 namespace {
 
-std::string bug_test(const BugSummary& bug, const Case& shown) {
+using TestWriter = std::function<std::string(const BugSummary&, const Case&)>;
+
+std::string ptx_of(const Program& program, const Neighbours& neighbours, const BuildMode& mode, Harness& harness) {
+  CompileRequest request = request_for(neighbours.around(program));
+  request.mode = &mode;
+  request.ptx_only = true;
+  CompileResult compiled = harness.compiler().compile(request);
+  if (compiled.ptx.empty()) throw InputError("this toolkit makes no PTX of it: " + compiled.signature);
+  return std::move(compiled.ptx);
+}
+
+std::string bug_test(const BugSummary& bug, const Case& shown, const BuildMode& mode,
+                     const std::function<Harness&()>& harness) {
   const Program& program = shown.witness ? *shown.witness : shown.program;
   if (!specimen_of(program)) throw InputError("its program has no one right answer");
-  TestSettings settings = settings_for(program, shown.neighbours, mode_named(shown.failure.build));
+  TestSettings settings = settings_for(program, shown.neighbours, mode);
   settings.verdict = shown.failure.outcome.verdict;
   // Only the finding's own kernel has been tried with nvcc.
-  settings.through_nvrtc = bug.shown_by != kNvccReproducer || !shown.id.empty();
+  settings.through_nvrtc = !mode.uses(Tool::kNvcc) && (bug.shown_by != kNvccReproducer || !shown.id.empty());
   settings.tries = tries_for(shown.rate, shown.failure);
-  return write_test(bug_test_comment(bug, program), settings, program, shown.neighbours);
+  std::vector<std::string> comment = bug_test_comment(bug, program);
+  if (mode.steps.front().is_tested) return write_test(comment, settings, program, shown.neighbours);
+  comment.emplace_back(
+      "Its kernel is PTX, which the asm statement hands to ptxas. It builds only through CTest or replay.");
+  return write_test(comment, settings, program, shown.neighbours, ptx_of(program, shown.neighbours, mode, harness()));
 }
 
 bool has_test_of(const BugSummary& bug, const MinedTest& test) {
@@ -34,7 +50,13 @@ bool has_test_of(const BugSummary& bug, const MinedTest& test) {
                     }));
 }
 
-void add_bug_test(const BugSummary& bug, const MiningOrder& order, SuiteFolder& suite) {
+bool is_for_filing(const std::string& case_id, const Bug& bug) {
+  return std::ranges::all_of(bug.sightings_of(case_id), [](const Sighting& sighting) {
+    return !sighting.evidence || Explanation{sighting.evidence->stage}.is_for_filing();
+  });
+}
+
+void add_bug_test(const BugSummary& bug, const MiningOrder& order, SuiteFolder& suite, const TestWriter& write) {
   if (!bug.record.cases().contains(bug.case_id)) throw InputError("its programs are lost");
   const auto is_its = [&](const MinedTest& test) { return has_test_of(bug, test); };
   if (std::ranges::none_of(suite.mined(), is_its) && suite.mined().size() < order.most_tests) {
@@ -43,14 +65,15 @@ void add_bug_test(const BugSummary& bug, const MiningOrder& order, SuiteFolder& 
     if (!order.wants(reduced.program)) return;
     std::string name = bug_test_name(bug);
     if (std::ranges::count(suite.mined(), name, &MinedTest::name) > 0) name += "-" + bug.case_id.substr(0, 4);
-    suite.add({.name = name, .bug = bug.id, .cases = {bug.case_id}}, bug_test(bug, reduced));
+    suite.add({.name = name, .bug = bug.id, .cases = {bug.case_id}}, write(bug, reduced));
   }
   for (MinedTest& test : suite.mined()) {
     if (!is_its(test)) continue;
     test.aliases.insert(bug.aliases.begin(), bug.aliases.end());
     Labels kernels = {bug.record.cases().at(bug.case_id)->kernel};
     for (const auto& [id, one] : bug.record.cases()) {
-      if (kernels.insert(one->kernel).second && !test.cases.contains(id)) suite.add_case(test, id, bug_test(bug, *one));
+      if (!is_for_filing(id, bug.record)) continue;
+      if (kernels.insert(one->kernel).second && !test.cases.contains(id)) suite.add_case(test, id, write(bug, *one));
     }
     for (const auto& [setting, standing] : bug.standings) {
       if (standing == Standing::kPresent) suite.expect_failure(test, setting.toolkit, setting.arch);
@@ -61,9 +84,14 @@ void add_bug_test(const BugSummary& bug, const MiningOrder& order, SuiteFolder& 
 }  // namespace
 
 TestSettings settings_for(const Program& program, const Neighbours& neighbours, const BuildMode& mode) {
-  TestSettings settings = {.flags = nvcc_flags(mode, 0, linkage_of(neighbours.around(program))),
+  TestSettings settings = {.flags = nvcc_flags(mode, {}, linkage_of(neighbours.around(program))),
                            .needs = {.toolkit = mode.oldest_toolkit}};
-  std::erase_if(settings.flags, [](const std::string& flag) { return flag.starts_with("-arch="); });
+  if (!mode.only_compiles()) {
+    settings.flags.erase(settings.flags.begin());
+    // So a script that knows no such build skips the test, unless the GPU is of the architecture that it is about.
+    settings.needs.arch = mode.steps.front().arch.number;
+  }
+  if (mode.is_hunted()) settings.build = mode.name;
   for (const Program* part : neighbours.around(program)) {
     const Target needs = needs_of(*part);
     settings.needs = {std::max(settings.needs.arch, needs.arch), std::max(settings.needs.toolkit, needs.toolkit)};
@@ -71,10 +99,14 @@ TestSettings settings_for(const Program& program, const Neighbours& neighbours, 
   return settings;
 }
 
-void add_bug_tests(std::span<const BugSummary> bugs, const MiningOrder& order, SuiteFolder& suite, const Warn& warn) {
+void add_bug_tests(std::span<const BugSummary> bugs, const MiningOrder& order, SuiteFolder& suite, const Warn& warn,
+                   const std::function<Harness&()>& harness, const BuildTable& table) {
+  const TestWriter write = [&](const BugSummary& bug, const Case& shown) {
+    return bug_test(bug, shown, table.named(shown.failure.build), harness);
+  };
   for (const BugSummary& bug : bugs) {
     try {
-      if (order.wants(bug.failure.outcome.verdict)) add_bug_test(bug, order, suite);
+      if (order.wants(bug.failure.outcome.verdict)) add_bug_test(bug, order, suite, write);
     } catch (const InputError& error) {
       warn(fmt::format("skipped {}: {}", bug.id, error.what()));
     }

@@ -4,7 +4,7 @@
 #include "corpus/mine/suite_folder.h"
 #include "reports/suite/test_file.h"
 #include "reports/summary.h"
-#include "runner/compile/modes.h"
+#include "runner/harness/harness.h"
 
 namespace warpdiff {
 
@@ -13,6 +13,8 @@ TestSettings settings_for(const Program& program, const Neighbours& neighbours, 
 
 // Gives each bug a test unless the suite has had one, adds the cases that the test lacks, and lists it as an expected
 // failure wherever the bug is present. A damaged finding is named through `warn` and skipped.
-void add_bug_tests(std::span<const BugSummary> bugs, const MiningOrder& order, SuiteFolder& suite, const Warn& warn);
+// Only a test that holds PTX needs the harness.
+void add_bug_tests(std::span<const BugSummary> bugs, const MiningOrder& order, SuiteFolder& suite, const Warn& warn,
+                   const std::function<Harness&()>& harness, const BuildTable& table = standard_builds());
 
 }  // namespace warpdiff

@@ -19,18 +19,26 @@ namespace {
 constexpr size_t kMostShown = 8;
 
 // The first build whose own flags are all there, the one with most of them if there are several.
-const BuildMode& nearest_mode(std::vector<std::string> flags, int arch) {
-  std::ranges::copy(nvcc_flags(BuildMode{}, arch), std::back_inserter(flags));  // Those of every build.
-  const BuildMode* nearest = &mode_named("O3");
+const BuildMode& nearest_mode(std::vector<std::string> flags, const Testbed& testbed) {
+  std::ranges::copy(nvcc_flags(BuildMode{}, testbed.arch), std::back_inserter(flags));  // Those of every build.
+  const BuildMode* nearest = &testbed.mode(kOptimisedBuild);
   size_t most = 0;
-  for (const BuildMode& mode : all_modes()) {
-    const std::vector<std::string> own = nvcc_flags(mode, arch);
+  for (const BuildMode& mode : testbed.table->all()) {
+    const std::vector<std::string> own = nvcc_flags(mode, testbed.arch);
     const auto is_given = [&](const std::string& flag) { return std::ranges::count(flags, flag) > 0; };
-    if (own.size() <= most || !std::ranges::all_of(own, is_given)) continue;
+    if (mode.is_hunted() || own.size() <= most || !std::ranges::all_of(own, is_given)) continue;
     nearest = &mode;
     most = own.size();
   }
   return *nearest;
+}
+
+BuildMode mode_of(const TestSettings& settings, const Testbed& testbed) {
+  if (settings.build.empty()) return nearest_mode(settings.flags, testbed);
+  const BuildMode& mode = testbed.mode(settings.build);
+  if (mode.steps.front().is_tested) return mode;
+  // The test holds the PTX that the earlier steps made.
+  return {.name = mode.name, .steps = {{Tool::kNvrtc, mode.steps.back().flags}}, .hunting_weight = mode.hunting_weight};
 }
 
 std::string wrong_values(const TestFile& test, const Outputs& outputs) {
@@ -53,17 +61,24 @@ class TestRun {
  public:
   TestRun(const std::filesystem::path& file, const Testbed& testbed)
       : request_({.source = read_file(file), .timeout = testbed.compile_timeout}),
-        test_(read_test(request_.source, file)) {
-    request_.mode = &nearest_mode(test_.settings.flags, testbed.arch);
+        test_(read_test(request_.source, file)),
+        mode_(mode_of(test_.settings, testbed)) {
+    request_.mode = &mode_;
+    // nvcc would go on to the host code.
+    if (mode_.uses(Tool::kNvcc))
+      request_.source = request_.source.substr(0, request_.source.rfind("#ifndef __CUDACC_RTC__"));
     request_.linkage.has_children = std::ranges::count(test_.settings.flags, kRelocatableFlag) > 0 &&
-                                    (!mode().links || request_.source.find("<<<") != std::string::npos);
-    const std::vector<std::string> given = nvrtc_flags(mode(), testbed.toolkit, testbed.arch, request_.linkage);
+                                    (!mode().uses(Tool::kLinker) || request_.source.find("<<<") != std::string::npos);
+    const std::vector<std::string> given = nvcc_flags(mode(), testbed.arch, request_.linkage);
     std::ranges::copy_if(test_.settings.flags, std::back_inserter(request_.extra_flags),
                          [&](const std::string& flag) { return std::ranges::count(given, flag) == 0; });
   }
 
+  TestRun(const TestRun&) = delete;
+  TestRun& operator=(const TestRun&) = delete;
+
   [[nodiscard]] const TestFile& test() const { return test_; }
-  [[nodiscard]] const BuildMode& mode() const { return *request_.mode; }
+  [[nodiscard]] const BuildMode& mode() const { return mode_; }
   [[nodiscard]] bool has_children() const { return request_.linkage.has_children; }
   [[nodiscard]] bool only_compiles() const { return fails_to_compile(test_.settings.verdict); }
 
@@ -87,17 +102,19 @@ class TestRun {
  private:
   bool no_build_takes_it(Harness& harness) const {
     CompileRequest other = request_;
-    other.mode = &mode_named(contrasting_build(mode().name));
+    other.mode = &harness.testbed().mode(contrasting_build(mode().name));
     return harness.compiler().compile(other).status == CompileResult::kRejected;
   }
 
   CompileRequest request_;
   TestFile test_;
+  BuildMode mode_;
 };
 
 std::string obstacle_to(const TestRun& run, const Testbed& testbed) {
-  const Target& needs = run.test().settings.needs;
-  if (needs.arch > testbed.arch) return fmt::format("it needs sm_{} or newer", needs.arch);
+  Target needs = run.test().settings.needs;
+  if (needs.arch <= run.mode().steps.front().arch.number) needs.arch = 0;
+  if (needs.arch > testbed.arch.number) return fmt::format("it needs sm_{} or newer", needs.arch);
   if (const auto why = why_no_child_launches(testbed.toolkit); why && run.has_children()) return *why;
   if (testbed.target().meets(needs) && can_build(testbed.toolkit, run.mode())) return "";
   return fmt::format("the toolkit of NVRTC {} cannot build it", testbed.toolkit.name());
@@ -121,7 +138,11 @@ void run_into(TestResult& result, const std::filesystem::path& file, bool is_lis
   if (!result.details.empty()) return;
   const Observation seen = observe_every_try(run, harness);
   const Verdict verdict = seen.outcome.verdict;
-  result.failure = {seen.outcome, std::string(run.mode().name)};
+  if (seen.refusal == Refusal::kSkipped) {
+    result.details = fmt::format("the build {} cannot take it: {}", run.mode().name, seen.outcome.signature);
+    return;
+  }
+  result.failure = {seen.outcome, run.mode().name};
   result.executed = verdict != Verdict::kCompiled && !fails_to_compile(verdict);
   if (standing_of(verdict, run.test().settings.verdict) == Standing::kFixed) {
     result.status = is_listed ? TestStatus::kNowFixed : TestStatus::kPassed;

@@ -35,6 +35,9 @@ function strategiesOf(data) {
     row('Hits', 'hits'), row('Bugs found first', 'bugs')
   ];
   return card('By strategy', table(['', ...Object.keys(data.strategies)], rows),
+      Object.keys(data.builds).length > 1 &&
+          table(['Build', 'Programs', 'Latest share of cores', 'Bugs found first'], Object.entries(data.builds).map(
+              ([name, build]) => [name, number(build.programs), number(build.split) + '%', number(build.bugs)])),
       data.mutations.tried > 0 &&
           note(`${counted(data.mutations.tried, 'mutant')}, ${percent(data.share_of_invalid_mutants)} of them invalid.`),
       'sweep' in data.strategies && note(`The sweep has walked ${percent(data.share_of_pairs)} of its pairs.`));

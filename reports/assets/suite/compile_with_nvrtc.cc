@@ -1,41 +1,74 @@
-// usage: compile_with_nvrtc SOURCE CUBIN FLAG...
-// Some bugs show only through NVRTC, and not through nvcc.
+// usage: compile_with_nvrtc SOURCE OUTPUT -arch=TARGET FLAG...
+// Some bugs show only through NVRTC, and not through nvcc. The output is PTX for a compute_ target, else a cubin.
 #include <nvrtc.h>
+#ifdef HAS_NVJITLINK
+#include <nvJitLink.h>
+#endif
 
+#include <algorithm>
 #include <cstdio>
 #include <fstream>
 #include <iterator>
 #include <string>
 #include <vector>
 
+namespace {
+
+template <typename Handle, typename GetSize, typename GetData>
+std::string fetch(Handle handle, GetSize get_size, GetData get_data) {
+  size_t size = 0;
+  get_size(handle, &size);
+  std::string data(size, 0);
+  get_data(handle, &data[0]);
+  return data;
+}
+
+// Empty on failure.
+std::string link_and_optimise(const std::string& lto_ir, const std::vector<const char*>& flags) {
+#ifdef HAS_NVJITLINK
+  std::vector<const char*> options = {flags.front(), "-lto", "-fma=0"};
+  std::copy_if(flags.begin(), flags.end(), std::back_inserter(options),
+               [](const std::string& flag) { return flag.find("-Xptxas=") == 0; });
+  nvJitLinkHandle link = nullptr;
+  if (nvJitLinkCreate(&link, options.size(), options.data()) != NVJITLINK_SUCCESS) return "";
+  nvJitLinkAddData(link, NVJITLINK_INPUT_LTOIR, lto_ir.data(), lto_ir.size(), "kernel");
+  if (nvJitLinkComplete(link) == NVJITLINK_SUCCESS) {
+    return fetch(link, nvJitLinkGetLinkedCubinSize, nvJitLinkGetLinkedCubin);
+  }
+  std::fputs(fetch(link, nvJitLinkGetErrorLogSize, nvJitLinkGetErrorLog).c_str(), stdout);
+#endif
+  return "";
+}
+
+}  // namespace
+
 int main(int argc, char** argv) {
-  if (argc < 3) return 2;
+  if (argc < 4) return 2;
   std::ifstream file(argv[1]);
   const std::string source((std::istreambuf_iterator<char>(file)), {});
   std::vector<const char*> flags(argv + 3, argv + argc);
-  bool is_relocatable = false;
-  for (const char* flag : flags) is_relocatable |= flag == std::string("-rdc=true");
+  const auto is_given = [&](const std::string& flag) { return std::count(flags.begin(), flags.end(), flag) > 0; };
 
   int major = 0;
   int minor = 0;
   nvrtcVersion(&major, &minor);
   flags.insert(flags.end(), {"--device-int128", "-w"});
-  if (100 * major + minor >= 1204 && !is_relocatable) flags.push_back("--minimal");
+  if (100 * major + minor >= 1204 && !is_given("-rdc=true")) flags.push_back("--minimal");
   if (100 * major + minor >= 1209) flags.push_back("--no-cache");
 
   nvrtcProgram program;
   if (!file || nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr) != NVRTC_SUCCESS)
     return 2;
   const nvrtcResult result = nvrtcCompileProgram(program, static_cast<int>(flags.size()), flags.data());
-  size_t size = 0;
-  nvrtcGetProgramLogSize(program, &size);
-  std::string log(size, 0);
-  nvrtcGetProgramLog(program, &log[0]);
-  std::fputs(log.c_str(), stdout);
+  std::fputs(fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str(), stdout);
   if (result != NVRTC_SUCCESS) return 1;
 
-  nvrtcGetCUBINSize(program, &size);
-  std::string cubin(size, 0);
-  nvrtcGetCUBIN(program, &cubin[0]);
-  return std::ofstream(argv[2], std::ios::binary) << cubin << std::flush ? 0 : 2;
+  std::string output = fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN);
+  if (is_given("-dlto")) {
+    output = link_and_optimise(fetch(program, nvrtcGetLTOIRSize, nvrtcGetLTOIR), flags);
+  } else if (output.empty()) {
+    output = fetch(program, nvrtcGetPTXSize, nvrtcGetPTX).c_str();
+  }
+  if (output.empty()) return 1;
+  return std::ofstream(argv[2], std::ios::binary) << output << std::flush ? 0 : 2;
 }

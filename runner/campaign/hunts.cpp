@@ -1,0 +1,68 @@
+#include "runner/campaign/hunts.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "generator/input_error.h"
+
+namespace warpdiff {
+namespace {
+
+constexpr int kOrdinaryWeight = 12;
+// Their wrong results have yet to be checked on a real GPU, so with one they must be asked for.
+constexpr bool kHuntsOnGpuByDefault = false;
+
+Hunt ordinary_hunt(const CampaignOptions& options) {
+  std::vector<std::string_view> names;
+  for (const BuildMode* mode : options.testbeds.front().bulk_builds()) names.push_back(mode->name);
+  return {fmt::to_string(fmt::join(names, ",")), nullptr, kOrdinaryWeight, options.generation, options.sources};
+}
+
+}  // namespace
+
+std::vector<Hunt> hunts_of(const CampaignOptions& options) {
+  std::vector<Hunt> hunts;
+  if (options.compares_builds) hunts.push_back(ordinary_hunt(options));
+  const Testbed& testbed = options.testbeds.front();
+  // Guidance follows the code of O3.
+  std::vector<const SourceInfo*> sources = options.sources;
+  std::erase_if(sources, [](const SourceInfo* source) { return source->source == Source::kMutants; });
+  for (const BuildMode* mode : options.hunts_by_default ? default_hunts(testbed) : options.hunted) {
+    Hunt hunt = {mode->name, mode, mode->hunting_weight, options.generation, sources};
+    try {
+      Target target = testbed.target();
+      if (mode->only_compiles()) target.arch = mode->steps.back().arch.number;
+      if (options.generation_for) hunt.generation = options.generation_for(target);
+      if (sources.empty()) throw InputError("it takes only the strategies random and sweep");
+      hunts.push_back(std::move(hunt));
+    } catch (const InputError& error) {
+      if (!options.hunts_by_default) throw InputError(fmt::format("--builds {}: {}", mode->name, error.what()));
+    }
+  }
+  return hunts;
+}
+
+std::vector<const BuildMode*> default_hunts(const Testbed& testbed) {
+  std::vector<const BuildMode*> modes;
+  if (testbed.gpu && !kHuntsOnGpuByDefault) return modes;
+  for (const BuildMode& mode : testbed.table->all()) {
+    if (!mode.is_hunted() || mode.is_derived || !can_build(testbed.toolkit, mode)) continue;
+    const Arch own = mode.steps.front().arch;
+    // PTX for another architecture is worth assembling for this one only to run it.
+    const bool suits = mode.only_compiles() ? !testbed.gpu && own != testbed.arch
+                                            : own == Arch() || (testbed.gpu && testbed.arch < own);
+    if (suits) modes.push_back(&mode);
+  }
+  return modes;
+}
+
+std::vector<HuntedBuild> hunted_builds_in(const BuildTable& table) {
+  std::vector<HuntedBuild> builds;
+  for (const BuildMode& mode : table.all()) {
+    if (mode.is_hunted()) builds.push_back({mode.name, !mode.uses(Tool::kPtxas)});
+  }
+  return builds;
+}
+
+}  // namespace warpdiff

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "corpus/triage/knowledge.h"
+#include "runner/campaign/campaign.h"
+
+namespace warpdiff {
+
+// A line of a campaign's work that has batches of its own: the comparison of the ordinary builds, or one hunted build
+// against the interpreter.
+struct Hunt {
+  std::string name;                  // "G,O3" or "raw-ptx".
+  const BuildMode* build = nullptr;  // Null for the ordinary builds.
+  int weight = 0;
+  GenerationOptions generation;
+  std::vector<const SourceInfo*> sources;
+};
+
+// For options whose testbeds are alike. That of the ordinary builds is first. InputError if none is left.
+std::vector<Hunt> hunts_of(const CampaignOptions& options);
+
+// The hunted builds that a campaign takes when none is named.
+std::vector<const BuildMode*> default_hunts(const Testbed& testbed);
+
+// What triage needs to know of the table's.
+std::vector<HuntedBuild> hunted_builds_in(const BuildTable& table);
+
+}  // namespace warpdiff
