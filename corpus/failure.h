@@ -19,7 +19,9 @@ struct Outcome {
   // A crash site or a message names its bug. The same wrong value, fault or hang can have any cause.
   [[nodiscard]] bool names_its_bug() const {
     const bool is_from_compiler = verdict == Verdict::kCompilerCrash || verdict == Verdict::kCompilerError;
-    return is_from_compiler && !signature.empty() && signature != kNoMessage;
+    // Such as "SIGSEGV in ptxas". Of a program that nvcc ran, no more is known.
+    const bool lacks_site = verdict == Verdict::kCompilerCrash && signature.find(" in ") != std::string::npos;
+    return is_from_compiler && !signature.empty() && signature != kNoMessage && !lacks_site;
   }
 
   auto operator<=>(const Outcome&) const = default;

@@ -34,7 +34,9 @@ std::string strategies_table(const Tally& tally) {
   std::string text =
       "\n" + fmt::format(kRow, "STRATEGY", "PROGRAMS", "CORE-S", "SPLIT", "HITS", "BUGS", "COVERAGE", "");
   for (const auto& [name, programs] : tally.programs) {
-    const std::string remark = name == "sweep" ? fmt::format("  {:.1f}% of pairs", 100 * share_of_pairs(tally)) : "";
+    const std::string remark = name == "sweep" && tally.next.pair_kernel > 0
+                                   ? fmt::format("  {:.1f}% of pairs", 100 * share_of_pairs(tally))
+                                   : "";
     text += fmt::format(kRow, name, programs, count_of(tally.core_milliseconds, name) / 1000,
                         figure(tally.split, name, "%"), count_of(tally.hits, name), figure(tally.bugs, name),
                         figure(tally.coverage, name), remark);

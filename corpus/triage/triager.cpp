@@ -121,10 +121,12 @@ class Inquest {
     const std::optional<Specimen> core = specimen_of(studied->core->program);
     if (recorded || !core || !may_show_in_plain_cuda(*studied->core)) return record(*studied, recorded);
     for (const char* build : {kOptimisedBuild, kDebugBuild}) {
-      const Failure failure_there = {studied->core->failure.outcome, build};
+      Failure failure_there = {studied->core->failure.outcome, build};
       // Wrong code under -G too would rather accuse the interpreter.
       if (failure_there.build == kDebugBuild && failure_there.needs_running()) continue;
-      if (backend_.retest(*core, failure_there) != failure_there.outcome) continue;
+      // Each library has its own copy of ptxas, so the site of a crash may differ.
+      failure_there.outcome = backend_.retest(*core, failure_there);
+      if (failure_there.outcome.verdict != studied->core->failure.outcome.verdict) continue;
       std::optional<Study> plain;
       if (study_into(plain, *core, failure_there, {}) == End::kInterrupted) return End::kInterrupted;
       if (!plain) continue;

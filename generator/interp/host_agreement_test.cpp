@@ -11,12 +11,14 @@
 #include "generator/gen/generate.h"
 #include "generator/interp/interpret.h"
 #include "generator/launch/contents.h"
+#include "generator/sweep/context_sweep.h"
 #include "generator/text/text.h"
 
 namespace warpdiff {
 namespace {
 
 constexpr uint64_t kSeeds = 250;
+constexpr uint64_t kContextKernels = 12;
 constexpr uint32_t kBlocks = 16;  // They run one after another, each on inputs of its own.
 constexpr std::string_view kBeyondTheShim =
     "-ptx,-video,-mma,-half,-packed,-dpx,-rounding,-warp,-address-spaces,-clusters,-child-launches,-printf";
@@ -30,8 +32,8 @@ struct Sample {
 std::vector<Sample> defined_with_one_thread() {
   const GenerationOptions options = generation_options({}, kBeyondTheShim);
   std::vector<Sample> samples;
-  for (uint64_t seed = 0; seed < kSeeds; ++seed) {
-    Program program = generate(seed, options).program;
+  for (uint64_t seed = 0; seed < kSeeds + kContextKernels; ++seed) {
+    Program program = seed < kSeeds ? generate(seed, options).program : ContextSweep(options).kernel(seed);
     program.shape = {.blocks = kBlocks};
     Interpretation result = interpret(program);
     if (result.defined()) samples.push_back({seed, std::move(program), std::move(result.outputs)});

@@ -134,6 +134,60 @@ TEST_F(HuntedBuilds, LtoAndNvccGiveTestsOfTheirOwnPaths) {
   }
 }
 
+TEST_F(HuntedBuilds, ARealCrashIsOneBugAtWhateverSiteEachToolHasIt) {
+  scratch_.write("in/crash.wd", file_text("reports/findings/compiler-crash-fe222b76/reduced.wd"));
+  for (const char* build : {"lto", "sm_120"}) {
+    if (!can_build(test_toolkit(), mode_named(build))) continue;
+    EXPECT_EQ(
+        run_warpdiff({"reduce", scratch_ / "in", "-o", campaign_, "--compile-only", "--builds", build}).exit_status, 1);
+  }
+  const JsonRun report({"report", campaign_});
+  ASSERT_EQ(report["findings"].size(), 1);
+  EXPECT_EQ(report["findings"][0].at("build"), "O3");
+  EXPECT_EQ(report["findings"][0].at("known_as"), "compiler-crash-fe222b76");
+  EXPECT_FALSE((Outcome{Verdict::kCompilerCrash, "SIGSEGV in ptxas"}.names_its_bug()));
+}
+
+TEST_F(HuntedBuilds, ACampaignGoesOnWithoutABrokenToolUnlessItWasAskedFor) {
+  const FakeNvrtc compiler("");
+  create_directories(scratch_ / "toolkit/lib");
+  copy_file(FakeNvrtc::library(), scratch_ / "toolkit/lib/libnvrtc.so");
+  permissions(scratch_.write("toolkit/bin/nvcc", "#!/bin/sh\necho 'unsupported GNU version'; exit 1\n"),
+              fs::perms::owner_all);
+  std::vector<std::string> arguments = {"fuzz",
+                                        campaign_,
+                                        "--compile-only",
+                                        "--toolkit",
+                                        scratch_ / "toolkit",
+                                        "--seed=1",
+                                        "--strategy=sweep",
+                                        "--features=-branches,-loops",
+                                        "--programs=36",
+                                        "--jobs=1"};
+  const JsonRun run(arguments);
+  EXPECT_THAT(run.errors, HasSubstr("going on without the build nvcc"));
+  EXPECT_EQ(run["programs"], 36);
+  arguments.emplace_back("--builds=nvcc");
+  EXPECT_EQ(run_warpdiff(arguments).exit_status, 3);
+}
+
+TEST_F(HuntedBuilds, ATargetWithASuffixIsKeptFromTheCampaignToItsSuite) {
+  const FakeNvrtc compiler("internal-error flag=-arch=sm_100a");
+  const JsonRun run({"fuzz", campaign_, "--compile-only", "--arch=sm_100a", "--builds=O3", "--toolkit",
+                     FakeNvrtc::library(), "--strategy=random", "--programs=1", "--seed=1"});
+  const nlohmann::json& setting = run["findings"].at(0).at("settings").at(0);
+  EXPECT_EQ(setting.at("arch"), 100);
+  EXPECT_EQ(setting.at("arch_suffix"), "a");
+  EXPECT_THAT(report_of(run["findings"][0]), HasSubstr("nvcc -arch=sm_100a"));
+  ASSERT_EQ(JsonRun({"mine", campaign_, "-o", suite_})["bug_tests"], 1);
+  EXPECT_EQ(
+      JsonRun({"replay", suite_, "--compile-only", "--arch=sm_100a", "--toolkit", FakeNvrtc::library()})["result"],
+      "known failure");
+  build_suite(suite_, scratch_ / "build", "-DCMAKE_CUDA_ARCHITECTURES=100a");
+  EXPECT_THAT(file_text(scratch_ / "build/settings.cmake"), HasSubstr("set(arch 100a)"));
+  EXPECT_TRUE(run_ctest(scratch_ / "build").succeeded());
+}
+
 TEST_F(HuntedBuilds, ACrashBeforePtxasIsAvoidedButIsNoFindingUnlessGHasItToo) {
   for (const bool is_in_g : {false, true}) {
     remove_all(campaign_);

@@ -45,6 +45,18 @@ TEST(Compiler, BuildsEveryModeWithoutFusingFloatsOrDroppingSymbols) {
   }
 }
 
+// The host fills them after the module is loaded.
+TEST(Compiler, NoModeTakesAConstantVariableForItsInitialValue) {
+  const std::string source = R"(__constant__ int zero = 0, table[2];
+    extern "C" __global__ void k(int* out) { *out = zero * 0x1234567 + table[1] * 0x7654321; })";
+  Compiler compiler(test_toolkit(), 90);
+  for (const BuildMode& mode : standard_builds().all()) {
+    if (!can_build(test_toolkit(), mode)) continue;
+    const CompileResult result = compiler.compile({.source = source, .mode = &mode, .ptx_only = true});
+    EXPECT_THAT(result.ptx, testing::AllOf(HasSubstr("19088743"), HasSubstr("124076833"))) << mode.name;
+  }
+}
+
 size_t count_in(const std::string& ptx, std::string_view opcode) {
   return std::ranges::count_if(ptx_instructions(ptx),
                                [&](const PtxInstruction& one) { return one.opcode.starts_with(opcode); });

@@ -25,7 +25,8 @@ std::string_view after_source_place(std::string_view line) {
 }
 
 bool is_error(std::string_view line) {
-  if (line.starts_with(' ')) return false;  // Quoted source, or the rest of a message.
+  if (line.starts_with(' ')) return false;                        // Quoted source, or the rest of a message.
+  if (line.starts_with("nvJitLink ERROR in nvvm")) return false;  // Only says whose log follows.
   const std::string_view placed = after_source_place(line);
   const std::string_view message = placed.empty() ? line : placed;
   if (mentions(message.substr(0, message.find(':')), {"warning", "remark", "note", "info"})) return false;

@@ -187,7 +187,7 @@ std::string Nvcc::copy_source(const fs::path& file) {
 }
 
 CompileResult Nvcc::run(const Build& build, const std::vector<std::string>& goal) const {
-  if (build.mode->uses(Tool::kPtxas)) {
+  if (build.mode->is_hunted() && build.mode->steps.size() > 1) {
     throw InputError(
         fmt::format("the build {} is for kernels that NVRTC takes, and this file needs nvcc", build.mode->name));
   }

@@ -40,7 +40,7 @@ function strategiesOf(data) {
               ([name, build]) => [name, number(build.programs), number(build.split) + '%', number(build.bugs)])),
       data.mutations.tried > 0 &&
           note(`${counted(data.mutations.tried, 'mutant')}, ${percent(data.share_of_invalid_mutants)} of them invalid.`),
-      'sweep' in data.strategies && note(`The sweep has walked ${percent(data.share_of_pairs)} of its pairs.`));
+      data.share_of_pairs > 0 && note(`The sweep has walked ${percent(data.share_of_pairs)} of its pairs.`));
 }
 
 function coverageOf(data) {
