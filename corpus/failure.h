@@ -71,11 +71,14 @@ struct BuildVerdict {
 inline constexpr std::string_view kRetargetedStage = "ptxas, only when retargeted";
 inline constexpr std::string_view kOwnPtxStage = "unoptimised PTX, before ptxas";
 
+inline bool is_for_filing(std::string_view stage) { return stage != kRetargetedStage && stage != kOwnPtxStage; }
+inline bool is_in_ptxas(std::string_view stage) { return stage.starts_with("ptxas"); }
+
 struct Explanation {
   std::string stage;  // The part of the compiler at fault.
   std::vector<BuildVerdict> builds;
 
-  [[nodiscard]] bool is_for_filing() const { return stage != kRetargetedStage && stage != kOwnPtxStage; }
+  [[nodiscard]] bool is_for_filing() const { return warpdiff::is_for_filing(stage); }
 };
 
 }  // namespace warpdiff

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "corpus/failure.h"
+
 namespace warpdiff {
 namespace {
 
@@ -84,7 +86,7 @@ WrongInstructions wrong_instructions(const DedupEvidence& evidence) {
   WrongInstructions wrong;
   std::ranges::remove_copy_if(evidence.culprit, std::inserter(wrong.mistreated, wrong.mistreated.end()), is_everyday);
   std::ranges::remove_copy_if(evidence.ptx, std::inserter(wrong.sources, wrong.sources.end()), is_everyday);
-  const bool is_ptxas = evidence.stage.starts_with("ptxas");
+  const bool is_ptxas = is_in_ptxas(evidence.stage);
   for (const Twin& twin : evidence.twins) {
     const CodeChange& change = is_ptxas ? twin.sass : twin.ptx;
     add_removed(change, wrong.emitted);

@@ -59,7 +59,7 @@ class Student {
     Study study = {.core = seen.which,
                    .is_ever_right = seen.which->cause.pattern ||
                                     std::ranges::any_of(explanation.builds, is_pass, &BuildVerdict::verdict),
-                   .is_for_filing = explanation.is_for_filing()};
+                   .stage = explanation.stage};
     record(seen.which, study.news, std::make_shared<DedupEvidence>(evidence_of(seen, explanation.stage)));
     return study;
   }
@@ -113,10 +113,7 @@ std::optional<Study> earlier_study(const std::string& kernel, const Knowledge& k
     for (const auto& [id, known] : bug.cases()) {
       if (known->kernel != kernel) continue;
       for (const Sighting& sighting : bug.sightings_of(id)) {
-        if (sighting.evidence)
-          return Study{.core = known,
-                       .is_ever_right = true,
-                       .is_for_filing = Explanation{sighting.evidence->stage}.is_for_filing()};
+        if (sighting.evidence) return Study{.core = known, .is_ever_right = true, .stage = sighting.evidence->stage};
       }
     }
   }

@@ -13,7 +13,7 @@ struct Study {
   Ledger news;                 // The program's case and, if it can be reduced further, that one too, linked to it.
   CaseRef core;                // The smaller of the two.
   bool is_ever_right = false;  // Some build or remedy gets it right.
-  bool is_for_filing = true;   // See Explanation.
+  std::string stage = {};
 };
 
 // Wrong code has been reduced under `workarounds`.

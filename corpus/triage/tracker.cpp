@@ -169,7 +169,7 @@ std::optional<Tracker::Admission> Tracker::admit(const Study& studied, const std
     std::vector<Bug> bugs = bugs_in(after);
     Bug& bug = *std::ranges::find_if(bugs, [&](const Bug& one) { return one.cases().contains(studied.core->id); });
     Admission admission;
-    if (!bug.is_announced() || (studied.is_for_filing && !bug.is_for_filing())) {
+    if (!bug.is_announced() || (is_for_filing(studied.stage) && !bug.is_for_filing())) {
       if (!dossier) return std::nullopt;
       admission.fresh = dossier;
       admission.fresh->id = *std::ranges::find_if(ids.begin(), ids.end() - 1,

@@ -118,31 +118,34 @@ class Inquest {
   End group(const Specimen& reduced, const Failure& failure, const CaseRef& recorded = {}) {
     std::optional<Study> studied;
     if (const End end = study_into(studied, reduced, failure, recorded); !studied) return end;
-    const std::optional<Specimen> core = specimen_of(studied->core->program);
-    if (recorded || !core || !may_show_in_plain_cuda(*studied->core)) return record(*studied, recorded);
-    for (const char* build : {kOptimisedBuild, kDebugBuild}) {
-      Failure failure_there = {studied->core->failure.outcome, build};
-      // Wrong code under -G too would rather accuse the interpreter.
-      if (failure_there.build == kDebugBuild && failure_there.needs_running()) continue;
-      // Each library has its own copy of ptxas, so the site of a crash may differ.
-      failure_there.outcome = backend_.retest(*core, failure_there);
-      if (failure_there.outcome.verdict != studied->core->failure.outcome.verdict) continue;
-      std::optional<Study> plain;
-      if (study_into(plain, *core, failure_there, {}) == End::kInterrupted) return End::kInterrupted;
-      if (!plain) continue;
-      // It is announced in the build that people use, and keeps the case whose pattern serves the hunted one.
-      plain->news.add(studied->news);
-      plain->news.add(Link{studied->core->id, plain->core->id, Link::Ground::kExperiment, "fails in plain CUDA too",
-                           true, microseconds_now()});
-      return record(*plain, {});
-    }
-    return record(*studied, {});
+    const std::optional<Specimen> core = recorded ? std::nullopt : specimen_of(studied->core->program);
+    const std::optional<Failure> in_plain_cuda =
+        core ? failure_in_plain_cuda(*core, studied->core->failure) : std::nullopt;
+    std::optional<Study> plain;
+    if (in_plain_cuda && study_into(plain, *core, *in_plain_cuda, {}) == End::kInterrupted) return End::kInterrupted;
+    // In another stage it has met another bug, which the ordinary builds will find for themselves.
+    if (!plain || is_in_ptxas(plain->stage) != is_in_ptxas(studied->stage)) return record(*studied, recorded);
+    // It is announced in the build that people use, and keeps the case whose pattern serves the hunted one.
+    plain->news.add(studied->news);
+    plain->news.add(Link{studied->core->id, plain->core->id, Link::Ground::kExperiment, "fails in plain CUDA too", true,
+                         microseconds_now()});
+    return record(*plain, {});
   }
 
-  [[nodiscard]] bool may_show_in_plain_cuda(const Case& core) const {
-    const Outcome& outcome = core.failure.outcome;
-    return tracker_.is_hunted(core.failure.build) && !backend_.should_stop() &&
-           (!outcome.names_its_bug() || tracker_.knowledge()->is_new_signature(outcome));
+  // For a hunted build's failure that no signature accounts for.
+  [[nodiscard]] std::optional<Failure> failure_in_plain_cuda(const Specimen& core, const Failure& failure) const {
+    const Outcome& outcome = failure.outcome;
+    if (!tracker_.is_hunted(failure.build) || tracker_.knowledge()->with_signature(outcome) != nullptr)
+      return std::nullopt;
+    for (const char* build : {kOptimisedBuild, kDebugBuild}) {
+      const Outcome there = backend_.retest(core, {outcome, build});
+      // Each library has its own copy of ptxas, so the site of a crash may differ.
+      const bool do_both_crash = there.verdict == Verdict::kCompilerCrash && outcome.verdict == there.verdict;
+      if (there == outcome || do_both_crash) return Failure{there, build};
+      // Wrong code under -G too would rather accuse the interpreter.
+      if (failure.needs_running()) break;
+    }
+    return std::nullopt;
   }
 
   End study_into(std::optional<Study>& studied, const Specimen& reduced, Failure failure, const CaseRef& recorded) {

@@ -40,7 +40,7 @@ void add_bounded(Draft& draft, const Placement& place) {
   const Expr value = draft.local_holding(draft.input(type));
   const Expr result = draft.local_holding(draft.input(result_type(place)));
   const auto bound = [&] {
-    if (type == Scalar::kBool) return value;
+    if (type == Scalar::kBool) return Expr(value);
     const Scalar seen_as = !is_integer(type) ? type : ops::integer_type(bits_of(type), kIsSigned);
     Expr limit = draft.rng.percent(85) ? some_constant(draft, seen_as) : draft.input(seen_as);
     return compared(draft, convert(value, seen_as), std::move(limit));

@@ -26,7 +26,7 @@ void note_what_is_missing(Checkup& checkup) {
   }
   if (checkup.toolkits.empty()) {
     checkup.missing.emplace_back(
-        "NVRTC: install the CUDA toolkit, or run scripts/fetch-nvrtc 13.0, or name one with --toolkit.");
+        "NVRTC: install the CUDA toolkit, or run scripts/fetch-nvrtc latest, or name one with --toolkit.");
     return;
   }
   const Toolkit& toolkit = checkup.toolkits.front();

@@ -89,6 +89,17 @@ TEST_F(HuntedBuilds, ABugThatPlainCudaShowsTooIsFiledOnceUnderO3) {
   EXPECT_THAT(file_text(folder_of(report["findings"][0]) / "record.json"), HasSubstr("fails in plain CUDA too"));
 }
 
+TEST_F(HuntedBuilds, AnErrorIsNotJoinedToAnotherThatGHasOnTheSameProgram) {
+  const FakeNvrtc compiler("internal-error marker=holder; bare-error build=G");
+  scratch_.write("in/empty.wd", "warpdiff 1\nkernel {\n}\n");
+  run_warpdiff({"reduce", scratch_ / "in", "-o", campaign_, "--compile-only", "--builds=raw-ptx", "--toolkit",
+                FakeNvrtc::library()});
+  const nlohmann::json bug = JsonRun({"report", campaign_})["findings"].at(0);
+  EXPECT_EQ(bug.at("build"), "raw-ptx");
+  EXPECT_EQ(bug.at("stage"), "ptxas");
+  EXPECT_THAT(file_text(folder_of(bug) / "kernel.ptx"), HasSubstr(".entry k("));
+}
+
 TEST_F(HuntedBuilds, RawPtxThatIsWrongAtEveryLevelAccusesNoPtxas) {
   const FakeGpu gpu(kFaultUnlessO3);
   const JsonRun report = reduce("raw-ptx");

@@ -12,7 +12,7 @@ namespace warpdiff {
 void warn(const std::string& message);
 
 // Such as "sm_90" or "sm_100f".
-Arch parse_arch(const std::string& arch);
+Arch parse_arch(const std::string& text);
 
 Toolkit toolkit_from(const Flags& flags);
 

@@ -103,5 +103,25 @@ TEST_F(SeveralToolkits, CompareNamesBadInput) {
   }
 }
 
+TEST(FetchNvrtc, TakesTheLatestWithHeadersAndGoesOnWithoutALinker) {
+  ScratchFolder scratch;
+  permissions(scratch.write("bin/micromamba", R"sh(#!/bin/sh
+echo "$@" >>"$XDG_CACHE_HOME/asked"
+case "$*" in
+  search*) echo '[{"version": "13.10.5"}, {"version": "13.4.92"}]' ;;
+  create*) mkdir "$5" ;;
+  *nvjitlink*) exit 1 ;;
+esac
+)sh"),
+              fs::perms::owner_all);
+  const ScopedVariable path("PATH", (scratch / "bin").string() + ":/usr/bin:/bin");
+  const ScopedVariable cache("XDG_CACHE_HOME", scratch.path());
+  const ProgramResult result =
+      run_program({"scripts/fetch-nvrtc", "latest"}, ".", std::chrono::minutes(1), Streams::kApart);
+  EXPECT_EQ(result.output, (scratch / "warpdiff/nvrtc-13.10").string() + "\n");
+  EXPECT_THAT(result.errors, HasSubstr("no nvJitLink 13.10"));
+  EXPECT_THAT(file_text(scratch / "asked"), testing::ContainsRegex("cuda-cudart-dev_linux-[a-z0-9]+>=13,<13.11"));
+}
+
 }  // namespace
 }  // namespace warpdiff

@@ -167,7 +167,8 @@ Toolkit default_toolkit() {
   if (!search.toolkits.empty()) return search.toolkits.front();
   throw MachineError(
       "found no NVRTC (libnvrtc.so, 12.0 or newer). Install the CUDA toolkit, or only NVRTC with `scripts/fetch-nvrtc "
-      "13.0` or `conda install -c conda-forge cuda-nvrtc`. If it is installed, pass --toolkit PATH or set CUDA_HOME." +
+      "latest` or `conda install -c conda-forge cuda-nvrtc`. If it is installed, pass --toolkit PATH or set "
+      "CUDA_HOME." +
       search.problems);
 }
 

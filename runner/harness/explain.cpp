@@ -87,7 +87,7 @@ Explanation explain(const Failure& failure, Harness& harness, CompileRequest sou
   source.mode = &harness.testbed().mode(failure.build);
   if (!failure.needs_running()) {
     explanation.stage = stage_of_failed_compile(explanation, harness.compiler(), std::move(source));
-  } else if (explanation.stage.starts_with("ptxas")) {
+  } else if (is_in_ptxas(explanation.stage)) {
     source.ptx_only = true;
     // ptxas is entitled to rely on that, and does so only when it optimises.
     if (loads_written_memory_as_read_only(harness.compiler().compile(source).ptx)) {

@@ -50,9 +50,9 @@ bool has_test_of(const BugSummary& bug, const MinedTest& test) {
                     }));
 }
 
-bool is_for_filing(const std::string& case_id, const Bug& bug) {
+bool is_worth_a_test(const std::string& case_id, const Bug& bug) {
   return std::ranges::all_of(bug.sightings_of(case_id), [](const Sighting& sighting) {
-    return !sighting.evidence || Explanation{sighting.evidence->stage}.is_for_filing();
+    return !sighting.evidence || is_for_filing(sighting.evidence->stage);
   });
 }
 
@@ -72,7 +72,7 @@ void add_bug_test(const BugSummary& bug, const MiningOrder& order, SuiteFolder& 
     test.aliases.insert(bug.aliases.begin(), bug.aliases.end());
     Labels kernels = {bug.record.cases().at(bug.case_id)->kernel};
     for (const auto& [id, one] : bug.record.cases()) {
-      if (!is_for_filing(id, bug.record)) continue;
+      if (!is_worth_a_test(id, bug.record)) continue;
       if (kernels.insert(one->kernel).second && !test.cases.contains(id)) suite.add_case(test, id, write(bug, *one));
     }
     for (const auto& [setting, standing] : bug.standings) {
