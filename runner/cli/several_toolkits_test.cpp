@@ -50,6 +50,13 @@ TEST_F(SeveralToolkits, ACampaignHuntsOnTheFirstAndTriesItsBugsOnTheRest) {
   EXPECT_THAT(fuzz("newest", {"--toolkit", newer_}).errors, Not(HasSubstr("exists")));
 }
 
+TEST_F(SeveralToolkits, OneThatRefusesTheProgramInEveryBuildNeitherHasTheBugNorHasFixedIt) {
+  const FakeNvrtc compiler(newer_script_ + "internal-error library=13.90; reject library=older");
+  const JsonRun run = fuzz("campaign", {"--toolkit", newer_, "--toolkit", older_});
+  EXPECT_THAT(run["findings"].at(0).at("toolkits"), ElementsAre("13.90"));
+  EXPECT_TRUE(run["findings"][0].at("absent_from").empty());
+}
+
 TEST_F(SeveralToolkits, WithoutTheFlagBugsAreTriedOnAllThatAreInstalled) {
   const FakeNvrtc compiler(newer_script_ + "internal-error marker=__shared__");
   const ScopedVariable home("CUDA_HOME", older_);

@@ -17,6 +17,19 @@ struct Member {
   const Neighbours& neighbours;
 };
 
+// A toolkit that takes the program in neither plain build lacks something that it uses, and shows no bug by that.
+Outcome outcome_of(const Observation& seen, const Member& member, Harness& harness) {
+  const auto is_rejected_in = [&](const char* build) {
+    const BuildMode& mode = harness.testbed().mode(build);
+    return harness.observe(member.specimen.program, member.neighbours, mode, {.execute = false}).refusal ==
+           Refusal::kRejected;
+  };
+  if (seen.refusal == Refusal::kRejected && is_rejected_in(kOptimisedBuild) && is_rejected_in(kDebugBuild)) {
+    return {Verdict::kInvalid, seen.outcome.signature};
+  }
+  return seen.against(member.specimen.expected);
+}
+
 Outcome compile_afresh(Harness& harness, const Member& member, const BuildMode& mode) {
   harness.compiler().count_stand_in();
   Harness fresh(harness.testbed());
@@ -27,7 +40,7 @@ Outcome test_one(Harness& harness, const Member& member, const Failure& sought, 
   const BuildMode& mode = harness.testbed().mode(sought.build);
   const Watch watch = {.execute = sought.needs_running(), .launches_each = tries};
   Outcome outcome =
-      harness.observe(member.specimen.program, member.neighbours, mode, watch).against(member.specimen.expected);
+      outcome_of(harness.observe(member.specimen.program, member.neighbours, mode, watch), member, harness);
   while (!watch.execute && is_pass(outcome.verdict) && --tries > 0) outcome = compile_afresh(harness, member, mode);
   return outcome;
 }
@@ -44,7 +57,7 @@ std::vector<Outcome> test_all(Harness& harness, std::span<const Specimen> specim
   for (const Specimen& specimen : specimens) programs.push_back(&specimen.program);
   const Watch watch = {.execute = sought.needs_running(), .launches_each = tries};
   for (const Observation& observation : harness.observe(programs, harness.testbed().mode(sought.build), watch)) {
-    outcomes.push_back(observation.against(specimens[outcomes.size()].expected));
+    outcomes.push_back(outcome_of(observation, {specimens[outcomes.size()], neighbours}, harness));
   }
   return outcomes;
 }
