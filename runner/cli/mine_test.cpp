@@ -151,6 +151,16 @@ TEST_F(Suites, ReplayTellsKnownFromNewAndFixedAndRecordsThem) {
   EXPECT_EQ(run({"replay", suite_ / "tests/known.cu"}, {}).exit_status, 1);
 }
 
+TEST_F(Suites, ReplayTakesTheDefaultBuildsSpeltOutButNoOthers) {
+  store_quiet("bug", "mark_bug");
+  mine();
+  const FakeGpu gpu("wrong marker=mark_bug");
+  EXPECT_THAT(results_of(replay({"--builds=G,O3"})), ElementsAre("known failure"));
+  const JsonRun other = replay({"--builds=O3"});
+  EXPECT_EQ(other.exit_status, 2);
+  EXPECT_THAT(other.errors, HasSubstr("name their own flags"));
+}
+
 TEST_F(Suites, ABugIsFixedOnlyOnceAllItsCasesPass) {
   store_quiet("bug", "mark_first");
   mine();

@@ -92,7 +92,10 @@ std::vector<Testbed> testbeds_for_suite(const Flags& flags, Arch arch) {
 
 ExitStatus replay_suite_command(const Flags& flags) {
   const SuiteFolder suite = the_one_suite(flags.targets);
-  if (!flags.builds.empty()) throw InputError("--builds: a suite's tests name their own flags");
+  // Scripts may spell out the default.
+  if (!flags.builds.empty() && flags.builds != std::vector<std::string>{kDebugBuild, kOptimisedBuild}) {
+    throw InputError("--builds: a suite's tests name their own flags");
+  }
   if (fs::is_directory(flags.junit)) throw InputError(fmt::format("--junit: {} is a folder", flags.junit));
   const std::vector<fs::path> files = tests_among(flags.targets);
   const std::vector<Testbed> testbeds = testbeds_for_suite(flags, suite.arch());
