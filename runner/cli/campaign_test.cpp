@@ -244,7 +244,9 @@ TEST_F(Campaigns, ReduceWritesNothingWithoutABug) {
 TEST_F(Campaigns, CtrlCLeavesASummaryAReadableFolderAndNoWorker) {
   Background campaign(
       {"fuzz", folder_, "--profile=arithmetic", "--seed=1", "--builds=O3", "--jobs=1", "--compile-only", "--json"});
-  ASSERT_TRUE(comes_true([&] { return !campaign.errors().empty() && JsonRun({"report", folder_})["programs"] > 0; }));
+  // Warnings may come before the folder is made.
+  ASSERT_TRUE(comes_true([&] { return campaign.errors().find("fuzzing NVRTC") != std::string::npos; }));
+  ASSERT_TRUE(comes_true([&] { return JsonRun({"report", folder_})["programs"] > 0; }));
   const ProgramResult ending = campaign.finish(SIGINT);
   EXPECT_EQ(ending.exit_status, 0) << ending.errors;
   EXPECT_THAT(campaign.descendants(), IsEmpty());
