@@ -35,6 +35,13 @@ json hunts_of(const Tally& tally) {
   return hunts;
 }
 
+bool shows_in_plain_cuda(const BugSummary& bug) {
+  const auto fails_alike = [&](const BuildVerdict& one) {
+    return is_plain_build(one.build) && one.verdict == bug.failure.outcome.verdict;
+  };
+  return is_plain_build(bug.failure.build) || std::ranges::any_of(bug.explanation.builds, fails_alike);
+}
+
 json core_seconds_of(const Tally& tally) {
   json seconds = json::object();
   for (const auto& [use, milliseconds] : tally.core_milliseconds)
@@ -80,12 +87,7 @@ json bug_record(const BugSummary& bug, bool is_merged) {
   record["id"] = bug.id;
   record["title"] = bug.title;
   record["stage"] = bug.explanation.stage;
-  record["in_plain_cuda"] =
-      std::ranges::any_of(bug.explanation.builds,
-                          [&](const BuildVerdict& one) {
-                            return is_plain_build(one.build) && one.verdict == bug.failure.outcome.verdict;
-                          }) ||
-      is_plain_build(bug.failure.build);
+  record["in_plain_cuda"] = shows_in_plain_cuda(bug);
   record["hits"] = bug.hits;
   record["first_seen_seconds"] = bug.first_seen_seconds;
   record["shown_by"] = bug.shown_by;

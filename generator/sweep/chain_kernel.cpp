@@ -102,10 +102,11 @@ void add_triples(Draft& draft, const Vocabulary& vocabulary, uint64_t kernel) {
   }
   const std::vector classes(present.begin(), present.end());
   const uint64_t count = classes.size() * classes.size() * classes.size();
+  const uint64_t stride = golden_stride(count);
   for (uint64_t step = 0; step < kTriplesInKernel; ++step) {
     Chain chain = chain_on_inputs(draft, vocabulary);
     std::optional<Expr> value;
-    uint64_t triple = (kernel % count * kTriplesInKernel + step) * golden_stride(count) % count;
+    uint64_t triple = (kernel % count * kTriplesInKernel + step) * stride % count;
     for (int link = 0; link < 3; ++link, triple /= classes.size()) {
       value = chain.through(classes[triple % classes.size()], std::move(value));
     }

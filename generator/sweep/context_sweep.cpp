@@ -7,7 +7,6 @@
 namespace warpdiff {
 namespace {
 
-// Compile time grows faster than the number of branches.
 constexpr uint64_t kVisitsInKernel = 48;
 constexpr uint64_t kContextStream = 0xc047;  // Keeps these draws apart from those of other kernels of the same index.
 

@@ -19,6 +19,21 @@ Hunt ordinary_hunt(const CampaignOptions& options) {
   return {fmt::to_string(fmt::join(names, ",")), nullptr, kOrdinaryWeight, options.generation, options.sources};
 }
 
+// The hunted builds that a campaign takes when none is named.
+std::vector<const BuildMode*> default_hunts(const Testbed& testbed) {
+  std::vector<const BuildMode*> modes;
+  if (testbed.gpu && !kHuntsOnGpuByDefault) return modes;
+  for (const BuildMode& mode : testbed.table->all()) {
+    if (!mode.is_hunted() || mode.is_derived || !can_build(testbed.toolkit, mode)) continue;
+    const Arch own = mode.steps.front().arch;
+    // PTX for another architecture is worth assembling for this one only to run it.
+    const bool suits = mode.only_compiles() ? !testbed.gpu && own != testbed.arch
+                                            : own == Arch() || (testbed.gpu && testbed.arch < own);
+    if (suits) modes.push_back(&mode);
+  }
+  return modes;
+}
+
 }  // namespace
 
 std::vector<Hunt> hunts_of(const CampaignOptions& options) {
@@ -41,20 +56,6 @@ std::vector<Hunt> hunts_of(const CampaignOptions& options) {
     }
   }
   return hunts;
-}
-
-std::vector<const BuildMode*> default_hunts(const Testbed& testbed) {
-  std::vector<const BuildMode*> modes;
-  if (testbed.gpu && !kHuntsOnGpuByDefault) return modes;
-  for (const BuildMode& mode : testbed.table->all()) {
-    if (!mode.is_hunted() || mode.is_derived || !can_build(testbed.toolkit, mode)) continue;
-    const Arch own = mode.steps.front().arch;
-    // PTX for another architecture is worth assembling for this one only to run it.
-    const bool suits = mode.only_compiles() ? !testbed.gpu && own != testbed.arch
-                                            : own == Arch() || (testbed.gpu && testbed.arch < own);
-    if (suits) modes.push_back(&mode);
-  }
-  return modes;
 }
 
 std::vector<HuntedBuild> hunted_builds_in(const BuildTable& table) {

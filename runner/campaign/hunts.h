@@ -18,11 +18,9 @@ struct Hunt {
   std::vector<const SourceInfo*> sources;
 };
 
-// For options whose testbeds are alike. That of the ordinary builds is first. InputError if none is left.
+// For options whose testbeds are alike. That of the ordinary builds is first. InputError if a build that
+// was named cannot take the strategies or features.
 std::vector<Hunt> hunts_of(const CampaignOptions& options);
-
-// The hunted builds that a campaign takes when none is named.
-std::vector<const BuildMode*> default_hunts(const Testbed& testbed);
 
 // What triage needs to know of the table's.
 std::vector<HuntedBuild> hunted_builds_in(const BuildTable& table);

@@ -53,7 +53,7 @@ CLI::Option* add_toolkit(CLI::App& command, Flags& flags) {
 }
 
 CLI::Option* allow_several(CLI::Option* option) {
-  return option->expected(1, -1)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)->allow_extra_args(false);
+  return option->expected(1, -1)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
 
 void add_arch(CLI::App& command, Flags& flags) {

@@ -50,8 +50,8 @@ struct CompileResult {
   // numbers and names removed. Empty on success.
   std::string signature;
   std::vector<std::string> lowered_names;  // One for each name expression.
-  std::string stage;                       // "front end", "optimiser", "ptxas" or "linker", where the log tells.
-  bool has_aborted = false;                // See Diagnosis.
+  std::string stage;         // "front end", "optimiser", "ptxas", "linker" or kRetargetedStage, where that is known.
+  bool has_aborted = false;  // See Diagnosis.
 };
 
 }  // namespace warpdiff

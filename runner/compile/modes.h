@@ -28,6 +28,8 @@ struct Step {
   std::string flags = {};  // Separated by spaces.
   Arch arch = {};          // If it is not the one that was asked for.
   bool is_tested = true;   // False where nobody builds like this, so that its failures are not to be filed.
+
+  [[nodiscard]] Arch arch_or(Arch asked_for) const { return arch == Arch() ? asked_for : arch; }
 };
 
 // One way to build a program. All of them must give the same results.

@@ -26,8 +26,7 @@ inline constexpr const char* kCudaStateVariable = "WARPDIFF_CUDA_STATE";
 // copies of the sources and on links to everything else, all with plain names. Several threads may build at once.
 class Nvcc {
  public:
-  // MachineError if the toolkit has no nvcc.
-  // Heavy templates take minutes.
+  // MachineError if the toolkit has no nvcc. The default timeout allows for heavy templates.
   Nvcc(const Toolkit& toolkit, Arch arch, const std::filesystem::path& file, const UserFlags& flags,
        std::chrono::milliseconds timeout = std::chrono::minutes(15));
 

@@ -61,7 +61,7 @@ std::vector<ToolCall> pipeline_of(const BuildMode& mode, const Toolkit& toolkit,
     steps.push_back({Tool::kLinker, "", steps.back().arch});
   std::vector<ToolCall> pipeline;
   for (const Step& step : steps) {
-    const Arch target = step.arch == Arch() ? arch : step.arch;
+    const Arch target = step.arch_or(arch);
     const Words own = words_of(step.flags);
     ToolCall call = {step.tool, std::ranges::count(own, "-dlto") > 0 ? Artifact::kLtoIr : Artifact::kCubin,
                      step.tool == Tool::kLinker ? linker_flags(own, target, linkage, pipeline.back().output)
@@ -85,7 +85,7 @@ void stop_at_ptx(std::vector<ToolCall>& pipeline) {
 Words nvcc_flags(const BuildMode& mode, Arch arch, Linkage linkage) {
   Words own;
   for (const Step& step : mode.steps) {
-    if (step.arch != Arch()) arch = step.arch;
+    arch = step.arch_or(arch);
     if (step.is_tested) std::ranges::move(words_of(step.flags), std::back_inserter(own));
   }
   return compiler_flags(own, arch, linkage);

@@ -20,12 +20,10 @@ bool fails_beside(const Hit& hit, const Neighbours& neighbours, Harness& harness
 }  // namespace
 
 bool cut_down(Hit& hit, const Outputs& expected, Harness& harness) {
-  const Observation alone =
-      harness.observe(hit.specimen.program, {}, harness.testbed().mode(hit.failure.build), {.outputs = true});
+  const BuildMode& mode = harness.testbed().mode(hit.failure.build);
+  const Observation alone = harness.observe(hit.specimen.program, {}, mode, {.outputs = true});
   if (alone.against(hit.specimen.expected) != hit.failure.outcome) {
-    return harness
-               .observe(hit.specimen.program, {}, harness.testbed().mode(hit.failure.build),
-                        {.launches_each = kLaunchesAlone})
+    return harness.observe(hit.specimen.program, {}, mode, {.launches_each = kLaunchesAlone})
                .against(hit.specimen.expected) == hit.failure.outcome;
   }
   if (auto slice = specimen_of(slice_to_wrong_outputs(hit.specimen.program, expected, alone.outputs))) {

@@ -53,13 +53,12 @@ Listing listing_of(const CompileResult& compiled, CompileRequest request, const 
 
 Evidence gather_evidence(const Dossier& finding, const Outputs& expected, Harness& harness) {
   const Testbed& testbed = harness.testbed();
-  const BuildMode& mode = harness.testbed().mode(finding.failure.build);
+  const BuildMode& mode = testbed.mode(finding.failure.build);
   const Verdict verdict = finding.failure.outcome.verdict;
   CompileRequest request = request_for(finding.neighbours.around(finding.reduced));
   request.mode = &mode;
   request.want_ptx = true;
-  const Arch own = mode.steps.front().arch;
-  Evidence evidence = {.kernel = request.source, .target = own == Arch() ? testbed.arch : own};
+  Evidence evidence = {.kernel = request.source, .target = mode.steps.front().arch_or(testbed.arch)};
   for (const ToolCall& call : pipeline_of(mode, testbed.toolkit, testbed.arch, request.linkage)) {
     if (call.tool == Tool::kNvrtc) evidence.nvrtc_flags = call.flags;
     if (call.tool != Tool::kInliner) evidence.steps.push_back({std::string(name_of(call.tool)), call.flags});
@@ -79,7 +78,7 @@ Evidence gather_evidence(const Dossier& finding, const Outputs& expected, Harnes
     passing = std::ranges::find_if(builds, is_pass, &BuildVerdict::verdict);
   }
   if (passing != builds.end()) {
-    request.mode = &harness.testbed().mode(passing->build);
+    request.mode = &testbed.mode(passing->build);
     evidence.passing = listing_of(harness.compiler().compile(request), request, finding, harness);
   }
   return evidence;

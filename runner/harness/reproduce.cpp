@@ -138,11 +138,10 @@ std::vector<CommandLine> ptxas_commands(const Dossier& finding, const Testbed& t
 NvrtcRecipe recipe_for(const Dossier& finding, const Testbed& testbed) {
   const BuildMode& mode = testbed.mode(finding.failure.build);
   // A failed compile counts only if it fails for the first step's own architecture.
-  const bool is_native =
-      !finding.failure.needs_running() && finding.explanation.is_for_filing() && mode.steps.front().arch != Arch();
+  const bool is_native = !finding.failure.needs_running() && finding.explanation.is_for_filing();
+  const Arch arch = is_native ? mode.steps.front().arch_or(testbed.arch) : testbed.arch;
   NvrtcRecipe recipe;
-  for (const ToolCall& call :
-       pipeline_of(mode, testbed.toolkit, is_native ? mode.steps.front().arch : testbed.arch, linkage_in(finding))) {
+  for (const ToolCall& call : pipeline_of(mode, testbed.toolkit, arch, linkage_in(finding))) {
     if (call.tool == Tool::kNvrtc && !starts_from_ptx(finding, mode)) recipe.compiler = call.flags;
     if (call.tool == Tool::kPtxas) recipe.assembler = call.flags;
     if (call.tool == Tool::kLinker) recipe.linker = call.flags;
