@@ -27,6 +27,7 @@ struct Positions {
   uint64_t chain_kernel = 0;
   uint64_t mutant = 0;
   uint64_t context_kernel = 0;
+  uint64_t tangle_kernel = 0;
 };
 
 // What a campaign has done.

@@ -33,11 +33,10 @@ std::string environment(const Dossier& finding, const Evidence& evidence) {
   }
   for (const auto& [tool, flags] : evidence.steps)
     text += fmt::format("| {} flags | `{}` |\n", tool, fmt::join(flags, " "));
-  const std::vector<BuildVerdict>& builds = finding.explanation.builds;
-  const auto plain_cuda = std::ranges::find(builds, kOptimisedBuild, &BuildVerdict::build);
-  if (!is_plain_build(finding.failure.build) && plain_cuda != builds.end()) {
-    text += fmt::format("| Plain CUDA for {} | {} |\n", setting.arch.name(),
-                        plain_cuda->verdict == finding.failure.outcome.verdict ? "shows it too" : "does not show it");
+  if (!is_plain_build(finding.failure.build)) {
+    text +=
+        fmt::format("| Plain CUDA for {} | {} |\n", setting.arch.name(),
+                    shows_in_plain_cuda(finding.failure, finding.explanation) ? "shows it too" : "does not show it");
   }
   if (!finding.rate.is_steady()) text += fmt::format("| Shows | {} |\n", describe(finding.rate, finding.failure));
   return text + fmt::format("| Stage at fault | {} |\n", finding.explanation.stage);
@@ -111,6 +110,12 @@ std::string bug_report(const Dossier& finding, const Evidence& evidence) {
   if (!evidence.failing.ptx.empty()) section("PTX of the failing build", fenced("ptx", evidence.failing.ptx));
   if (!evidence.failing.sass.empty()) section("SASS of the failing build", fenced("", evidence.failing.sass));
   return text;
+}
+
+bool shows_in_plain_cuda(const Failure& failure, const Explanation& explanation) {
+  return is_plain_build(failure.build) || std::ranges::any_of(explanation.builds, [&](const BuildVerdict& one) {
+           return is_plain_build(one.build) && one.verdict == failure.outcome.verdict;
+         });
 }
 
 std::string describe_builds(const Explanation& explanation) {

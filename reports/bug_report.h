@@ -38,6 +38,9 @@ struct Evidence {
 // report.md: what NVIDIA's bug form asks for.
 std::string bug_report(const Dossier& finding, const Evidence& evidence);
 
+// Whether G or O3 fails with that verdict.
+bool shows_in_plain_cuda(const Failure& failure, const Explanation& explanation);
+
 // Such as "fails: O3, regs32; passes: G, ptxas-O0".
 std::string describe_builds(const Explanation& explanation);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "corpus/store/record_json.h"
+#include "reports/bug_report.h"
 
 namespace warpdiff {
 
@@ -33,13 +34,6 @@ json hunts_of(const Tally& tally) {
                    {"split", count_of(tally.hunt_split, name)}};
   }
   return hunts;
-}
-
-bool shows_in_plain_cuda(const BugSummary& bug) {
-  const auto fails_alike = [&](const BuildVerdict& one) {
-    return is_plain_build(one.build) && one.verdict == bug.failure.outcome.verdict;
-  };
-  return is_plain_build(bug.failure.build) || std::ranges::any_of(bug.explanation.builds, fails_alike);
 }
 
 json core_seconds_of(const Tally& tally) {
@@ -87,7 +81,7 @@ json bug_record(const BugSummary& bug, bool is_merged) {
   record["id"] = bug.id;
   record["title"] = bug.title;
   record["stage"] = bug.explanation.stage;
-  record["in_plain_cuda"] = shows_in_plain_cuda(bug);
+  record["in_plain_cuda"] = shows_in_plain_cuda(bug.failure, bug.explanation);
   record["hits"] = bug.hits;
   record["first_seen_seconds"] = bug.first_seen_seconds;
   record["shown_by"] = bug.shown_by;

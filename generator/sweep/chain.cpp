@@ -20,10 +20,6 @@ struct TypeWeight {
 constexpr auto kTypeWeights = std::to_array<TypeWeight>(
     {{kI32, 32}, {kU32, 32}, {kI64, 5}, {kU64, 6}, {kI16, 5}, {kU16, 5}, {kI8, 3}, {kU8, 3}, {kF32, 7}, {kF64, 2}});
 
-bool is_everyday(const Op& op) {
-  return op.feature == Feature::kCore || op.feature == Feature::kDivide || op.feature == Feature::kProducts;
-}
-
 size_t size_of(const Expr& expr) {
   size_t size = 1;
   if (expr.kind != Expr::Kind::kApply) return size;
@@ -32,6 +28,19 @@ size_t size_of(const Expr& expr) {
 }
 
 }  // namespace
+
+bool Family::is_everyday() const {
+  const Feature feature = first().feature;
+  return feature == Feature::kCore || feature == Feature::kDivide || feature == Feature::kProducts;
+}
+
+Socket Family::socket_for(Scalar type, Rng& rng) const {
+  return rng.weighted(sockets, [&](const Socket& candidate) {
+    const Operand& operand = candidate.operand();
+    const bool is_main = operand.small_limit == 0 && operand.domain.kind != Domain::Kind::kDivisor;
+    return (operand.type == type ? 3 : 1) * (is_main ? 40 : 1) * (candidate.position == 0 ? 3 : 2);
+  });
+}
 
 Vocabulary vocabulary_for(const GenerationOptions& options) {
   Vocabulary vocabulary;
@@ -112,22 +121,16 @@ const Family& Chain::next_family(Scalar type) {
   }
   const auto rare_weight = [&](const Family& family) {
     const Op& op = family.first();
-    return !is_everyday(op) && op.feature == theme_.value_or(op.feature) ? op.weight * op.weight : 0;
+    return !family.is_everyday() && op.feature == theme_.value_or(op.feature) ? op.weight * op.weight : 0;
   };
   if (rng_.percent(rare_percent_) && std::ranges::any_of(families, rare_weight)) {
     return rng_.weighted(families, rare_weight);
   }
-  return rng_.weighted(families,
-                       [](const Family& family) { return is_everyday(family.first()) ? family.first().weight : 0; });
+  return rng_.weighted(families, [](const Family& family) { return family.is_everyday() ? family.first().weight : 0; });
 }
 
 Expr Chain::junction(Expr value, const Family& family) {
-  // A chain mostly keeps its type, and seldom goes on as a count or as the operand of a row of another type.
-  const Socket socket = rng_.weighted(family.sockets, [&](const Socket& candidate) {
-    const Operand& operand = candidate.operand();
-    const bool is_main = operand.small_limit == 0 && operand.domain.kind != Domain::Kind::kDivisor;
-    return (operand.type == value.type.scalar ? 3 : 1) * (is_main ? 40 : 1) * (candidate.position == 0 ? 3 : 2);
-  });
+  const Socket socket = family.socket_for(value.type.scalar, rng_);
   std::vector<Expr> operands(socket.op->operands.size());
   for (size_t position = 0; position < operands.size(); ++position) {
     if (position != socket.position) operands[position] = side(socket.op->operands[position]);

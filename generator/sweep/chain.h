@@ -15,6 +15,9 @@ struct Family {
   std::string_view op_class = {};
 
   [[nodiscard]] const Op& first() const { return *sockets.front().op; }
+  [[nodiscard]] bool is_everyday() const;
+  // Mostly one that takes that very type, and seldom a count or a divisor.
+  [[nodiscard]] Socket socket_for(Scalar type, Rng& rng) const;
 };
 
 // The families for each kind of value. Casts are left out: chains put those between their junctions.

@@ -80,6 +80,20 @@ void add_both_arms(Draft& draft, const Placement& place) {
   draft.store(result);
 }
 
+// ptxas has arithmetic of its own for these, which optimised PTX seldom needs.
+void add_known_value(Draft& draft, const Placement& place) {
+  for (int tries = 0; tries < 3; ++tries) {
+    const Expr value = draft.local_holding(constant_for(place.socket.operand(), draft.rng));
+    std::vector<Expr> operands;
+    for (const Operand& operand : place.socket.op->operands) {
+      const bool is_known = tries > 0 || place.sides == Sides::kConstant || draft.rng.percent(50);
+      operands.push_back(is_known ? constant_for(operand, draft.rng) : draft.input(operand.type));
+    }
+    operands[place.socket.position] = value;
+    draft.store(draft.apply(*place.socket.op, std::move(operands)));
+  }
+}
+
 Stmt updating(Draft& draft, const Placement& place, const Expr& value) {
   return {Assign{value, convert(applied(draft, place, value), operand_type(place))}};
 }
@@ -91,20 +105,8 @@ void add_one_arm(Draft& draft, const Placement& place) {
   draft.store(value);
 }
 
-// Of at most a few trips, and perhaps none, up or down.
 Loop counted_loop(Draft& draft, const Expr& counter) {
-  Rng& rng = draft.rng;
-  const auto small = [&] {
-    const Scalar type = Scalar::kI32;
-    return rng.percent(50) ? constant(type, rng.between(-2, 9)) : binary("and", draft.input(type), constant(type, 7));
-  };
-  Loop loop = {.label = "loop_" + counter.name, .counter = counter.name};
-  loop.form = rng.pick({Loop::Form::kFor, Loop::Form::kFor, Loop::Form::kDo});
-  loop.step = rng.pick({1, 1, 1, 2, 3, -1, -2});
-  loop.start = loop.step > 0 && rng.percent(60) ? constant(Scalar::kI32, 0) : small();
-  loop.limit = draft.local_holding(small());
-  if (draft.allowed.has(Feature::kUnroll) && rng.percent(25)) loop.unroll = 1;
-  return loop;
+  return draft.counted_loop(counter, [&] { return draft.input(Scalar::kI32); });
 }
 
 void add_carried_round_loop(Draft& draft, const Placement& place) {
@@ -199,6 +201,7 @@ constexpr auto kContexts = std::to_array<Context>({
     {"carried round a loop", add_carried_round_loop, Feature::kLoops},
     {"live out of a loop", add_live_out_of_loop, Feature::kLoops},
     {"after an empty loop", add_after_empty_loop, Feature::kLoops},
+    {"a constant", add_known_value, Feature::kCore},
     {"known low bits", add_known_bits<true>, Feature::kCore},
     {"known high bits", add_known_bits<false>, Feature::kCore},
     {"carry in", add_carry_in, Feature::kCore},

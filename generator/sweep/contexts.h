@@ -16,7 +16,7 @@ struct Placement {
 // Surroundings from which ptxas learns something about an operand or a result.
 struct Context {
   std::string_view name;
-  void (*add)(Draft&, const Placement&);  // Statements that end in one store.
+  void (*add)(Draft&, const Placement&);  // Statements that end in a store.
   Feature feature;
 };
 

@@ -58,4 +58,18 @@ Expr Draft::local_holding(Expr value) {
   return local;
 }
 
+Loop Draft::counted_loop(const Expr& counter, const std::function<Expr()>& run_time) {
+  const auto small = [&] {
+    const Scalar type = Scalar::kI32;
+    return rng.percent(50) ? constant(type, rng.between(-2, 9)) : binary("and", run_time(), constant(type, 7));
+  };
+  Loop loop = {.label = "loop_" + counter.name, .counter = counter.name};
+  loop.form = rng.pick({Loop::Form::kFor, Loop::Form::kFor, Loop::Form::kDo});
+  loop.step = rng.pick({1, 1, 1, 2, 3, -1, -2});
+  loop.start = loop.step > 0 && rng.percent(60) ? constant(Scalar::kI32, 0) : small();
+  loop.limit = local_holding(small());
+  if (allowed.has(Feature::kUnroll) && rng.percent(25)) loop.unroll = 1;
+  return loop;
+}
+
 }  // namespace warpdiff

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 #include <vector>
@@ -34,6 +35,8 @@ class Draft {
   std::vector<Expr> around(const Socket& socket, const Expr& value, Sides sides, const std::vector<Expr>& earlier);
   Expr new_local(std::string_view prefix, Scalar type);
   Expr local_holding(Expr value);
+  // Without its body. It makes a few trips, or none, up or down; `run_time` gives an i32 for a bound that varies.
+  Loop counted_loop(const Expr& counter, const std::function<Expr()>& run_time);
   void add(Stmt stmt) { program.kernel.body.push_back(std::move(stmt)); }
   void store(Expr value) { add(store_to_new_output(program, std::move(value))); }
 

@@ -10,6 +10,7 @@ namespace warpdiff {
 
 inline constexpr uint64_t kChainsInKernel = 96;
 inline constexpr uint64_t kTriplesInKernel = 32;
+inline constexpr uint64_t kTanglesInKernel = 12;
 
 // One row's result as an operand of another.
 struct Pair {
@@ -43,5 +44,8 @@ class Sweep {
 // Chains and small trees of three to six operations, common ones most often; some under a branch, select, loop or call.
 // The first kTriplesInKernel go through three classes of operations each. Consecutive kernels walk all such triples.
 Program chain_kernel(uint64_t index, const GenerationOptions& options, const FamiliesLeftOut& left_out = {});
+
+// Tangles: two to four variables, some of them constants at first, rewritten under nested branches and loops.
+Program tangle_kernel(uint64_t index, const GenerationOptions& options, const FamiliesLeftOut& left_out = {});
 
 }  // namespace warpdiff

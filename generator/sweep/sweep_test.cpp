@@ -7,6 +7,7 @@
 
 #include "generator/interp/interpret.h"
 #include "generator/ir/boundary.h"
+#include "generator/ir/liveness.h"
 #include "generator/ir/usage.h"
 #include "generator/ir/validate.h"
 #include "generator/ir/walk.h"
@@ -124,6 +125,7 @@ TEST(Sweep, KernelsAreValidDefinedAndRepeatable) {
     SCOPED_TRACE(index);
     expect_valid_and_defined(sweep.kernel(index * 1009), 1);
     expect_valid_and_defined(chain_kernel(index, options), 1);
+    expect_valid_and_defined(tangle_kernel(index, options), 2);
   }
   EXPECT_EQ(Sweep(options).kernel(7), sweep.kernel(7));
   EXPECT_EQ(chain_kernel(7, options), chain_kernel(7, options));
@@ -138,8 +140,8 @@ TEST(Sweep, KeepsToTheAllowedFeaturesAndTarget) {
     options.target = {.arch = 75, .toolkit = 1200};
     const Sweep sweep(options);
     for (uint64_t index = 0; index < 10; ++index) {
-      for (const Program& program :
-           {sweep.kernel(index), chain_kernel(index, options), ContextSweep(options).kernel(index)}) {
+      for (const Program& program : {sweep.kernel(index), chain_kernel(index, options), tangle_kernel(index, options),
+                                     ContextSweep(options).kernel(index)}) {
         EXPECT_TRUE(options.allowed.has_all(features_of(program))) << index;
         EXPECT_TRUE(options.target.meets(needs_of(program))) << index;
       }
@@ -163,6 +165,25 @@ TEST(ChainKernel, UsesEverySettingAndFavoursCommonRows) {
   }
   EXPECT_GT(uses["sub"], 10 * uses["vsub4"]);
   EXPECT_GT(uses["vsub4"], 0);
+}
+
+TEST(TangleKernel, NestsBranchesAndLoopsAndMostOfItReachesAnOutput) {
+  size_t statements = 0;
+  size_t live = 0;
+  size_t nested = 0;
+  for (uint64_t index = 0; index < 30; ++index) {
+    const Program program = tangle_kernel(index, with_everything());
+    statements += count_statements(program);
+    live += count_live_statements(program);
+    for_each_stmt(program.kernel.body, [&](const Stmt& stmt) {
+      const auto* loop = std::get_if<Loop>(&stmt.node);
+      if (loop == nullptr) return;
+      nested +=
+          std::ranges::any_of(loop->body, [](const Stmt& inner) { return std::holds_alternative<If>(inner.node); });
+    });
+  }
+  EXPECT_GT(nested, 30);
+  EXPECT_GT(live, statements * 9 / 10);
 }
 
 // Whether some operation has an operand that, casts and guards aside, leads through those classes in turn.

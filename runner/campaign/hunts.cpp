@@ -10,8 +10,6 @@ namespace warpdiff {
 namespace {
 
 constexpr int kOrdinaryWeight = 12;
-// Their wrong results have yet to be checked on a real GPU, so with one they must be asked for.
-constexpr bool kHuntsOnGpuByDefault = false;
 
 Hunt ordinary_hunt(const CampaignOptions& options) {
   std::vector<std::string_view> names;
@@ -19,10 +17,16 @@ Hunt ordinary_hunt(const CampaignOptions& options) {
   return {fmt::to_string(fmt::join(names, ",")), nullptr, kOrdinaryWeight, options.generation, options.sources};
 }
 
+// Nothing before ptxas looks inside it.
+void leave_out_inline_ptx(GenerationOptions& generation) {
+  for (const Feature feature : {Feature::kPtx, Feature::kVideo, Feature::kHalf}) {
+    if (!generation.required.has(feature)) generation.allowed.remove(feature);
+  }
+}
+
 // The hunted builds that a campaign takes when none is named.
 std::vector<const BuildMode*> default_hunts(const Testbed& testbed) {
   std::vector<const BuildMode*> modes;
-  if (testbed.gpu && !kHuntsOnGpuByDefault) return modes;
   for (const BuildMode& mode : testbed.table->all()) {
     if (!mode.is_hunted() || mode.is_derived || !can_build(testbed.toolkit, mode)) continue;
     const Arch own = mode.steps.front().arch;
@@ -49,6 +53,7 @@ std::vector<Hunt> hunts_of(const CampaignOptions& options) {
       Target target = testbed.target();
       if (mode->only_compiles()) target.arch = mode->steps.back().arch.number;
       if (options.generation_for) hunt.generation = options.generation_for(target);
+      if (!mode->steps.back().is_tested) leave_out_inline_ptx(hunt.generation);
       if (sources.empty()) throw InputError("it takes only the strategies random and sweep");
       hunts.push_back(std::move(hunt));
     } catch (const InputError& error) {

@@ -39,6 +39,7 @@ Generated ProgramMaker::make(Source source, uint64_t position, const FamiliesLef
     case Source::kMutants: return generate(scramble(position), options_);
     case Source::kPairs: return with_features(sweep_.kernel(position, left_out));
     case Source::kContexts: return with_features(contexts_.kernel(position, left_out));
+    case Source::kTangles: return with_features(tangle_kernel(position, options_, left_out));
     case Source::kChains: break;
   }
   return with_features(chain_kernel(position, options_, left_out));

@@ -12,7 +12,7 @@
 
 namespace warpdiff {
 
-enum class Source : uint8_t { kRandom, kPairs, kContexts, kChains, kMutants };
+enum class Source : uint8_t { kRandom, kPairs, kContexts, kChains, kTangles, kMutants };
 
 struct SourceInfo {
   Source source;
@@ -21,17 +21,20 @@ struct SourceInfo {
   uint64_t Positions::*position;
   size_t batch;  // Programs a module: enough to hide the fixed cost of a compile.
   int percent;   // Of its strategy's time.
+  // The same in a hunted build. Most pairs are inline PTX, which takes the same way through every build.
+  int hunted_percent;
 
   // It starts at 0 and goes through a list, which each hunt needs whole.
   [[nodiscard]] bool is_walk() const { return source == Source::kPairs || source == Source::kContexts; }
 };
 
 inline constexpr auto kSources = std::to_array<SourceInfo>({
-    {Source::kRandom, "random", "seed", &Positions::seed, 48, 100},
-    {Source::kPairs, "sweep", "pair kernel", &Positions::pair_kernel, 6, 45},
-    {Source::kContexts, "sweep", "context kernel", &Positions::context_kernel, 6, 25},
-    {Source::kChains, "sweep", "chain kernel", &Positions::chain_kernel, 4, 30},
-    {Source::kMutants, "guided", "mutant", &Positions::mutant, 48, 100},
+    {Source::kRandom, "random", "seed", &Positions::seed, 48, 100, 100},
+    {Source::kPairs, "sweep", "pair kernel", &Positions::pair_kernel, 6, 42, 12},
+    {Source::kContexts, "sweep", "context kernel", &Positions::context_kernel, 6, 15, 18},
+    {Source::kChains, "sweep", "chain kernel", &Positions::chain_kernel, 4, 28, 20},
+    {Source::kTangles, "sweep", "tangle kernel", &Positions::tangle_kernel, 8, 15, 50},
+    {Source::kMutants, "guided", "mutant", &Positions::mutant, 48, 100, 100},
 });
 
 // The rows for the strategies named. With none named: all, or the one that follows a profile if there is one.

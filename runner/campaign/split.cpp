@@ -14,8 +14,8 @@ constexpr double kPriorSeconds = 5;
 
 }  // namespace
 
-Split::Split(std::vector<const SourceInfo*> sources, int jobs, bool has_gpu)
-    : sources_(std::move(sources)), has_gpu_(has_gpu), yields_(jobs) {
+Split::Split(std::vector<const SourceInfo*> sources, int jobs, bool has_gpu, bool is_hunted)
+    : sources_(std::move(sources)), has_gpu_(has_gpu), is_hunted_(is_hunted), yields_(jobs) {
   for (const SourceInfo* source : sources_) yields_.enter(source->strategy, kPriorFeatures, kPriorSeconds);
 }
 
@@ -28,7 +28,9 @@ Shares Split::shares() const {
   return yields_.shares(std::move(floors));
 }
 
-double Split::share_of(const SourceInfo& source) const { return shares().at(source.strategy) * source.percent / 100; }
+double Split::share_of(const SourceInfo& source) const {
+  return shares().at(source.strategy) * (is_hunted_ ? source.hunted_percent : source.percent) / 100;
+}
 
 const SourceInfo& Split::choose(double pairs_done) {
   is_first_pass_ = pairs_done < 1;

@@ -11,7 +11,7 @@ namespace warpdiff {
 class Split {
  public:
   // Without a GPU the pairs get no favour, since what they find is wrong code.
-  Split(std::vector<const SourceInfo*> sources, int jobs, bool has_gpu);
+  Split(std::vector<const SourceInfo*> sources, int jobs, bool has_gpu, bool is_hunted = false);
 
   // The source that is furthest behind its share. `pairs_done` is the share of the sweep's first pass.
   const SourceInfo& choose(double pairs_done);
@@ -27,6 +27,7 @@ class Split {
 
   std::vector<const SourceInfo*> sources_;
   bool has_gpu_;
+  bool is_hunted_;
   bool is_first_pass_ = true;
   Yields yields_;
   Turns turns_;  // By unit.

@@ -46,7 +46,8 @@ Strategies::Strategies(const CampaignFolder& folder, const CampaignOptions& opti
       build_split_(options.jobs) {
   for (const Hunt& hunt : hunts_) {
     makers_.emplace(&hunt, hunt.generation);
-    splits_.try_emplace(&hunt, hunt.sources, options.jobs, options.testbeds.front().gpu.has_value());
+    splits_.try_emplace(&hunt, hunt.sources, options.jobs, options.testbeds.front().gpu.has_value(),
+                        hunt.build != nullptr);
     build_split_.enter(hunt.name, hunt.weight);
   }
 }

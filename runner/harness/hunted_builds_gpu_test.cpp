@@ -3,6 +3,7 @@
 #include "generator/gen/generate.h"
 #include "generator/interp/interpret.h"
 #include "generator/sweep/context_sweep.h"
+#include "generator/sweep/sweep.h"
 #include "runner/harness/harness.h"
 #include "runner/testing/machine.h"
 
@@ -17,7 +18,10 @@ TEST(HuntedBuildsGpu, AgreeWithTheInterpreterWhenPtxasDoesNotOptimise) {
   const GenerationOptions options = generation_options("", "-child-launches", harness.testbed().target());
   std::vector<Program> programs;
   for (uint64_t seed = 0; seed < 96; ++seed) programs.push_back(generate(seed, options).program);
-  for (uint64_t index = 0; index < 4; ++index) programs.push_back(ContextSweep(options).kernel(index));
+  for (uint64_t index = 0; index < 4; ++index) {
+    programs.push_back(ContextSweep(options).kernel(index));
+    programs.push_back(tangle_kernel(index, options));
+  }
   std::vector<const Program*> module;
   std::vector<Digest> expected;
   for (const Program& program : programs) {
