@@ -43,6 +43,15 @@ TEST(SameCure, AStandInJoinsTwoCasesUnlessItIsACulpritOfItsOwn) {
   EXPECT_FALSE(are_joined(product, culprit()));
 }
 
+TEST(SameCure, HidingAValueIsOneCureWhicheverSelectorItTakes) {
+  const DedupEvidence hidden = cured_by_hiding({"neg.u32"}, "min.u32");
+  DedupEvidence other = hidden;
+  other.cures.front().remedy = Remedy::kOpaqueLane;
+  EXPECT_TRUE(are_joined(hidden, other));
+  other.cures.front().remedy = Remedy::kNoUnroll;
+  EXPECT_FALSE(are_joined(hidden, other));
+}
+
 TEST(SameCure, AtAnotherWidthEveryCureMustMatch) {
   const DedupEvidence narrow = cured_by_hiding({"neg.u32"}, "min.u32");
   DedupEvidence wide = cured_by_hiding({"neg.u64"}, "min.u64");

@@ -69,6 +69,8 @@ CureSet::CureSet(std::span<const Cure> cures, Widths widths) {
   for (const Cure& seen : cures) {
     if (seen.producer.empty()) continue;
     Cure cure = seen;
+    // Which of the two it takes depends on how the build loads the selector.
+    if (cure.remedy == Remedy::kOpaqueLane) cure.remedy = Remedy::kOpaque;
     for (std::string& label : cure.consumer) label = operation_class(label, true, widths);
     for (std::string& label : cure.producer) label = operation_class(label, false, widths);
     if (is_odd_operand(seen, cures))
