@@ -22,9 +22,9 @@ class Tangle {
 
   void add() && {
     const Scalar main = some_type();
-    const int rare_percent = rng_.pick({0, 0, 25, 50});
+    const int rare_percent = rng_.pick({0, 30, 50, 75});
     for (int count = rng_.between(2, 4); count > 0; --count) {
-      const Scalar type = rng_.percent(12) ? some_type() : with_either_sign(main);
+      const Scalar type = rng_.percent(25) ? some_type() : with_either_sign(main);
       variables_.push_back(draft_.local_holding(first_value(type)));
       unread_[variables_.back().name] = 0;
     }
@@ -42,7 +42,8 @@ class Tangle {
  private:
   Scalar some_type() {
     using enum Scalar;
-    const Scalar type = rng_.percent(70) ? kU32 : rng_.pick({kU64, kU64, kU64, kU16, kU16, kU8, kF32, kF32, kF64});
+    const Scalar type =
+        rng_.percent(40) ? kU32 : rng_.pick({kU64, kU64, kU64, kU16, kU16, kU16, kU8, kF32, kF32, kF64});
     return with_either_sign(vocabulary_.contains(type) ? type : kU32);
   }
 
