@@ -92,13 +92,14 @@ std::string bug_report(const Dossier& finding, const Evidence& evidence) {
   }
   if (!finding.explanation.is_for_filing()) {
     section("Not for filing",
-            "The fault lies in a step that only warpdiff takes, so no real build is known to have it. It is recorded "
-            "so that campaigns avoid it.\n");
+            "The fault was seen only after a step that warpdiff alone takes, so no real build is known to have it. "
+            "It is recorded so that campaigns avoid it.\n");
   } else if (finding.failure.needs_running() && evidence.target != finding.setting.arch) {
     section(
         "How it was seen",
-        fmt::format("The PTX for {} was assembled for the {} GPU at hand, by the same toolkit. The fault is in that "
-                    "PTX. On a GPU of the target, build `repro.cu` with `nvcc -arch={} --fmad=false`.\n",
+        fmt::format("The PTX for {0} was assembled for the {1} GPU at hand, by the same toolkit. For {2}, ptxas makes "
+                    "the same instructions of it, on the same values. That code was not run. On such a GPU, build "
+                    "`repro.cu` with `nvcc -arch={2} --fmad=false`.\n",
                     evidence.target.virtual_name(), finding.setting.arch.name(), evidence.target.name()));
   }
   section("Kernel", fenced("cuda", evidence.kernel));

@@ -30,9 +30,10 @@ class HuntedBuilds : public testing::Test {
   }
 
   // Reduces a program into the campaign, and gives its report.
-  JsonRun reduce(const std::string& build) {
+  JsonRun reduce(const std::string& build, const fs::path& toolkit = test_toolkit().root) {
     scratch_.write("in/program.wd", "warpdiff 1\nbuffer u32 out[1]\nkernel {\n  out[0] = 0:u32\n}\n");
-    const JsonRun run({"reduce", scratch_ / "in", "-o", campaign_, "--builds", "G," + build, "--jobs=1"});
+    const JsonRun run(
+        {"reduce", scratch_ / "in", "-o", campaign_, "--builds", "G," + build, "--jobs=1", "--toolkit", toolkit});
     EXPECT_EQ(run.exit_status, 1) << run.errors;
     return JsonRun({"report", campaign_});
   }
@@ -107,20 +108,28 @@ TEST_F(HuntedBuilds, RawPtxThatIsWrongAtEveryLevelAccusesNoPtxas) {
   EXPECT_EQ(report["not_for_filing"].at(0).at("stage"), "unoptimised PTX, before ptxas");
 }
 
-TEST_F(HuntedBuilds, NextNvvmCountsAFaultInThePtx) {
+TEST_F(HuntedBuilds, NextNvvmCountsAFaultAtEveryLevel) {
   const FakeGpu gpu(kFaultUnlessO3);
   const nlohmann::json bug = reduce("next-nvvm")["findings"].at(0);
-  EXPECT_EQ(bug.at("stage"), "optimiser for sm_100");
+  EXPECT_EQ(bug.at("stage"), "optimiser or ptxas for sm_100");
   EXPECT_EQ(bug.at("shown_by"), "repro_cubin.cpp");
   EXPECT_THAT(report_of(bug), AllOf(HasSubstr("| Target | sm_100 |"), HasSubstr("nvcc -arch=sm_100")));
   EXPECT_THAT(file_text(folder_of(bug) / "failing.ptx"), HasSubstr(".target sm_100"));
   expect_its_test_to_follow(kFaultFromGivenPtx);
 }
 
+TEST_F(HuntedBuilds, NextNvvmCountsAFaultOfPtxasIfTheNativeCodeIsTheSame) {
+  const FakeGpu gpu(kFaultFromGivenPtx);
+  const nlohmann::json bug = reduce("next-nvvm")["findings"].at(0);
+  EXPECT_EQ(bug.at("stage"), "ptxas");
+  EXPECT_THAT(report_of(bug), AllOf(HasSubstr("| Target | sm_100 |"), HasSubstr("the same instructions")));
+}
+
 TEST_F(HuntedBuilds, WhatShowsOnlyWhenRetargetedIsNoFindingAndHidesNone) {
   {
     const FakeGpu gpu(kFaultFromGivenPtx);
-    const JsonRun report = reduce("next-nvvm");
+    const FakeNvrtc compiler("debug flag=-arch=sm_100");
+    const JsonRun report = reduce("next-nvvm", FakeNvrtc::library());
     EXPECT_TRUE(report["findings"].empty());
     EXPECT_THAT(report_of(report["not_for_filing"].at(0)), HasSubstr("## Not for filing"));
     EXPECT_EQ(JsonRun({"mine", campaign_, "-o", suite_})["bug_tests"], 0);

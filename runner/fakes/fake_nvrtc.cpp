@@ -4,6 +4,7 @@
 //   internal-error, bare-error, reject, out-of-memory        fail with such a log
 //   exit                                                     exit as NVRTC 12.0 does on an LLVM error
 //   killed                                                   receive SIGKILL
+//   debug                                                    compile with -G
 //   newer                                                    give 90 as its minor version
 
 #include <dlfcn.h>
@@ -14,7 +15,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <span>
+#include <vector>
 
 #include "runner/fakes/script.h"
 
@@ -72,9 +73,13 @@ int nvrtcCreateProgram(void** program, const char* text, const char* name, int c
 }
 
 int nvrtcCompileProgram(void* program, int count, Strings flags) {
-  const std::span given(flags, count);
-  misbehave({.is_debug = std::ranges::count(given, std::string_view("-G")) > 0, .code = source, .flags = given});
-  return scripted_log.empty() ? forward(__func__, program, count, flags) : kCompilationError;
+  std::vector given(flags, flags + count);
+  const warpdiff::fakes::Situation situation = {
+      .is_debug = std::ranges::count(given, std::string_view("-G")) > 0, .code = source, .flags = given};
+  misbehave(situation);
+  if (script_says("WARPDIFF_FAKE_NVRTC", "debug", situation)) given.push_back("-G");
+  if (!scripted_log.empty()) return kCompilationError;
+  return forward(__func__, program, static_cast<int>(given.size()), given.data());
 }
 
 int nvrtcGetProgramLogSize(void* program, size_t* size) {

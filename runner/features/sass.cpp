@@ -72,6 +72,7 @@ constexpr auto kRows = std::to_array<Row>({
     {0x032, "HMUL2", kOne, "AB", 0x2000},
     {0x033, "HSET2", kOne, "AB"},
     {0x034, "HSETP2", kNothing, "AB"},
+    {0x035, "HFMA2.MMA", kOne, "ABc"},
     {0x036, "VIADD", kOne, "aB", 0x2},
     {0x037, "IMMA", kUpToFour, "abc", 0x50},
     {0x038, "I2I", kOne, "b", 0x30},
@@ -81,7 +82,7 @@ constexpr auto kRows = std::to_array<Row>({
     {0x045, "I2FP", kOne, "b", 0xc4},
     {0x046, "VIADDMNMX", kOne, "aBc", 0x13},
     {0x048, "VIMNMX", kOne, "ab", 0x13},
-    {0x082, "UMOV", kUpToTwo},
+    {0x082, "UMOV", kUpToTwo, "b"},
     {0x086, "VOTEU", kOne},
     {0x087, "USEL", kOne, "ab"},
     {0x08c, "UISETP", kNothing, "ab", 0x7f},
@@ -148,6 +149,7 @@ constexpr auto kRows = std::to_array<Row>({
     {0x1a1, "MATCH", kOne, "a", 0x2},
     {0x1a8, "ATOMG", kUpToTwo, "av", 0x78006},
     {0x1a9, "ATOMG.CAS", kUpToTwo, "av", 0x4},
+    {0x1ac, "LDCU", kBySize, "", 0xe},
     {0x1c3, "S2UR", kOne},
     {0x1c4, "REDUX", kOne, "a", 0x1c2},
 });
@@ -156,6 +158,7 @@ static_assert(std::ranges::is_sorted(kRows, {}, &Row::opcode));
 constexpr auto kLeavers = std::to_array<std::string_view>({"BRA", "BRX", "CALL", "CALL.ABS", "EXIT", "RET"});
 constexpr auto kPredicateWriters =
     std::to_array<std::string_view>({"IADD3", "IMAD.HI", "IMAD.WIDE", "LEA", "LOP3", "VIMNMX"});
+constexpr uint32_t kFirstBeyondArithmetic = 0x118;
 constexpr uint32_t kAlways = 7;  // As a guard.
 constexpr uint8_t kZero = 255;
 constexpr uint8_t kUniformZero = 63;
@@ -196,8 +199,8 @@ void read_operands(const Row& row, const Encoding& bits, std::array<SassOperand,
 
 void read_result(const Row& row, const Encoding& bits, SassInstruction& instruction) {
   constexpr auto kWidthBySize = std::to_array({1, 1, 1, 1, 1, 2, 4, 4});
-  const bool is_uniform =
-      row.name.starts_with('U') || row.name.ends_with("UR") || row.name == "VOTEU" || row.name == "REDUX";
+  const bool is_uniform = row.name.starts_with('U') || row.name.ends_with("UR") || row.name == "VOTEU" ||
+                          row.name == "LDCU" || row.name == "REDUX";
   const SassOperand result = register_at(bits, 16, is_uniform);
   if (row.writes == kNothing || !result.is_register()) return;
   instruction.result = result.from;
@@ -214,6 +217,10 @@ SassInstruction decode(const Encoding& bits) {
                                  .is_known = true,
                                  .modifiers = bits.field(72, 20) & row->modifiers,
                                  .is_guarded = bits.field(12, 4) != kAlways};
+  const uint32_t form = opcode < kFirstBeyondArithmetic ? bits.field(72, 9) | bits.field(90, 1) << 9 : 0;
+  instruction.variant =
+      instruction.modifiers << 12 | form << 2 | bits.field(15, 1) << 1 | (instruction.is_guarded ? 1 : 0);
+  instruction.immediate = static_cast<uint32_t>(bits.halves[0] >> 32);
   read_operands(*row, bits, instruction.operands);
   read_result(*row, bits, instruction);
   instruction.leaves =

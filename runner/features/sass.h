@@ -30,6 +30,9 @@ struct SassInstruction {
   std::string name;  // NVIDIA's, or the opcode in hex if it is unknown. Then nothing else is decoded.
   bool is_known = false;
   uint32_t modifiers = 0;  // The bits that choose signs, widths, comparisons and rounding.
+  // Those, any others of arithmetic, such as a truth table, and the sense of its predicates.
+  uint32_t variant = 0;
+  uint32_t immediate = 0;  // If an operand is one.
   bool is_guarded = false;
   bool also_writes_predicate = false;  // Arithmetic that gives a carry or a comparison too.
   bool adds_two_carries = false;

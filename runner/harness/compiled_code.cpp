@@ -53,7 +53,7 @@ bool folds(const PtxInstruction& instruction, std::set<std::string_view>& consta
 }
 
 bool is_plumbing(const SassInstruction& instruction) {
-  static const Labels names = {"MOV", "UMOV", "LDC", "ULDC", "LDG", "STG", "EXIT", "NOP", "0x035"};
+  static const Labels names = {"MOV", "UMOV", "LDC", "ULDC", "LDG", "STG", "EXIT", "NOP", "HFMA2.MMA"};
   return names.contains(instruction.name);
 }
 

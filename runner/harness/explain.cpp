@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runner/compile/read_only_loads.h"
+#include "runner/features/same_sass.h"
 
 namespace warpdiff {
 namespace {
@@ -26,17 +27,33 @@ std::string stage_before_ptxas(const BuildMode& mode) {
 std::string stage_of_wrong_code(const Failure& failure, const Explanation& explanation, const Testbed& testbed) {
   const BuildMode& mode = testbed.mode(failure.build);
   if (is_debug_only(mode, explanation)) return "debug build";
-  const Verdict without_ptxas = verdict_of(mode.without_ptxas_optimiser, explanation);
-  if (!mode.steps.back().is_tested && mode.steps.front().arch.number != testbed.arch.number) {
-    const bool is_ptx_wrong =
-        without_ptxas == Verdict::kMismatch || without_ptxas == Verdict::kFault || without_ptxas == Verdict::kHang;
-    if (!is_ptx_wrong) return std::string(kRetargetedStage);
-  }
-  if (is_pass(without_ptxas)) return "ptxas";
+  if (is_pass(verdict_of(mode.without_ptxas_optimiser, explanation))) return "ptxas";
+  // What would tell them apart is a debug build of the same PTX.
+  if (is_retargeted(mode, testbed.arch)) return "optimiser or ptxas for " + mode.steps.front().arch.name();
   // A debug build that does not compile has a bug of its own.
   const Verdict debug = verdict_of(kDebugBuild, explanation);
   const bool is_debug_wrong = !is_pass(debug) && !fails_to_compile(debug);
   return is_debug_wrong && mode.steps.front().is_tested ? "front end" : stage_before_ptxas(mode);
+}
+
+// Whether the code that ran is also what the architecture that the PTX was made for gets.
+bool is_built_alike_natively(const BuildMode& mode, Compiler& compiler, CompileRequest source) {
+  source.mode = &mode;
+  const CompileResult retargeted = compiler.compile(source);
+  BuildMode native = mode;
+  native.steps.back().arch = mode.steps.front().arch;
+  source.mode = &native;
+  const CompileResult natively = compiler.compile(source);
+  return retargeted.status == CompileResult::kCompiled && natively.status == CompileResult::kCompiled &&
+         compute_alike(retargeted.cubin, natively.cubin);
+}
+
+bool is_wrong_natively_too(const Explanation& explanation, Harness& harness, const CompileRequest& source) {
+  const BuildMode& twin = harness.testbed().mode(source.mode->without_ptxas_optimiser);
+  const Verdict verdict = verdict_of(twin.name, explanation);
+  const bool is_twin_wrong = is_bug(verdict) && !fails_to_compile(verdict);
+  return is_built_alike_natively(*source.mode, harness.compiler(), source) ||
+         (is_twin_wrong && is_built_alike_natively(twin, harness.compiler(), source));
 }
 
 std::string stage_of_failed_compile(const Explanation& explanation, Compiler& compiler, CompileRequest source) {
@@ -56,6 +73,10 @@ std::string stage_of_failed_compile(const Explanation& explanation, Compiler& co
 }
 
 }  // namespace
+
+bool is_retargeted(const BuildMode& mode, Arch arch) {
+  return !mode.steps.back().is_tested && mode.steps.front().arch.number != arch.number;
+}
 
 std::vector<const BuildMode*> modes_to_try(const Failure& failure, const Testbed& testbed, Builds builds) {
   const Verdict verdict = failure.outcome.verdict;
@@ -87,6 +108,9 @@ Explanation explain(const Failure& failure, Harness& harness, CompileRequest sou
   source.mode = &harness.testbed().mode(failure.build);
   if (!failure.needs_running()) {
     explanation.stage = stage_of_failed_compile(explanation, harness.compiler(), std::move(source));
+  } else if (is_retargeted(*source.mode, harness.testbed().arch) &&
+             !is_wrong_natively_too(explanation, harness, source)) {
+    explanation.stage = kRetargetedStage;
   } else if (is_in_ptxas(explanation.stage)) {
     source.ptx_only = true;
     // ptxas is entitled to rely on that, and does so only when it optimises.

@@ -7,6 +7,9 @@
 
 namespace warpdiff {
 
+// Whether its PTX is made for another architecture than `arch`, and assembled for that one only so that it can run.
+bool is_retargeted(const BuildMode& mode, Arch arch);
+
 // The modes that tell most about a failure. One that stalls is tried in few.
 std::vector<const BuildMode*> modes_to_try(const Failure& failure, const Testbed& testbed,
                                            Builds builds = Builds::kAll);

@@ -83,6 +83,9 @@ Explanation explain_member(Harness& harness, const Member& member, const Failure
   };
   Explanation explanation = explain(failure, harness, request_for(module), verdict_in, builds);
   const BuildMode& mode = harness.testbed().mode(failure.build);
+  // What goes wrong only at times depends on timing, which like instructions need not share.
+  if (tries > 1 && failure.needs_running() && is_retargeted(mode, harness.testbed().arch))
+    explanation.stage = kRetargetedStage;
   if (failure.outcome.verdict == Verdict::kLoadFailure &&
       std::ranges::none_of(explanation.builds, is_pass, &BuildVerdict::verdict)) {
     require_empty_module_loads(harness, mode);
