@@ -69,7 +69,8 @@ void add_generation(CLI::App& command, Flags& flags) {
 CLI::Option* add_testbed(CLI::App& command, Flags& flags) {
   CLI::Option* toolkit = add_toolkit(command, flags);
   add_arch(command, flags);
-  add_list(command, "--builds", flags.builds, "Such as G,O3 (the default), O3,reference or raw-ptx,next-nvvm");
+  add_list(command, "--builds", flags.builds,
+           "Such as O3,reference or raw-ptx (default: G,O3; fuzz adds hunted builds)");
   CLI::Option* gpus = add_list(command, "--gpus", flags.gpus, "GPU numbers (default: all); a missing one is an error")
                           ->transform(whole_number(0, INT_MAX));
   command.add_flag("--compile-only", flags.compile_only, "Execute nothing; still finds compiler crashes")
