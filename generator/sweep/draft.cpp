@@ -14,7 +14,7 @@ Expr Draft::input(Scalar type) {
 }
 
 Expr Draft::apply(const Op& op, std::vector<Expr> values) {
-  if (left_out_.contains(op.family())) return input(op.result);
+  if (left_out_.contains(op.family())) return convert(std::move(values.at(0)), op.result);
   for (size_t position = 0; position < values.size(); ++position) {
     const Operand& operand = op.operands[position];
     values[position] = guarded(convert(std::move(values[position]), operand.type), operand, rng, allowed);

@@ -17,7 +17,7 @@ inline constexpr Shape kSweepShape = {.blocks = 32, .block = {128, 1, 1}};
 enum class Sides : uint8_t { kRunTime, kRepeated, kConstant };
 inline constexpr uint64_t kSideKinds = 3;
 
-// Of operations. An input takes the place of each result of theirs, so that the rest of a kernel is still tested.
+// Of operations. Each gives way to its first operand, so that the rest of a kernel is still tested.
 using FamiliesLeftOut = std::set<std::string, std::less<>>;
 
 // A kernel of chains while it is written.

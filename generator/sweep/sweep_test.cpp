@@ -297,5 +297,18 @@ TEST(RowChecks, CrossTheBoundaryValuesAndVaryLiterals) {
   EXPECT_EQ(describe_row_check(shuffles[4], 0), "shfl.u32(0xffffffff, 0x0, 0x0, 0x4)");
 }
 
+TEST(Sweep, AKernelStaysValidWhereverAnOperationIsLeftOut) {
+  const GenerationOptions options = with_everything();
+  const FamiliesLeftOut left_out = {"sub", "mul", "shr", "min", "max", "xor", "dp4a", "ptx_lop3"};
+  for (uint64_t index = 0; index < 8; ++index) {
+    const Program kernel = chain_kernel(index, options, left_out);
+    expect_valid_and_defined(kernel, 1);
+    for_each_function(kernel, [&](const Function& function) {
+      for_each_expr(kernel, function.body,
+                    [](const Expr& expr, Use) { EXPECT_TRUE(expr.op == nullptr || expr.op->family() != "dp4a"); });
+    });
+  }
+}
+
 }  // namespace
 }  // namespace warpdiff
