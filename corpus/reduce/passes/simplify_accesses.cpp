@@ -23,12 +23,18 @@ Expr as_direct_call(Expr call, const std::string& callee) {
   return call;
 }
 
-std::optional<Expr> chosen_form(const Expr& expr, Sites& sites) {
+std::optional<Expr> chosen_form(Program& program, const Expr& expr, Sites& sites) {
   if (expr.kind == Expr::Kind::kIndex && expr.operands[0].kind == Expr::Kind::kAddress) {
     if (sites.next_is_chosen()) return without_pointer(expr);
   } else if (expr.kind == Expr::Kind::kCallEither) {
     if (sites.next_is_chosen()) return as_direct_call(expr, expr.name);
     if (sites.next_is_chosen()) return as_direct_call(expr, expr.other_name);
+    // The pointer may matter only because it keeps the call a call.
+    for (Function& callee : program.functions) {
+      if ((callee.name != expr.name && callee.name != expr.other_name) || !sites.next_is_chosen()) continue;
+      callee.inlining = Inlining::kNever;
+      return as_direct_call(expr, callee.name);
+    }
   }
   return std::nullopt;
 }
@@ -39,7 +45,7 @@ std::optional<Expr> chosen_form(const Expr& expr, Sites& sites) {
 void simplify_accesses(Program& program, Sites& sites) {
   for_each_function(program, [&](Function& function) {
     rewrite_exprs(program, function.body, [&](Expr& expr) {
-      if (std::optional<Expr> direct = chosen_form(expr, sites)) expr = std::move(*direct);
+      if (std::optional<Expr> direct = chosen_form(program, expr, sites)) expr = std::move(*direct);
     });
   });
 }
