@@ -36,7 +36,8 @@ struct Studied {
   CureSet cures = CureSet(sighting.evidence->cures);
   CureSet culprit = CureSet(sighting.evidence->culprit_cures);
   CureSet cures_at_any_width = CureSet(sighting.evidence->cures, Widths::kIgnored);
-  CureSet culprit_at_any_width = CureSet(cures_around_culprit(*sighting.evidence), Widths::kIgnored);
+  CureSet culprit_at_any_width = CureSet(sighting.evidence->culprit_cures, Widths::kIgnored);
+  CureSet around_culprit_at_any_width = CureSet(cures_around_culprit(*sighting.evidence), Widths::kIgnored);
   // Divergence goes wrong alike after any of these, for different reasons.
   Labels control =
       shared(sighting.evidence->constructs, {"recursion", "two-entry loop", "function pointer", "child launch"});
@@ -78,9 +79,10 @@ bool are_stand_ins_telling(const Studied& one, const Studied& other) {
 bool have_same_cures_at_any_width(const Studied& one, const Studied& other) {
   const CureSet& ours = one.cures_at_any_width;
   const CureSet& theirs = other.cures_at_any_width;
+  if (one.culprit_at_any_width.is_same_as(other.culprit_at_any_width)) return true;
   return one.sighting.evidence->constructs == other.sighting.evidence->constructs &&
-         ((ours.is_all_in(theirs) && theirs.is_all_in(ours)) || ours.is_all_in(other.culprit_at_any_width) ||
-          theirs.is_all_in(one.culprit_at_any_width));
+         (ours.is_same_as(theirs) || ours.is_all_in(other.around_culprit_at_any_width) ||
+          theirs.is_all_in(one.around_culprit_at_any_width));
 }
 
 std::optional<std::string> same_cure(const Studied& one, const Studied& other) {
@@ -111,6 +113,9 @@ std::optional<Link> link_by_evidence(const Studied& one, const Studied& other) {
   if (const auto instruction = same_wrong_instruction(one, other)) {
     return link(Link::Ground::kExperiment, "same wrong instruction: " + *instruction);
   }
+  if (!one.control.empty() && ours.constructs.contains(kLostConvergence) &&
+      theirs.constructs.contains(kLostConvergence))
+    return link(Link::Ground::kExperiment, "same lost convergence: after " + *one.control.begin());
   if (const auto cure = same_cure(one, other)) return link(Link::Ground::kExperiment, "same cure: " + *cure);
   return std::nullopt;
 }

@@ -60,9 +60,46 @@ TEST(SameCure, AtAnotherWidthEveryCureMustMatch) {
   EXPECT_FALSE(are_joined(narrow, wide));
 }
 
+TEST(SameCure, FloatsHaveWidthsTooButAreNoIntegers) {
+  const DedupEvidence narrow = cured_by_hiding({"neg.f32"}, "min.f32");
+  EXPECT_TRUE(are_joined(narrow, cured_by_hiding({"neg.f64"}, "min.f64")));
+  EXPECT_FALSE(are_joined(narrow, cured_by_hiding({"neg.u32"}, "min.u32")));
+}
+
 TEST(SameCure, ACulpritIsKnownAtAnotherWidthOnlyUnderAConsumerThatItUpsets) {
   EXPECT_TRUE(are_joined(culprit(), cured_by_hiding({"mulhi.u64"}, "shr.u64")));
   EXPECT_FALSE(are_joined(culprit(), cured_by_hiding({"mulhi.u64"}, "xor.u64")));
+}
+
+TEST(SameCure, TwoCulpritsThatDifferOnlyInWidthAreOneBug) {
+  DedupEvidence wide = cured_by_hiding({"mulhi.u64"}, "xor.u64");
+  wide.culprit_cures = {{Remedy::kOpaque, {kAnyConsumer, "xor.u64"}, {"mulhi.u64"}}};
+  EXPECT_TRUE(are_joined(culprit(), wide));
+  wide.culprit_cures.push_back({Remedy::kOpaque, {"mulhi.u64"}, {"neg.u64"}});
+  EXPECT_FALSE(are_joined(culprit(), wide));
+}
+
+TEST(SameWrongInstruction, LosingACulpritsPtxCountsOnlyIfItHasNoOther) {
+  const DedupEvidence losing = {.stage = "ptxas", .twins = {{.ptx = {.removed = {"abs.f32"}}}}};
+  EXPECT_TRUE(are_joined(losing, {.stage = "ptxas", .culprit = {"abs.f32"}}));
+  EXPECT_FALSE(are_joined(losing, {.stage = "ptxas", .culprit = {"abs.f32", "selp.32"}}));
+}
+
+TEST(SameWrongInstruction, WhatTheRemedyItselfBringsInJoinsNothing) {
+  const auto bringing_back = [](const std::string& instruction) {
+    std::pair cases = {cured_by_hiding({"neg.u32"}, "min.u32"), cured_by_hiding({"neg.u32"}, "div.u32")};
+    cases.first.twins = cases.second.twins = {{.sass = {.added = {instruction}}}};
+    return are_joined(cases.first, cases.second);
+  };
+  EXPECT_TRUE(bringing_back("POPC 0 r"));
+  EXPECT_FALSE(bringing_back("LD 8 r"));
+}
+
+TEST(SameLostConvergence, AnUnusualConstructJoinsOnlyCasesThatLostItThere) {
+  const DedupEvidence lost = {.stage = "ptxas", .constructs = {"recursion", kLostConvergence}};
+  EXPECT_TRUE(are_joined(lost, lost));
+  EXPECT_FALSE(are_joined(lost, {.stage = "ptxas", .constructs = {"recursion"}}));
+  EXPECT_FALSE(are_joined(lost, {.stage = "ptxas", .constructs = {"two-entry loop", kLostConvergence}}));
 }
 
 TEST(KnownAs, ALinkToTheCatalogueGivesWayToAToolkitThatHasOnlyOneSide) {

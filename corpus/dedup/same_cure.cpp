@@ -12,8 +12,8 @@ namespace {
 using Names = std::vector<std::string>;
 
 std::string width_of(Scalar type, Widths widths) {
-  if (!is_integer(type)) return std::string(info(type).name);
-  return widths == Widths::kIgnored ? "integer" : std::to_string(bits_of(type));
+  if (widths == Widths::kIgnored && type != Scalar::kBool) return is_integer(type) ? "integer" : "float";
+  return is_integer(type) ? std::to_string(bits_of(type)) : std::string(info(type).name);
 }
 
 // Such as "neg.16" for ptx_neg.i16 and for neg_nsw.i16. Compilers handle such variants in one place.

@@ -32,6 +32,7 @@ class CureSet {
   [[nodiscard]] Labels uncommon_operations() const;
   // Whether it has cures between operations, and each is the other's too.
   [[nodiscard]] bool is_all_in(const CureSet& other) const;
+  [[nodiscard]] bool is_same_as(const CureSet& other) const { return is_all_in(other) && other.is_all_in(*this); }
   // Whether at least half of the operations whose hiding cures each are the other's too, whatever consumes them.
   [[nodiscard]] bool hides_like_operations(const CureSet& other) const;
 

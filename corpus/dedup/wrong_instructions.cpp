@@ -15,7 +15,7 @@ std::string kind_of_instruction(const std::string& instruction) {
   return instruction.substr(0, instruction.find_first_of(".+ ", instruction.starts_with("cvt.") ? 4 : 0));
 }
 
-// Moves, logic, shifts, comparisons, branches, address arithmetic and the like, which a remedy brings in too.
+// Moves, loads, logic, shifts, comparisons, branches, address arithmetic and the like, which a remedy brings in too.
 bool is_everyday(const std::string& instruction) {
   static const Labels sass = {"IADD3",
                               "IADD3+predicate",
@@ -37,6 +37,9 @@ bool is_everyday(const std::string& instruction) {
                               "ULOP3",
                               "UPRMT",
                               "BRA",
+                              "LD",
+                              "ST",
+                              "R2UR",
                               "CS2R",
                               "S2R",
                               "S2UR"};
@@ -71,7 +74,7 @@ void add_removed(const CodeChange& change, Labels& wrong) {
 
 bool loses_mistreated_of(const WrongInstructions& one, const WrongInstructions& other) {
   // With a wrong instruction of its own, it has only lost that PTX on the way.
-  return one.emitted.empty() && std::ranges::includes(one.suspected, other.mistreated);
+  return one.emitted.empty() && !other.is_culprit_mixed && std::ranges::includes(one.suspected, other.mistreated);
 }
 
 }  // namespace
@@ -86,6 +89,7 @@ WrongInstructions wrong_instructions(const DedupEvidence& evidence) {
   WrongInstructions wrong;
   std::ranges::remove_copy_if(evidence.culprit, std::inserter(wrong.mistreated, wrong.mistreated.end()), is_everyday);
   std::ranges::remove_copy_if(evidence.ptx, std::inserter(wrong.sources, wrong.sources.end()), is_everyday);
+  wrong.is_culprit_mixed = wrong.mistreated != evidence.culprit;
   const bool is_ptxas = is_in_ptxas(evidence.stage);
   for (const Twin& twin : evidence.twins) {
     const CodeChange& change = is_ptxas ? twin.sass : twin.ptx;

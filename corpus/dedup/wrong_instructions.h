@@ -10,12 +10,13 @@ namespace warpdiff {
 // What a case's failing code has that a cured twin has not, or lacks that they all have. Instructions that most code
 // holds are left out: they differ between any two kernels.
 struct WrongInstructions {
-  Labels emitted;     // By the stage at fault: SASS for ptxas, otherwise PTX.
-  Labels missing;     // Likewise.
-  Labels mistreated;  // PTX whose result is wrong whatever consumes it.
-  Labels suspected;   // PTX that ptxas was given, and that a cure removes.
-  Labels sources;     // The uncommon PTX in the case.
-  Labels made_from;   // Its kinds, whatever their widths.
+  Labels emitted;                 // By the stage at fault: SASS for ptxas, otherwise PTX.
+  Labels missing;                 // Likewise.
+  Labels mistreated;              // PTX whose result is wrong whatever consumes it.
+  Labels suspected;               // PTX that ptxas was given, and that a cure removes.
+  Labels sources;                 // The uncommon PTX in the case.
+  Labels made_from;               // Its kinds, whatever their widths.
+  bool is_culprit_mixed = false;  // It has everyday PTX too, which may be what is at fault.
 };
 
 WrongInstructions wrong_instructions(const DedupEvidence& evidence);

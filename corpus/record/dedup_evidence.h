@@ -15,6 +15,8 @@ inline constexpr const char* kRepeatedValue = "a repeated value";
 inline std::string constant_label(Word bits) { return kConstantLabel + (" " + std::to_string(bits)); }
 // As a construct: the case fails only beside arithmetic that has no part in the wrong value.
 inline constexpr const char* kBystander = "bystander";
+// Likewise: the kernel is right without its final vote, so its warp has not come together again.
+inline constexpr const char* kLostConvergence = "lost convergence";
 
 // One place at which a remedy was seen to cure a case. Each end is the label that was seen, followed by those of the
 // operations that fail in its place too. A remedy for a statement or a function has no producer.

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <set>
 
+#include "corpus/reduce/dead_code.h"
 #include "corpus/reduce/edit.h"
 #include "corpus/triage/generalise.h"
 #include "corpus/triage/slice.h"
@@ -149,6 +150,9 @@ Labels CulpritSearch::many_failing_consumers(const Expr& value, const Pattern& c
 }
 
 bool needs_bystander(const Program& reduced) {
+  Program live = reduced;
+  sweep_dead_code(live);
+  if (count_statements(live) < count_statements(reduced)) return true;
   const auto leads_elsewhere = [](const Expr& part) {
     return part.is_call() || (part.kind == Expr::Kind::kVariable && part.type.is_scalar());
   };

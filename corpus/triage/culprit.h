@@ -30,7 +30,7 @@ class CulpritSearch {
   Labels failing_consumers_;
 };
 
-// Whether reduction had to leave two outputs that share no value, where one wrong output would have done.
+// Whether reduction had to leave dead code, or two outputs that share no value, where one wrong output would have done.
 bool needs_bystander(const Program& reduced);
 
 // The program with that value as its only output.

@@ -1,6 +1,5 @@
 #include "corpus/triage/lost_convergence.h"
 
-#include "corpus/reduce/dead_code.h"
 #include "corpus/reduce/rows.h"
 #include "generator/ir/build.h"
 #include "generator/ir/walk.h"
@@ -16,7 +15,7 @@ void output(Program& program, Expr value) {
   program.kernel.body.push_back(std::move(store));
 }
 
-// The first so many statements, with all that they compute kept alive.
+// The first so many statements, with all that they compute kept alive. Dead code stays, for it can still diverge.
 Program cut_after(Program program, size_t count) {
   program.kernel.body.resize(count, {Return{}});
   for (const Stmt& stmt : Block(program.kernel.body)) {
@@ -48,21 +47,25 @@ std::vector<Program> beginnings_of(const Program& program) {
   return beginnings;
 }
 
+// A thread that goes wrong on its own has met another bug, whatever its warp does.
+bool needs_other_threads(const Program& reduced, Trial& trial) {
+  const Labels constructs = constructs_of(reduced);
+  return constructs.contains("barrier") || constructs.contains("warp operation") ||
+         reduce_launch(reduced, trial.predicate(), trial.limits()).shape.threads() > 1;
+}
+
 }  // namespace
 
-std::optional<Specimen> as_lost_convergence(const Program& reduced, const std::string& build,
-                                            const TriageBackend& backend) {
-  const Labels constructs = constructs_of(reduced);
-  if (!constructs.contains("barrier") && !constructs.contains("warp operation")) return std::nullopt;
-  const Failure wrong = {{Verdict::kMismatch}, build};
+std::optional<Specimen> as_lost_convergence(const Program& reduced, Trial& trial, const TriageBackend& backend) {
+  const Failure wrong = {{Verdict::kMismatch}, trial.failure().build};
   for (Program& program : beginnings_of(reduced)) {
-    sweep_dead_code(program);
     const std::optional<Specimen> control = specimen_of(program);
     const Expr choice = fresh_input(program, Scalar::kBool);
     output(program, operation(op_for("ballot", Scalar::kBool), {constant(Scalar::kU32, ~Word{0}), choice}));
     std::optional<Specimen> voting = specimen_of(std::move(program));
-    if (!control || !voting || backend.retest(*voting, wrong, kLaunches) != wrong.outcome) continue;
-    if (is_pass(backend.retest(*control, wrong, kLaunches).verdict)) return voting;
+    if (!control || !voting || !is_pass(backend.retest(*control, wrong, kLaunches).verdict)) continue;
+    if (backend.retest(*voting, wrong, kLaunches) != wrong.outcome) continue;
+    return needs_other_threads(reduced, trial) ? voting : std::nullopt;
   }
   return std::nullopt;
 }

@@ -37,8 +37,12 @@ struct Experimented {
 class Student {
  public:
   Student(const Failure& failure, const Recurrence& recurrence, const Neighbours& neighbours,
-          const TriageBackend& backend)
-      : failure_(failure), recurrence_(recurrence), neighbours_(neighbours), backend_(backend) {}
+          const TriageBackend& backend, Labels shown = {})
+      : failure_(failure),
+        recurrence_(recurrence),
+        neighbours_(neighbours),
+        backend_(backend),
+        shown_(std::move(shown)) {}
 
   [[nodiscard]] Trial trial(const PatternSet& known) const { return {backend_, failure_, recurrence_.rate, known}; }
 
@@ -80,6 +84,7 @@ class Student {
                               .cures = seen.remedies.cures,
                               .culprit_cures = seen.remedies.culprit_cures,
                               .constructs = constructs_of(program)};
+    evidence.constructs.insert(shown_.begin(), shown_.end());
     if (needs_bystander(program)) evidence.constructs.insert(kBystander);
     if (!failure_.needs_running()) return evidence;
     const CompiledCode computed = backend_.inspect(without_rows(program), failure_.build);
@@ -105,6 +110,7 @@ class Student {
   const Recurrence& recurrence_;
   const Neighbours& neighbours_;
   const TriageBackend& backend_;
+  Labels shown_;  // What an earlier experiment has shown of the failure.
 };
 
 // A known case of that kernel which has been studied already.
@@ -157,10 +163,15 @@ std::optional<Study> study(const Specimen& reduced, const Failure& failure, cons
   const PatternSet none;
   const bool has_run = failure.needs_running() && failure.outcome.verdict != Verdict::kLoadFailure;
   const Failure wrong_vote = {{Verdict::kMismatch}, failure.build};
-  const auto voting = has_run ? as_lost_convergence(reduced.program, failure.build, backend) : std::nullopt;
+  Trial narrowing = student.trial(none);
+  const auto voting = has_run ? as_lost_convergence(reduced.program, narrowing, backend) : std::nullopt;
   std::optional<Study> found;
   if (const auto again = voting ? measure_recurrence(*voting, wrong_vote, backend, Processes::kAny) : std::nullopt) {
-    found = study_by_cure(*voting, {wrong_vote, *again, neighbours, backend}, none, knowledge);
+    const Student voter(wrong_vote, *again, neighbours, backend, {kLostConvergence});
+    Trial trial = voter.trial(none);
+    const Specimen least =
+        specimen_of(reduce_code(voting->program, trial.predicate(), trial.limits())).value_or(*voting);
+    found = study_by_cure(least, voter, none, knowledge);
     if (!found) return std::nullopt;
     // What seems to cure a race has mostly just changed its timing.
     const Cause cause = {.excluded = narrow_context_of(reduced.program)};

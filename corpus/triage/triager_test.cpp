@@ -257,6 +257,30 @@ TEST_F(Examine, WhateverALostConvergenceUpsetsIsOneBug) {
   EXPECT_THAT(families_of(findings[0].reduced), testing::Contains("ballot"));
 }
 
+// After a recursion, even one without effect, this compiler gets votes and atomics wrong in a full warp. It also
+// gets a bit reversal wrong there in any thread.
+TEST_F(Examine, ALostConvergenceNeedsNoCollectiveButDoesNeedOtherThreads) {
+  compiler = [](const Specimen& specimen) {
+    const Labels vocabulary = vocabulary_of(specimen.program);
+    const bool cooperates = vocabulary.contains("warp operation") || vocabulary.contains("atomic");
+    const bool is_upset = (cooperates && specimen.program.shape.threads() > 1) || vocabulary.contains("brev");
+    const bool calls = std::ranges::any_of(
+        specimen.program.kernel.body, [](const Stmt& stmt) { return std::holds_alternative<Evaluate>(stmt.node); });
+    return Outcome{calls && vocabulary.contains("recursion") && is_upset ? Verdict::kMismatch : Verdict::kAgree};
+  };
+  const auto examine_after_recursion = [&](const std::string& upset) {
+    examine(small_kernel("f(and.u32(in[0], 3:u32))\n" + upset,
+                         "buffer u32 sum[1]\nfunction f(u32 n) {\nif (cvt.bool.u32(n)) {\nf(sub.u32(n, 1:u32))\n}\n}"));
+  };
+  examine_after_recursion("@atomic_add(sum[0:u32], in[1])");
+  examine_after_recursion("out[0] = reduce_add.u32(0xffffffff:u32, in[1])");
+  ASSERT_THAT(findings, SizeIs(1));
+  EXPECT_THAT(families_of(findings[0].reduced), testing::Contains("ballot"));
+  examine_after_recursion("out[0] = brev.u32(in[1])");
+  ASSERT_THAT(findings, SizeIs(2));
+  EXPECT_THAT(families_of(findings[1].reduced), testing::Contains("brev"));
+}
+
 TEST_F(Examine, AKernelThatIsUnsteadyWithoutOptimisationTooAccusesNobody) {
   make_unsteady(4);
   is_wrong_unoptimised = true;
