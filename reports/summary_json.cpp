@@ -81,9 +81,10 @@ json bug_record(const BugSummary& bug, bool is_merged) {
   record["id"] = bug.id;
   record["title"] = bug.title;
   record["stage"] = bug.explanation.stage;
-  record["in_plain_cuda"] = std::ranges::any_of(bug.record.announcements(), [](const Announcement& one) {
-    return shows_in_plain_cuda(one.failure, one.explanation);
-  });
+  record["in_plain_cuda"] =
+      shows_in_plain_cuda(bug.failure, bug.explanation) || std::ranges::any_of(bug.record.cases(), [](const auto& one) {
+        return is_plain_build(one.second->failure.build);
+      });
   record["hits"] = bug.hits;
   record["first_seen_seconds"] = bug.first_seen_seconds;
   record["shown_by"] = bug.shown_by;
