@@ -23,10 +23,14 @@ std::vector<Cure> cures_around_culprit(const DedupEvidence& evidence) {
   return cures;
 }
 
+constexpr const char* kCall = "call";
+
 // What the case needs apart from its operations. Few bugs need either.
 Labels preconditions_of(const DedupEvidence& evidence) {
   Labels needed = shared(evidence.constructs, {kBystander});
-  if (std::ranges::count(evidence.cures, Remedy::kInline, &Cure::remedy) > 0) needed.insert("call");
+  for (const Cure& cure : evidence.cures) {
+    if (cure.remedy == Remedy::kInline || cure.remedy == Remedy::kNoInline) needed.insert(kCall);
+  }
   return needed;
 }
 
@@ -58,7 +62,9 @@ std::optional<std::string> same_wrong_instruction(const Studied& one, const Stud
   if (auto mistreated = same_mistreated_ptx(one.wrong, other.wrong)) return mistreated;
   // The compiler makes each instruction in many places, so it must have been made from like code.
   if (one.control.empty() && shared(one.wrong.made_from, other.wrong.made_from).empty()) return std::nullopt;
-  const bool has_same_source = !one.control.empty() || !shared(one.wrong.sources, other.wrong.sources).empty();
+  const bool is_alike_at_calls = one.preconditions.contains(kCall) == other.preconditions.contains(kCall);
+  const bool has_same_source =
+      !one.control.empty() || (is_alike_at_calls && !shared(one.wrong.sources, other.wrong.sources).empty());
   for (const std::string& emitted : shared(one.wrong.emitted, other.wrong.emitted)) {
     // A plain instruction is also the right translation of like code, so only the same code counts.
     if (has_same_source || emitted.find('+') != std::string::npos) return emitted;
@@ -69,9 +75,11 @@ std::optional<std::string> same_wrong_instruction(const Studied& one, const Stud
   return *missing.begin() + " is missing";
 }
 
-// A stand-in can fail for a reason of its own: its PTX has nothing in common, or it is wrong under any consumer.
+// A stand-in can fail for a reason of its own: its uncommon PTX is of another kind, or it is wrong under any consumer.
 bool are_stand_ins_telling(const Studied& one, const Studied& other) {
-  return !shared(one.wrong.made_from, other.wrong.made_from).empty() &&
+  const Labels& ours = one.wrong.made_from;
+  const Labels& theirs = other.wrong.made_from;
+  return ((ours.empty() && theirs.empty()) || !shared(ours, theirs).empty()) &&
          one.sighting.evidence->culprit_cures.empty() == other.sighting.evidence->culprit_cures.empty();
 }
 

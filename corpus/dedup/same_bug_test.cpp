@@ -118,7 +118,8 @@ TEST(KnownAs, ALinkToTheCatalogueGivesWayToAToolkitThatHasOnlyOneSide) {
 // A real campaign's cases and evidence, without the links that evidence makes.
 class LabelledCampaign : public testing::Test {
  protected:
-  LabelledCampaign() {
+  explicit LabelledCampaign(const std::string& file = "labelled_campaign.json")
+      : stored_(nlohmann::json::parse(read_file("corpus/dedup/testdata/" + file))) {
     read_into(ledger_, stored_);
     for (const auto& [id, case_id] : stored_.at("findings").items())
       ledger_.add(Announcement{.id = id, .case_id = case_id});
@@ -148,7 +149,17 @@ class LabelledCampaign : public testing::Test {
     return related;
   }
 
-  const nlohmann::json stored_ = nlohmann::json::parse(read_file("corpus/dedup/testdata/labelled_campaign.json"));
+  void expect_no_unrelated_findings_joined() const {
+    size_t findings = 0;
+    for (const Labels& ids : grouped()) {
+      if (ids.empty()) continue;
+      EXPECT_THAT(ids, testing::IsSubsetOf(related_to(*ids.begin())));
+      findings += ids.size();
+    }
+    EXPECT_EQ(findings, stored_.at("findings").size());
+  }
+
+  const nlohmann::json stored_;
   Ledger ledger_;
 };
 
@@ -159,13 +170,8 @@ TEST_F(LabelledCampaign, FindingsOfOneCauseAreJoined) {
 }
 
 TEST_F(LabelledCampaign, NoTwoUnrelatedFindingsAreJoined) {
-  size_t findings = 0;
-  for (const Labels& ids : grouped()) {
-    ASSERT_THAT(ids, testing::Not(IsEmpty()));
-    EXPECT_THAT(ids, testing::IsSubsetOf(related_to(*ids.begin())));
-    findings += ids.size();
-  }
-  EXPECT_EQ(findings, 59);
+  EXPECT_THAT(grouped(), testing::Not(Contains(IsEmpty())));
+  expect_no_unrelated_findings_joined();
 }
 
 TEST_F(LabelledCampaign, AToolkitThatFixesOnlyOneOfTwoFindingsPartsThem) {
@@ -199,6 +205,22 @@ TEST_F(LabelledCampaign, EvidenceFindsABugInTheCatalogueWhateverItsSpelling) {
   EXPECT_EQ(known_as.at("mismatch-4f724602"), "mismatch-02bd5c16");
   EXPECT_EQ(known_as.at("mismatch-ab756afe"), "mismatch-cc0beb1b");
   EXPECT_EQ(known_as.at("mismatch-dc4077d0"), "");
+}
+
+class HuntedCampaign : public LabelledCampaign {
+ protected:
+  HuntedCampaign() : LabelledCampaign("hunted_campaign.json") {}
+};
+
+TEST_F(HuntedCampaign, NoTwoUnrelatedFindingsAreJoined) { expect_no_unrelated_findings_joined(); }
+
+// The evidence does not yet join every group whole.
+TEST_F(HuntedCampaign, FindingsThatDifferInAStandInOrInTheirKindOfCallAreJoined) {
+  EXPECT_THAT(grouped(), testing::IsSupersetOf<Labels>({{"mismatch-f8572e1a", "mismatch-ae781ed6"},
+                                                        {"mismatch-70394709", "mismatch-320d211c"},
+                                                        {"mismatch-e238314d", "mismatch-692d8516"},
+                                                        {"mismatch-7dd15c92", "mismatch-b0f55303"},
+                                                        {"mismatch-d6428f75", "mismatch-224aab1a"}}));
 }
 
 }  // namespace

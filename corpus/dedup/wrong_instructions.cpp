@@ -37,6 +37,8 @@ bool is_everyday(const std::string& instruction) {
                               "ULOP3",
                               "UPRMT",
                               "BRA",
+                              "CALL",
+                              "RET",
                               "LD",
                               "ST",
                               "R2UR",
