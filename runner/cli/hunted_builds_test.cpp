@@ -125,6 +125,15 @@ TEST_F(HuntedBuilds, NextNvvmCountsAFaultOfPtxasIfTheNativeCodeIsTheSame) {
   EXPECT_THAT(report_of(bug), AllOf(HasSubstr("| Target | sm_100 |"), HasSubstr("the same instructions")));
 }
 
+TEST_F(HuntedBuilds, TheEvidenceOfALargerLaunchDoesNotRenameWhatIsNotForFiling) {
+  const FakeGpu gpu(kFaultFromGivenPtx);
+  const fs::path file = folder_of(reduce("next-nvvm")["findings"].at(0)) / "finding.json";
+  nlohmann::json finding = nlohmann::json::parse(file_text(file));
+  finding["stage"] = "ptxas, only when retargeted";
+  scratch_.write(file.string(), finding.dump());
+  EXPECT_EQ(JsonRun({"report", campaign_})["not_for_filing"].at(0).at("stage"), finding["stage"]);
+}
+
 TEST_F(HuntedBuilds, WhatShowsOnlyWhenRetargetedIsNoFindingAndHidesNone) {
   {
     const FakeGpu gpu(kFaultFromGivenPtx);
