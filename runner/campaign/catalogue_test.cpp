@@ -28,7 +28,7 @@ TEST(Catalogue, ItsBugsCanBeKnownFromTheStart) {
   EXPECT_EQ(run.exit_status, 0);
   EXPECT_THAT(run["findings"], testing::IsEmpty());
   // Only those that stop a compile can be tried without a GPU.
-  EXPECT_THAT(run.errors, testing::HasSubstr("known bugs: 3 still present, 1 gone"));
+  EXPECT_THAT(run.errors, testing::HasSubstr("known bugs: 4 still present, 2 gone"));
 }
 
 }  // namespace
