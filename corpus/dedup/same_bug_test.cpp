@@ -149,14 +149,14 @@ class LabelledCampaign : public testing::Test {
     return related;
   }
 
-  void expect_no_unrelated_findings_joined() const {
+  void expect_no_unrelated_findings_joined(size_t all_findings) const {
     size_t findings = 0;
     for (const Labels& ids : grouped()) {
-      if (ids.empty()) continue;
+      ASSERT_THAT(ids, testing::Not(IsEmpty()));
       EXPECT_THAT(ids, testing::IsSubsetOf(related_to(*ids.begin())));
       findings += ids.size();
     }
-    EXPECT_EQ(findings, stored_.at("findings").size());
+    EXPECT_EQ(findings, all_findings);
   }
 
   const nlohmann::json stored_;
@@ -169,10 +169,7 @@ TEST_F(LabelledCampaign, FindingsOfOneCauseAreJoined) {
   for (const Labels same : stored_.at("same")) EXPECT_THAT(groups, Contains(testing::IsSupersetOf(same)));
 }
 
-TEST_F(LabelledCampaign, NoTwoUnrelatedFindingsAreJoined) {
-  EXPECT_THAT(grouped(), testing::Not(Contains(IsEmpty())));
-  expect_no_unrelated_findings_joined();
-}
+TEST_F(LabelledCampaign, NoTwoUnrelatedFindingsAreJoined) { expect_no_unrelated_findings_joined(59); }
 
 TEST_F(LabelledCampaign, AToolkitThatFixesOnlyOneOfTwoFindingsPartsThem) {
   const Labels pair = {"mismatch-798a0051", "mismatch-c54d3553"};
@@ -212,7 +209,7 @@ class HuntedCampaign : public LabelledCampaign {
   HuntedCampaign() : LabelledCampaign("hunted_campaign.json") {}
 };
 
-TEST_F(HuntedCampaign, NoTwoUnrelatedFindingsAreJoined) { expect_no_unrelated_findings_joined(); }
+TEST_F(HuntedCampaign, NoTwoUnrelatedFindingsAreJoined) { expect_no_unrelated_findings_joined(57); }
 
 // The evidence does not yet join every group whole.
 TEST_F(HuntedCampaign, FindingsThatDifferInAStandInOrInTheirKindOfCallAreJoined) {
