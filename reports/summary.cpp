@@ -39,6 +39,7 @@ void correct_stage(BugSummary& bug) {
   const std::vector<const DedupEvidence*> evidence = bug.record.evidence();
   std::string& stage = bug.explanation.stage;
   if (evidence.empty() || std::ranges::count(evidence, stage, &DedupEvidence::stage) > 0) return;
+  // Whether it is for filing was settled on the kernel that its report shows.
   if (!is_for_filing(stage) || !is_for_filing(evidence.front()->stage)) return;
   if (bug.title.starts_with(stage + ":")) bug.title.replace(0, stage.size(), evidence.front()->stage);
   stage = evidence.front()->stage;
