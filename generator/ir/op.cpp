@@ -22,6 +22,7 @@ constexpr auto kRowSources = std::to_array<void (*)(ops::Rows&)>({
     ops::add_int128,
     ops::add_rounding,
     ops::add_half,
+    ops::add_fp8,
     ops::add_ptx_bits,
     ops::add_ptx_arithmetic,
     ops::add_ptx_predicates,

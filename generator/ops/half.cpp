@@ -7,41 +7,11 @@
 namespace warpdiff::ops {
 namespace {
 
-constexpr Word kSign = 0x8000;
-constexpr Word kNan = 0x7fff;
-
-struct Format {
-  std::string_view name;
-  int fraction_bits;
-  std::string_view infinity_text;
+struct Format : FloatFormat {
   int first_arch;  // That has all of its instructions apart from min, max and the paired conversion.
-
-  [[nodiscard]] Word infinity() const { return kNan & ~low_mask(fraction_bits); }
-  // Of the smallest subnormal.
-  [[nodiscard]] int least_exponent() const { return 2 - (1 << (14 - fraction_bits)) - fraction_bits; }
 };
 
-constexpr std::array<Format, 2> kFormats = {{{"f16", 10, "0x7c00", 60}, {"bf16", 7, "0x7f80", 90}}};
-
-double decode(const Format& format, Word bits) {
-  const Word size = bits & kNan;
-  if (size > format.infinity()) return NAN;
-  const int scale = std::max(static_cast<int>(size >> format.fraction_bits) - 1, 0);
-  const auto digits = static_cast<double>(size - (static_cast<Word>(scale) << format.fraction_bits));
-  const double value = size == format.infinity() ? INFINITY : std::ldexp(digits, scale + format.least_exponent());
-  return (bits & kSign) != 0 ? -value : value;
-}
-
-Word encode(const Format& format, double value, bool toward_zero = false) {
-  if (std::isnan(value)) return kNan;
-  const Word sign = std::signbit(value) ? kSign : 0;
-  if (std::isinf(value) || value == 0) return sign | (value == 0 ? 0 : format.infinity());
-  const int scale = std::max(std::ilogb(value) - format.fraction_bits - format.least_exponent(), 0);
-  const double digits = std::ldexp(std::abs(value), -scale - format.least_exponent());
-  const Word size = (static_cast<Word>(scale) << format.fraction_bits) +
-                    static_cast<Word>(toward_zero ? digits : std::nearbyint(digits));
-  return sign | std::min(size, format.infinity() - (toward_zero ? 1 : 0));
-}
+constexpr std::array<Format, 2> kFormats = {{{kF16, 60}, {kBf16, 90}}};
 
 // a * b + c, with its last bit set if it is inexact, so that rounding it again gives what one rounding would.
 double fused_to_odd(double a, double b, double c) {
@@ -59,18 +29,8 @@ double smaller(double a, double b) { return std::isnan(a) || b < a || (b == a &&
 // Adds a row whose result is one or two numbers of the format, with any NaN made canonical.
 void add_half_row(Rows& rows, const Format& format, int arch, std::string_view opcode, Scalar result,
                   std::vector<Operand> operands, std::string text, Evaluator evaluate) {
-  const std::string single = join({"canonical_", format.name});
-  const std::string pair = single + "x2";
-  Op& op = add_ptx(rows, {Feature::kHalf, 1, {.arch = std::max(arch, format.first_arch)}}, ptx_family(opcode), result,
-                   std::move(operands), {std::move(text), result == kU32 ? pair : single}, std::move(evaluate));
-  if (result == kU32) {
-    op.helpers.insert(op.helpers.begin(),
-                      device_function(join({"unsigned ", pair, "(unsigned x)"}),
-                                      {join({"return (unsigned)", single, "(x >> 16) << 16 | ", single, "(x);"})}));
-  }
-  op.helpers.insert(op.helpers.begin(),
-                    device_function(join({"unsigned short ", single, "(unsigned short x)"}),
-                                    {join({"return (x & 0x7fff) > ", format.infinity_text, " ? 0x7fff : x;"})}));
+  add_ptx(rows, {Feature::kHalf, 1, {.arch = std::max(arch, format.first_arch)}}, ptx_family(opcode), result,
+          std::move(operands), with_canonical_nans(std::move(text), format, result), std::move(evaluate));
 }
 
 // Every operation names its rounding, or ptxas could fuse a product with a sum.
@@ -101,7 +61,7 @@ void add_arithmetic_on(Rows& rows, const Format& format, Scalar type) {
 
 void add_conversions_of(Rows& rows, const Format& format) {
   const auto from_float = [format](Word bits, bool toward_zero) {
-    return encode(format, to_real(bits, kF32), toward_zero);
+    return encode(format, to_real(bits, kF32), {.toward_zero = toward_zero});
   };
   for (const bool toward_zero : {false, true}) {
     const std::string opcode = join({toward_zero ? "cvt.rz." : "cvt.rn.", format.name});

@@ -1,5 +1,7 @@
 #include "generator/ops/inline_ptx.h"
 
+#include <fmt/core.h>
+
 namespace warpdiff::ops {
 namespace {
 
@@ -37,14 +39,28 @@ void write_helper(Op& op, const Assembly& assembly) {
   }
   const std::string result = assembly.result_filter.empty() ? "r" : assembly.result_filter + "(r)";
   op.cuda = join({name, literal, "(", arguments, ")"});
-  op.helpers = {header + device_function(join({info(op.result).cuda, " ", name, "(", parameters, ")"}),
-                                         {join({info(op.result == kBool ? kU32 : op.result).cuda, " r;"}),
-                                          join({"asm(\"", assembly.text, "\" : \"=", constraint(op.result),
-                                                "\"(r) : ", inputs, ");"}),
-                                          join({"return ", result, ";"})})};
+  op.helpers = assembly.filter_helpers;
+  op.helpers.push_back(header + device_function(join({info(op.result).cuda, " ", name, "(", parameters, ")"}),
+                                                {join({info(op.result == kBool ? kU32 : op.result).cuda, " r;"}),
+                                                 join({"asm(\"", assembly.text, "\" : \"=", constraint(op.result),
+                                                       "\"(r) : ", inputs, ");"}),
+                                                 join({"return ", result, ";"})}));
 }
 
 }  // namespace
+
+Assembly with_canonical_nans(std::string text, const FloatFormat& format, Scalar result) {
+  const std::string single = join({"canonical_", format.name});
+  const std::string single_helper = device_function(
+      fmt::format("{0} {1}({0} x)", info(integer_type(format.bits, false)).cuda, single),
+      {fmt::format("return (x & {0:#x}) > {1:#x} ? {0:#x} : x;", format.canonical_nan(), format.largest())});
+  if (bits_of(result) == format.bits) return {std::move(text), single, {single_helper}};
+  const std::string pair = single + "x2";
+  const std::string pair_helper =
+      device_function(fmt::format("{0} {1}({0} x)", info(result).cuda, pair),
+                      {fmt::format("return (unsigned){0}(x >> {1}) << {1} | {0}(x);", single, format.bits)});
+  return {std::move(text), pair, {single_helper, pair_helper}};
+}
 
 std::string ptx_type(Scalar type) {
   return is_signed(type) ? "s" + std::to_string(bits_of(type)) : std::string(info(type).name);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "generator/ops/rows.h"
+#include "generator/ops/small_floats.h"
 
 namespace warpdiff::ops {
 
@@ -11,8 +12,12 @@ inline constexpr Traits kRarePtx = {Feature::kPtx, 1};
 // write %0, because an operand may share its register.
 struct Assembly {
   std::string text;
-  std::string result_filter = {};  // A helper through which the result passes, if any.
+  std::string result_filter = {};                // A helper through which the result passes, if any.
+  std::vector<std::string> filter_helpers = {};  // Its definition, after those that it needs.
 };
+
+// For a result that holds one or two numbers of an 8-bit or 16-bit format.
+Assembly with_canonical_nans(std::string text, const FloatFormat& format, Scalar result);
 
 // "s32" for an int; "u32" for an unsigned.
 std::string ptx_type(Scalar type);

@@ -28,6 +28,7 @@ void add_dpx(Rows& rows);
 void add_int128(Rows& rows);
 void add_rounding(Rows& rows);
 void add_half(Rows& rows);
+void add_fp8(Rows& rows);
 void add_ptx_bits(Rows& rows);
 void add_ptx_arithmetic(Rows& rows);
 void add_ptx_predicates(Rows& rows);

@@ -1,7 +1,10 @@
 // Results worked out from the manuals, not from the table.
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "generator/ir/op.h"
+#include "generator/ops/small_floats.h"
 
 namespace warpdiff {
 namespace {
@@ -133,6 +136,46 @@ TEST(Rows, HalfAndBfloat16) {
       {"ptx_cvt_f32_f16.u16", {1}, kHalfUlp},
       {"ptx_set_ge_u32_f16x2.u32", {0x80007e00, 0}, 0xffff0000},
   });
+}
+
+TEST(Rows, Fp8) {
+  constexpr Word kInfinity = 0x7f800000;
+  expect({
+      {"ptx_cvt_rn_satfinite_e4m3x2.f32", {kOne, 0xc3e00000}, 0x38fe},        // 1, -448.
+      {"ptx_cvt_rn_satfinite_e4m3x2.f32", {0x3f880000, 0x3f980000}, 0x383a},  // Ties at 1.0625 and 1.1875.
+      {"ptx_cvt_rn_satfinite_e4m3x2.f32", {0x3b000000, 0xba800000}, 0x0180},  // 2^-9, -2^-10.
+      {"ptx_cvt_rn_satfinite_e4m3x2.f32", {0x43f00000, kOnes}, 0x7e7f},       // 480 would have the bits of NaN.
+      {"ptx_cvt_rn_satfinite_e5m2x2.f32", {kSign | kInfinity, 0x37800000}, 0xfb01},
+      {"ptx_cvt_rn_satfinite_relu_e5m2x2.f32", {kSign, kOnes}, 0x007f},
+      {"ptx_cvt_rn_satfinite_e5m2x2_f16x2.u32", {0x3c807bff}, 0x3c7b},
+      {"ptx_cvt_rn_satfinite_relu_e4m3x2_f16x2.u32", {0xbc004000}, 0x0040},
+      {"ptx_cvt_rn_f16x2_e4m3x2.u16", {0x7e81}, 0x5f009800},
+      {"ptx_cvt_rn_f16x2_e4m3x2.u16", {0xff78}, 0x7fff5c00},
+      {"ptx_cvt_rn_f16x2_e5m2x2.u16", {0xfc7d}, 0xfc007fff},
+      {"ptx_cvt_rn_relu_f16x2_e5m2x2.u16", {0xfc01}, 0x00000100},
+  });
+}
+
+TEST(Rows, PairsOf16BitFloats) {
+  expect({
+      {"ptx_cvt_rz_f16x2.f32", {0x7f800000, 0xff7fffff}, 0x7c00fbff},
+      {"ptx_cvt_rz_satfinite_f16x2.f32", {0x7f800000, 0x3f803fff}, 0x7bff3c01},
+      {"ptx_cvt_rn_relu_f16x2.f32", {0x477ff000, 0x80000001}, 0x7c000000},
+      {"ptx_cvt_rn_satfinite_bf16x2.f32", {0xff7fffff, kOnes}, 0xff7f7fff},
+      {"ptx_cvt_rz_satfinite_relu_bf16x2.f32", {0xff800000, 0x3f81ffff}, 0x00003f81},
+  });
+}
+
+TEST(SmallFloats, EveryNumberEncodesAsItsOwnBits) {
+  for (const ops::FloatFormat& format : {ops::kF16, ops::kBf16, ops::kTf32, ops::kE4m3, ops::kE5m2}) {
+    for (Word bits = 0; bits <= low_mask(format.bits); ++bits) {
+      const double value = decode(format, bits);
+      ASSERT_EQ(encode(format, value), std::isnan(value) ? format.canonical_nan() : bits) << format.name;
+    }
+  }
+  EXPECT_EQ(decode(ops::kTf32, 0xbfc02000 >> 13), -0x1.804p0);
+  EXPECT_EQ(encode(ops::kE4m3, 464), 0x7e);
+  EXPECT_EQ(encode(ops::kE4m3, -465), 0x7f);
 }
 
 TEST(Rows, Intrinsics) {
