@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "generator/interp/interpret.h"
+
 namespace warpdiff {
 namespace {
 
@@ -79,6 +81,16 @@ std::string expectation(const Dossier& finding, const Evidence& evidence) {
          fenced("", fmt::format("{} {}\n{}", name_of(outcome.verdict), outcome.signature, evidence.log));
 }
 
+std::string cautions(const Dossier& finding) {
+  std::string text;
+  if (finding.reduced.returns_before_barriers) {
+    text = "Some threads return before a barrier that others reach. CUDA's manuals are ambiguous on that.\n";
+  }
+  if (!finding.failure.needs_running()) return text;
+  for (const std::string_view reason : interpret(finding.reduced).ambiguities) text += fmt::format("{}\n", reason);
+  return text;
+}
+
 }  // namespace
 
 std::string bug_report(const Dossier& finding, const Evidence& evidence) {
@@ -86,10 +98,7 @@ std::string bug_report(const Dossier& finding, const Evidence& evidence) {
   const auto section = [&](std::string_view heading, const std::string& body) {
     text += fmt::format("\n## {}\n\n{}", heading, body);
   };
-  if (finding.is_ambiguous()) {
-    section("Caution",
-            "Some threads return before a barrier that others reach. CUDA's manuals are ambiguous on that.\n");
-  }
+  if (const std::string reasons = cautions(finding); !reasons.empty()) section("Caution", reasons);
   if (!finding.explanation.is_for_filing()) {
     section("Not for filing",
             "The fault was seen only after a step that warpdiff alone takes, so no real build is known to have it. "

@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "generator/text/text.h"
+
 namespace warpdiff {
 namespace {
 
@@ -24,6 +26,18 @@ TEST(BugReport, DoesNotClaimWhatWasNotSeen) {
     EXPECT_THAT(report, HasSubstr("**not**"));
     EXPECT_THAT(report, Not(HasSubstr("showed the bug")));
   }
+}
+
+TEST(BugReport, SaysWhatTheManualLeavesOpen) {
+  const auto report_on = [](const std::string& factor) {
+    Dossier finding = {{.failure = {{Verdict::kHang}, "O3"}}};
+    finding.reduced = parse("warpdiff 1\nlaunch threads(1)\nrow const i32 in[1] = {" + factor +
+                                "}\nrow i32 out[1]\nkernel {\nout[0] = ptx_mul24_hi.i32(in[0], in[0])\n}",
+                            "test");
+    return bug_report(finding, {.reproductions = {{}}});
+  };
+  EXPECT_THAT(report_on("8388608"), HasSubstr("## Caution\n\nA factor of PTX's mul24"));
+  EXPECT_THAT(report_on("8388607"), Not(HasSubstr("Caution")));
 }
 
 TEST(BugReport, KeepsACompilersWordsAsText) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "corpus/hash.h"
+#include "generator/interp/interpret.h"
 #include "generator/ir/usage.h"
 
 namespace warpdiff {
@@ -45,6 +46,12 @@ std::string circumstances(const Case& shown) {
   return text;
 }
 
+// A witness whose values the manual covers shows a bug, whatever the case's other threads compute.
+bool is_ambiguous(const Case& shown) {
+  if (shown.program.returns_before_barriers) return true;
+  return shown.failure.needs_running() && !interpret(shown.witness.value_or(shown.program)).ambiguities.empty();
+}
+
 }  // namespace
 
 std::string headline(const std::string& stage, const Outcome& outcome) {
@@ -52,8 +59,8 @@ std::string headline(const std::string& stage, const Outcome& outcome) {
 }
 
 std::string title_of(const Case& shown, const std::string& stage, const Outcome& outcome, const Rate& rate) {
-  return fmt::format("{}{}{}{}{}{}{}", shown.program.returns_before_barriers ? "[ambiguous] " : "",
-                     headline(stage, outcome), circumstances(shown),
+  return fmt::format("{}{}{}{}{}{}{}", is_ambiguous(shown) ? "[ambiguous] " : "", headline(stage, outcome),
+                     circumstances(shown),
                      is_plain_build(shown.failure.build) ? "" : ", in build " + shown.failure.build,
                      shown.neighbours.programs.empty() ? "" : ", only beside other kernels",
                      rate.is_steady() ? "" : ", ", describe(rate, shown.failure));

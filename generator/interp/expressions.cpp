@@ -18,6 +18,16 @@ void check_domain(const Node& node, size_t position, Values values, const Lanes&
   throw Undefined(lane, fmt::format("operand {} ({:#x}) is outside its domain", position, values[lane]), node.expr);
 }
 
+void note_ambiguity(const Ambiguity& ambiguity, std::span<const Values> operands, const Lanes& lanes, Run& run) {
+  if (run.ambiguities.contains(ambiguity.reason)) return;
+  const auto arises = [&](Lane lane) {
+    Operands words = {};
+    for (size_t position = 0; position < operands.size(); ++position) words[position] = operands[position][lane];
+    return ambiguity.arises(words);
+  };
+  if (lanes.find(arises) != kMostLanes) run.ambiguities.insert(ambiguity.reason);
+}
+
 // The interpreter's innermost loop, unrolled over the operands.
 template <size_t... Positions>
 Values apply_to_lanes(const Op& op, const std::array<Values, kMaxOperands>& operands, const Lanes& lanes,
@@ -97,6 +107,7 @@ Values Machine::apply(const Node& node, const Lanes& lanes) {
     check_domain(node, position, operands[position], lanes);
   }
   if (op.group != Group::kThread) return apply_in_groups(node, std::span(operands).first(count), lanes);
+  if (op.ambiguity) note_ambiguity(*op.ambiguity, std::span(operands).first(count), lanes, run_);
   if (count == 1) return apply_to_lanes(op, operands, lanes, scratch_, std::make_index_sequence<1>());
   if (count == 2) return apply_to_lanes(op, operands, lanes, scratch_, std::make_index_sequence<2>());
   if (count == 3) return apply_to_lanes(op, operands, lanes, scratch_, std::make_index_sequence<3>());

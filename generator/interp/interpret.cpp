@@ -14,7 +14,7 @@ Interpretation interpret(const Program& program) {
     interp::Machine machine(run);
     for (; block < program.shape.blocks; ++block) machine.run_block(block);
     machine.run_tail_launches();
-    return {.outputs = machine.outputs()};
+    return {.outputs = machine.outputs(), .ambiguities = std::move(run.ambiguities)};
   } catch (const interp::Undefined& undefined) {
     std::string problem = fmt::format("{}block {}, thread {}: {}", run.child.empty() ? "" : "child " + run.child + ", ",
                                       run.child.empty() ? block : run.child_block, undefined.lane, undefined.what());

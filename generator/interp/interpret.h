@@ -1,6 +1,8 @@
 #pragma once
 
+#include <set>
 #include <string>
+#include <string_view>
 
 #include "generator/ir/program.h"
 #include "generator/launch/launch.h"
@@ -16,6 +18,8 @@ struct Interpretation {
   Status status = Status::kDefined;
   Outputs outputs = {};
   std::string problem = {};  // What went wrong, in which thread and expression.
+  // Of a defined run: the reason of each Ambiguity that arose. With any, other outputs may be right too.
+  std::set<std::string_view> ambiguities = {};
 
   [[nodiscard]] bool defined() const { return status == Status::kDefined; }
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -20,6 +21,7 @@ struct Run {
   size_t prints = 0;
   std::string child;  // The one that is running, if any.
   uint32_t child_block = 0;
+  std::set<std::string_view> ambiguities;
 };
 
 // Runs a grid one block at a time in lockstep: each statement for all the lanes that reach it, before the next.

@@ -49,6 +49,12 @@ enum class Group : uint8_t {
   kBlock,  // Also a barrier.
 };
 
+// Operands inside a row's domains for which the manual allows another result than the row's.
+struct Ambiguity {
+  std::string_view reason;  // For a report, in whole sentences.
+  std::function<bool(const Operands&)> arises;
+};
+
 // One row of the operation table: all that any part of warpdiff knows about an operation.
 struct Op {
   std::string name;  // "family.type". Saved programs depend on it.
@@ -63,6 +69,7 @@ struct Op {
   Target needs = {};
   // Total: called on any bits, though the result counts only inside the domains. Gives a truncated word.
   std::function<Word(const Operands&)> evaluate;
+  std::optional<Ambiguity> ambiguity;  // Only for Group::kThread.
 
   Group group = Group::kThread;
   // Replaces `evaluate` for a warp or block: the result of thread `self`, or nothing where that is undefined.

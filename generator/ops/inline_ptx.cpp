@@ -99,4 +99,22 @@ Op& add_bit_instruction(Rows& rows, const Traits& traits, std::string_view opcod
   return add_ptx(rows, traits, ptx_family(opcode), type, std::move(operands), assembly, std::move(evaluate));
 }
 
+void allow_extra_precision(Op& op, Evaluator promoted) {
+  if (bits_of(op.result) != 16) return;
+  op.ambiguity = {
+      "A 16-bit PTX instruction has an operand that is negative, or a result that is negative or overflows. The PTX "
+      "manual lets a GPU keep such a value's upper bits in a 32-bit register, where later instructions may see them.",
+      [operands = op.operands, result = op.result, promoted = std::move(promoted)](In in) {
+        for (size_t position = 0; position < operands.size(); ++position) {
+          if (value_of(in[position], operands[position].type) < 0) return true;
+        }
+        return promoted(in) > highest(result);
+      }};
+}
+
+Ambiguity negated_minimum() {
+  return {"PTX's abs or neg is applied to the most negative integer. The PTX manual does not say what that gives.",
+          [](In in) { return value_of(in[0], kI32) == lowest(kI32); }};
+}
+
 }  // namespace warpdiff::ops

@@ -37,4 +37,10 @@ Op& add_instruction(Rows& rows, const Traits& traits, std::string_view opcode, S
 Op& add_bit_instruction(Rows& rows, const Traits& traits, std::string_view opcode, std::vector<Operand> operands,
                         Evaluator evaluate);
 
+// If the row's result has 16 bits, makes it ambiguous wherever a 32-bit register would hold more than those.
+// `promoted` is its meaning in such a register, and is asked only about operands that are not negative.
+void allow_extra_precision(Op& op, Evaluator promoted);
+// For a row that negates its first operand, an int.
+Ambiguity negated_minimum();
+
 }  // namespace warpdiff::ops

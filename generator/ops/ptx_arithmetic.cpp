@@ -10,9 +10,17 @@ namespace {
 std::vector<Operand> all_of(Scalar type, size_t arity) { return {arity, Operand{type}}; }
 
 // An instruction that means the same as an earlier row.
-void add_twin(Rows& rows, std::string_view opcode, std::string_view family, Scalar type, size_t arity) {
-  add_instruction(rows, kCommonPtx, opcode, type, all_of(type, arity),
-                  op_evaluator(rows, join({family, ".", info(type).name})));
+Op& add_twin(Rows& rows, std::string_view opcode, std::string_view family, Scalar type, size_t arity) {
+  Op& op = add_instruction(rows, kCommonPtx, opcode, type, all_of(type, arity),
+                           op_evaluator(rows, join({family, ".", info(type).name})));
+  allow_extra_precision(op, op_evaluator(rows, join({family, ".i32"})));
+  return op;
+}
+
+// `exact` must not truncate its result.
+void add_promotable(Rows& rows, const Traits& traits, std::string_view opcode, Scalar type, size_t arity,
+                    const Evaluator& exact) {
+  allow_extra_precision(add_instruction(rows, traits, opcode, type, all_of(type, arity), exact), exact);
 }
 
 void add_plain(Rows& rows, Scalar type) {
@@ -21,8 +29,10 @@ void add_plain(Rows& rows, Scalar type) {
   if (!is_signed(type)) return;
   add_twin(rows, "add", "add", type, 2);
   add_twin(rows, "sub", "sub", type, 2);
-  add_twin(rows, "neg", "neg", type, 1);
-  add_twin(rows, "abs", "abs", type, 1);
+  for (const std::string_view name : {"neg", "abs"}) {
+    Op& op = add_twin(rows, name, name, type, 1);
+    if (type == kI32) op.ambiguity = negated_minimum();
+  }
 }
 
 // The product of the low `bits` of two operands, less its low `dropped` bits, plus a third operand if there is one.
@@ -35,9 +45,9 @@ Evaluator product(Scalar type, int bits, int dropped, bool adds) {
 
 void add_multiplies(Rows& rows, Scalar type) {
   const int bits = bits_of(type);
-  if (is_signed(type)) add_instruction(rows, kCommonPtx, "mad.lo", type, all_of(type, 3), product(type, bits, 0, true));
+  if (is_signed(type)) add_promotable(rows, kCommonPtx, "mad.lo", type, 3, product(type, bits, 0, true));
   if (bits == 16) {
-    add_instruction(rows, kRarePtx, "mul.hi", type, all_of(type, 2), product(type, bits, bits, false));
+    add_promotable(rows, kRarePtx, "mul.hi", type, 2, product(type, bits, bits, false));
   } else {
     add_instruction(rows, kCommonPtx, "mad.hi", type, all_of(type, 3), product(type, bits, bits, true));
   }
@@ -47,10 +57,24 @@ void add_multiplies(Rows& rows, Scalar type) {
   add_instruction(rows, kRarePtx, "mad.wide", wide, {{type}, {type}, {wide}}, product(type, bits, 0, true));
 }
 
+Ambiguity beyond_24_bits(Scalar type) {
+  return {
+      "A factor of PTX's mul24 or mad24 does not fit in 24 bits. The PTX manual defines them only for those that do.",
+      [type](In in) {
+        const auto fits = [type](Word factor) { return extend(factor, 24, is_signed(type)) == value_of(factor, type); };
+        return !fits(in[0]) || !fits(in[1]);
+      }};
+}
+
 void add_24_bit(Rows& rows, Scalar type) {
-  add_instruction(rows, kRarePtx, "mul24.hi", type, all_of(type, 2), product(type, 24, 16, false));
-  add_instruction(rows, kRarePtx, "mad24.lo", type, all_of(type, 3), product(type, 24, 0, true));
-  add_instruction(rows, kRarePtx, "mad24.hi", type, all_of(type, 3), product(type, 24, 16, true));
+  const auto add = [&](std::string_view opcode, int dropped, bool adds) {
+    Op& op =
+        add_instruction(rows, kRarePtx, opcode, type, all_of(type, adds ? 3 : 2), product(type, 24, dropped, adds));
+    op.ambiguity = beyond_24_bits(type);
+  };
+  add("mul24.hi", 16, false);
+  add("mad24.lo", 0, true);
+  add("mad24.hi", 16, true);
 }
 
 void add_saturating(Rows& rows) {
@@ -159,9 +183,7 @@ void add_ptx_arithmetic(Rows& rows) {
   for (const Scalar type : {kI16, kU16, kI32, kU32}) add_plain(rows, type);
   for (const Scalar type : {kI16, kU16, kI32, kU32, kI64, kU64}) add_multiplies(rows, type);
   for (const Scalar type : {kI32, kU32}) add_24_bit(rows, type);
-  for (const Scalar type : {kI16, kU64}) {
-    add_instruction(rows, kRarePtx, "sad", type, all_of(type, 3), sum_of_difference(type));
-  }
+  for (const Scalar type : {kI16, kU64}) add_promotable(rows, kRarePtx, "sad", type, 3, sum_of_difference(type));
   add_saturating(rows);
   add_paired(rows);
   add_mixed_dot_products(rows);

@@ -58,10 +58,11 @@ void add_permutes(Rows& rows) {
 void add_shifts(Rows& rows) {
   for (const Scalar type : {kI16, kU16, kI32, kU32, kI64, kU64}) {
     const std::vector<Operand> operands = {{type}, bit_count(bits_of(type))};
-    add_instruction(rows, kCommonPtx, "shr", type, operands,
-                    [type](In in) { return shifted_down(in[0], type, in[1]); });
+    const auto down = [type](In in) { return shifted_down(in[0], type, in[1]); };
+    allow_extra_precision(add_instruction(rows, kCommonPtx, "shr", type, operands, down), down);
     if (is_signed(type)) continue;
-    add_bit_instruction(rows, kCommonPtx, "shl", operands, [](In in) { return shifted_up(in[0], in[1]); });
+    Op& up = add_bit_instruction(rows, kCommonPtx, "shl", operands, [](In in) { return shifted_up(in[0], in[1]); });
+    allow_extra_precision(up, [](In in) { return in[0] << std::min<Word>(in[1], 16); });
   }
 }
 

@@ -51,14 +51,15 @@ void add_selects(Rows& rows) {
 }
 
 // The first operand, or if the last holds what `step` makes of it in the register t.
-void add_predicated(Rows& rows, std::string_view twin, std::string_view step, std::vector<Operand> operands) {
+Op& add_predicated(Rows& rows, std::string_view twin, std::string_view step, std::vector<Operand> operands) {
   const size_t condition = operands.size();
   operands.push_back({kBool});
   const std::string text = join({"{ .reg .pred p; .reg .b32 t; setp.ne.u32 p, %", std::to_string(condition + 1),
                                  ", 0; mov.b32 t, %1; @p ", step, "; mov.b32 %0, t; }"});
   const Scalar type = operands[0].type;
-  add_ptx(rows, kRarePtx, ptx_family(join({"if_", step.substr(0, step.find('.'))})), type, std::move(operands), {text},
-          [condition, compute = op_evaluator(rows, twin)](In in) { return in[condition] != 0 ? compute(in) : in[0]; });
+  return add_ptx(
+      rows, kRarePtx, ptx_family(join({"if_", step.substr(0, step.find('.'))})), type, std::move(operands), {text},
+      [condition, compute = op_evaluator(rows, twin)](In in) { return in[condition] != 0 ? compute(in) : in[0]; });
 }
 
 }  // namespace
@@ -74,7 +75,9 @@ void add_ptx_predicates(Rows& rows) {
   add_predicated(rows, "add.u32", "add.u32 t, t, %2", {{kU32}, {kU32}});
   add_predicated(rows, "mul.u32", "mul.lo.u32 t, t, %2", {{kU32}, {kU32}});
   add_predicated(rows, "max.i32", "max.s32 t, t, %2", {{kI32}, {kI32}});
-  add_predicated(rows, "neg.i32", "neg.s32 t, t", {{kI32}});
+  const Ambiguity minimum = negated_minimum();
+  Op& negation = add_predicated(rows, "neg.i32", "neg.s32 t, t", {{kI32}});
+  negation.ambiguity = {minimum.reason, [minimum](In in) { return in[1] != 0 && minimum.arises(in); }};
 }
 
 }  // namespace warpdiff::ops

@@ -275,6 +275,36 @@ TEST(Rows, Video) {
   });
 }
 
+TEST(Rows, AreAmbiguousOnlyWhereTheManualIsOpen) {
+  struct Boundary {
+    std::string_view row;
+    Operands fixed;
+    Operands open;
+  };
+  for (const Boundary& boundary : std::initializer_list<Boundary>{
+           {"ptx_add.i16", {0x7ffe, 1}, {0x7fff, 1}},
+           {"ptx_add.i16", {0, 1}, {0xffff, 1}},
+           {"ptx_sub.i16", {1, 1}, {1, 2}},
+           {"ptx_abs.i16", {0x7fff}, {0x8000}},
+           {"ptx_mad_lo.i16", {0x100, 0x7f, 0xff}, {0x100, 0x100, 0}},
+           {"ptx_sad.i16", {0, 0x7fff, 0}, {0, 0x7fff, 1}},
+           {"ptx_shl.u16", {1, 15}, {1, 64}},
+           {"ptx_shr.i16", {0x7fff, 99}, {0x8000, 1}},
+           {"ptx_mul24_hi.u32", {0xffffff, 0xffffff}, {1, 0x1000000}},
+           {"ptx_mad24_lo.i32", {0xff800000, 0x7fffff, kSign}, {0x800000, 1, 0}},
+           {"ptx_abs.i32", {kSign + 1}, {kSign}},
+           {"ptx_neg.i32", {kSign + 1}, {kSign}},
+           {"ptx_if_neg.i32", {kSign, 0}, {kSign, 1}},
+       }) {
+    const Ambiguity& ambiguity = find_op(boundary.row)->ambiguity.value();
+    EXPECT_FALSE(ambiguity.arises(boundary.fixed)) << boundary.row;
+    EXPECT_TRUE(ambiguity.arises(boundary.open)) << boundary.row;
+  }
+  for (const char* row : {"add.i16", "neg.i32", "mul24.i32", "ptx_add.i32", "ptx_cvt_s32.i16"}) {
+    EXPECT_FALSE(find_op(row)->ambiguity) << row;
+  }
+}
+
 using Threads = std::vector<std::optional<Operands>>;
 
 // A warp in which lane n has the value 100 + n, followed by the same other operands.

@@ -8,6 +8,7 @@
 
 #include "corpus/hash.h"
 #include "generator/embedded.h"
+#include "generator/interp/interpret.h"
 #include "generator/ir/names.h"
 #include "generator/text/text.h"
 
@@ -65,6 +66,9 @@ std::vector<std::string> bug_test_comment(const BugSummary& finding, const Progr
   if (reduced.returns_before_barriers) {
     lines.emplace_back(
         "It relies on barriers not waiting for threads that have returned; CUDA's manuals differ on that.");
+  }
+  if (finding.failure.needs_running()) {
+    for (const std::string_view reason : interpret(reduced).ambiguities) lines.emplace_back(reason);
   }
   return lines;
 }
