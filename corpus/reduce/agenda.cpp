@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "corpus/reduce/declarations.h"
+#include "generator/edit/declarations.h"
 #include "generator/rng.h"
 
 namespace warpdiff {

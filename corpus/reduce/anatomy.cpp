@@ -5,8 +5,9 @@
 #include <iterator>
 #include <map>
 
-#include "corpus/reduce/edit.h"
-#include "corpus/reduce/rows.h"
+#include "corpus/reduce/plain_values.h"
+#include "generator/edit/queries.h"
+#include "generator/edit/slots.h"
 #include "generator/ir/walk.h"
 #include "generator/rng.h"
 

@@ -1,7 +1,7 @@
 #include "corpus/reduce/candidate.h"
 
-#include "corpus/reduce/dead_code.h"
-#include "corpus/reduce/declarations.h"
+#include "generator/edit/dead_code.h"
+#include "generator/edit/declarations.h"
 #include "generator/ir/validate.h"
 
 namespace warpdiff {

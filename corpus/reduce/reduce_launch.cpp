@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "corpus/reduce/edit.h"
+#include "corpus/reduce/plain_values.h"
 #include "corpus/reduce/reduce.h"
 #include "corpus/reduce/window.h"
 #include "generator/ir/layout.h"

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "corpus/reduce/dead_code.h"
 #include "corpus/reduce/rename.h"
 #include "corpus/testing/planted_bugs.h"
 #include "generator/gen/generate.h"
@@ -41,15 +40,6 @@ Program sum_of_two_inputs() {
     })");
 }
 
-// In any order, and without the zeros of slots that nothing writes.
-std::vector<uint8_t> bytes_stored_by(const Program& program) {
-  std::vector<uint8_t> stored;
-  for (const Bytes& output : interpret(program).outputs) stored.insert(stored.end(), output.begin(), output.end());
-  std::erase(stored, 0);
-  std::ranges::sort(stored);
-  return stored;
-}
-
 TEST(SpecimenOf, RefusesInvalidAndUndefinedPrograms) {
   Program program = sum_of_two_inputs();
   EXPECT_TRUE(specimen_of(program));
@@ -57,21 +47,6 @@ TEST(SpecimenOf, RefusesInvalidAndUndefinedPrograms) {
   EXPECT_FALSE(specimen_of(program));
   program.globals.clear();
   EXPECT_FALSE(specimen_of(program));
-}
-
-TEST(SweepDeadCode, KeepsTheAnswerOfGeneratedPrograms) {
-  for (uint64_t seed = 0; seed < 60; ++seed) {
-    Program program = generate(seed, generation_options()).program;
-    program.shape.blocks = 1;
-    for (Variable& global : program.globals) {
-      if (is_output(global)) global.fill = {};
-    }
-    SCOPED_TRACE(print(program));
-    Program swept = program;
-    sweep_dead_code(swept);
-    ASSERT_TRUE(specimen_of(swept)) << print(swept);
-    EXPECT_EQ(bytes_stored_by(swept), bytes_stored_by(program));
-  }
 }
 
 TEST(CanonicalNames, LeaveGeneratedProgramsValidAndAreStable) {

@@ -5,7 +5,7 @@
 #include <set>
 #include <tuple>
 
-#include "corpus/reduce/edit.h"
+#include "generator/edit/names.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {
@@ -32,11 +32,9 @@ void remove_unused_labels(Block& body) {
   for_each_stmt(body, [&](const Stmt& stmt) {
     if (const auto* jump = std::get_if<Jump>(&stmt.node)) targets.insert(jump->label);
   });
-  rename_in(
-      {}, body, [](std::string&) {},
-      [&](std::string& label) {
-        if (!targets.contains(label)) label.clear();
-      });
+  for_each_label(body, [&](std::string& label) {
+    if (!targets.contains(label)) label.clear();
+  });
 }
 
 void rename_variables(const Program& program, Function& function, Numbering& globals) {
@@ -52,7 +50,8 @@ void rename_variables(const Program& program, Function& function, Numbering& glo
       globals.rename(name);
     }
   };
-  rename_in(program, function.body, rename_variable, [&](std::string& label) { labels.rename(label); });
+  for_each_variable_name(function.body, rename_variable);
+  for_each_label(function.body, [&](std::string& label) { labels.rename(label); });
   for (const Variable& local : function.locals) locals.number_of(local.name);
   std::ranges::sort(function.locals, {}, [&](const Variable& local) { return locals.number_of(local.name); });
   for (Variable& parameter : function.parameters) locals.rename(parameter.name);
@@ -63,10 +62,7 @@ void rename_functions(Program& program) {
   Numbering functions("f");
   for (Function& function : program.functions) functions.rename(function.name);
   for_each_function(program, [&](Function& function) {
-    rewrite_exprs(program, function.body, [&](Expr& expr) {
-      if (expr.is_call()) functions.rename(expr.name);
-      if (expr.kind == Expr::Kind::kCallEither) functions.rename(expr.other_name);
-    });
+    for_each_callee_name(function.body, [&](std::string& name) { functions.rename(name); });
   });
 }
 

@@ -1,6 +1,6 @@
 #include "corpus/reduce/restart.h"
 
-#include "corpus/reduce/edit.h"
+#include "generator/edit/positions.h"
 #include "generator/ir/build.h"
 #include "generator/ir/walk.h"
 

@@ -5,11 +5,9 @@
 
 #include "generator/ir/program.h"
 
-// The slots of a kernel's rows: the inputs and outputs that reduction moves code towards.
+// The inputs and outputs that reduction moves code towards.
 namespace warpdiff {
 
-// The row of which `expr` is a slot at a constant index, or null.
-const Variable* row_of(const Program& program, const Expr& expr);
 bool is_input(const Program& program, const Expr& expr);
 
 // An assignment or atomic whose place is part of an output.
@@ -29,11 +27,5 @@ class StandIns {
  private:
   std::vector<std::pair<Expr, Expr>> inputs_;
 };
-
-// The indices with which the kernel names the row's slots, in source order. Empty if it uses the row in any other way.
-std::vector<Expr*> slot_indices(Program& program, const Variable& row);
-
-// Numbers the slots in use from 0, in order of appearance, and drops the others.
-void renumber_slots(Program& program, Variable& row);
 
 }  // namespace warpdiff

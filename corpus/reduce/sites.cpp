@@ -1,17 +1,10 @@
 #include "corpus/reduce/sites.h"
 
-#include "corpus/reduce/rows.h"
+#include "generator/edit/slots.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {
 namespace {
-
-void add_positions(Function& function, Block& block, std::vector<Position>& positions) {
-  for (size_t index = 0; index < block.size(); ++index) {
-    positions.push_back({&function, &block, index});
-    for_each_body(block[index], [&](Block& body) { add_positions(function, body, positions); });
-  }
-}
 
 void add_values(const Program& program, const Value& value, Use use, std::vector<Value>& values) {
   Expr& expr = *value.expr;
@@ -35,18 +28,6 @@ void add_values(const Program& program, const Position& position, std::vector<Va
 }
 
 }  // namespace
-
-std::vector<Position> positions_in(Function& function) {
-  std::vector<Position> positions;
-  add_positions(function, function.body, positions);
-  return positions;
-}
-
-std::vector<Position> positions_in(Program& program) {
-  std::vector<Position> positions;
-  for_each_function(program, [&](Function& function) { add_positions(function, function.body, positions); });
-  return positions;
-}
 
 std::vector<Value> values_at(const Program& program, const Position& position) {
   std::vector<Value> values;

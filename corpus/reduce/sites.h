@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "generator/ir/program.h"
+#include "generator/edit/positions.h"
 
 // Where a reduction pass can edit a program.
 namespace warpdiff {
@@ -25,17 +25,6 @@ class Sites {
 
 // The pointers below last until the first edit. All lists are in source order, outer before inner.
 
-struct Position {
-  Function* function;
-  Block* block;
-  size_t index;
-
-  [[nodiscard]] Stmt& stmt() const { return (*block)[index]; }
-};
-
-std::vector<Position> positions_in(Function& function);
-std::vector<Position> positions_in(Program& program);
-
 // An expression in whose place any other of its type could stand. A row's slot counts as a leaf.
 struct Value {
   Position position;
@@ -49,11 +38,6 @@ std::vector<Value> values_in(Program& program);
 
 // Those of a scalar type.
 std::vector<Value> scalars_among(std::vector<Value> values);
-
-struct Stretch {
-  size_t begin;
-  size_t end;
-};
 
 // All of `count` things, their halves, the halves of those, and so on down to each one alone.
 std::vector<Stretch> halvings(size_t count);

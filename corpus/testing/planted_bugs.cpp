@@ -5,7 +5,9 @@
 #include <stdexcept>
 #include <utility>
 
-#include "corpus/reduce/edit.h"
+#include "corpus/reduce/sites.h"
+#include "generator/edit/locals.h"
+#include "generator/edit/positions.h"
 #include "generator/gen/generate.h"
 #include "generator/interp/interpret.h"
 #include "generator/ir/build.h"

@@ -4,11 +4,11 @@
 #include <ranges>
 #include <set>
 
-#include "corpus/reduce/dead_code.h"
-#include "corpus/reduce/edit.h"
 #include "corpus/triage/generalise.h"
 #include "corpus/triage/slice.h"
 #include "corpus/triage/variations.h"
+#include "generator/edit/dead_code.h"
+#include "generator/edit/queries.h"
 #include "generator/ir/build.h"
 
 namespace warpdiff {

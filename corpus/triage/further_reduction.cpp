@@ -5,10 +5,10 @@
 
 #include "corpus/patterns/flow.h"
 #include "corpus/reduce/anatomy.h"
-#include "corpus/reduce/edit.h"
 #include "corpus/reduce/restart.h"
 #include "corpus/reduce/rows.h"
 #include "corpus/triage/cure_tree.h"
+#include "generator/edit/queries.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {

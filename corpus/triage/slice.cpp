@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "corpus/reduce/dead_code.h"
+#include "generator/edit/dead_code.h"
 #include "generator/ir/walk.h"
 #include "generator/launch/elements.h"
 

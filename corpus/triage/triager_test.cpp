@@ -2,10 +2,10 @@
 
 #include <gmock/gmock.h>
 
-#include "corpus/reduce/edit.h"
 #include "corpus/testing/planted_bugs.h"
 #include "corpus/testing/small_kernel.h"
 #include "corpus/triage/cure_tree.h"
+#include "generator/edit/queries.h"
 #include "generator/ir/build.h"
 #include "generator/ir/walk.h"
 

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "generator/edit/names.h"
 #include "generator/gen/expressions.h"
 #include "generator/gen/functions.h"
 #include "generator/gen/objects.h"
@@ -91,7 +92,7 @@ bool MutationContext::has_kernels_launch(const ProgramPoint& position) const {
 }
 
 const std::vector<ProgramPoint>& MutationContext::positions() {
-  if (positions_.empty()) positions_ = positions_in(program);
+  if (positions_.empty()) positions_ = survey(program);
   return positions_;
 }
 
@@ -101,6 +102,7 @@ void MutationContext::survey_again() {
   entered_ = nullptr;
   positions_.clear();
   safety_.reset();
+  note_names();  // Edits name locals and labels without asking the generator.
 }
 
 std::vector<FreeOperand> MutationContext::sites_at(const ProgramPoint& position) {
@@ -187,10 +189,6 @@ void MutationContext::adopt_declarations(Function& function) {
     (existing != nullptr ? *existing : program.globals.emplace_back()) = std::move(global);
   }
   std::ranges::move(context.program.functions, std::back_inserter(program.functions));
-}
-
-Expr MutationContext::new_local(Function& function, const Type& type, char prefix) {
-  return variable(function.locals.emplace_back(Variable{.name = context.new_name(prefix), .type = type}));
 }
 
 }  // namespace warpdiff::mutation

@@ -39,7 +39,6 @@ class MutationContext {
   // The statements that `fill` has the generator add, fit to go before the position. Their results stay live.
   // Empty if no variable there can take a result.
   Block write(const ProgramPoint& position, const std::function<void()>& fill);
-  Expr new_local(Function& function, const Type& type, char prefix = 'v');
 
  private:
   void note_names();

@@ -44,7 +44,7 @@ bool write_out_loop(MutationContext& mutation, const ProgramPoint& position) {
     std::ranges::copy(loop->body, std::back_inserter(trips));
     if (trips.size() > kMostStatementsWrittenOut) return false;
   }
-  replace(position, std::move(trips));
+  replace_statement(position, std::move(trips));
   return true;
 }
 

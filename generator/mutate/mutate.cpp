@@ -1,5 +1,6 @@
 #include "generator/mutate/mutate.h"
 
+#include "generator/edit/declarations.h"
 #include "generator/gen/expressions.h"
 #include "generator/gen/rules.h"
 #include "generator/gen/variety.h"
@@ -7,9 +8,9 @@
 #include "generator/ir/layout.h"
 #include "generator/ir/usage.h"
 #include "generator/ir/validate.h"
-#include "generator/mutate/declarations.h"
 #include "generator/mutate/mutators.h"
 #include "generator/mutate/relaunch.h"
+#include "generator/mutate/slot_rows.h"
 
 namespace warpdiff {
 namespace {
@@ -88,7 +89,7 @@ class Breeder {
   }
 
   void tidy() {
-    drop_unnamed(mutation_.program);
+    sweep_declarations(mutation_.program);
     close_slots(mutation_.program);
     mutation_.survey_again();
   }

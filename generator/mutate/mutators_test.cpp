@@ -5,7 +5,7 @@
 
 #include "generator/interp/interpret.h"
 #include "generator/ir/validate.h"
-#include "generator/mutate/declarations.h"
+#include "generator/mutate/slot_rows.h"
 #include "generator/text/text.h"
 
 namespace warpdiff::mutation {
@@ -47,23 +47,23 @@ constexpr auto kExamples = std::to_array<Example>({
     {"cut_tail", "@syncthreads(); out[0] = neg.u32(a)", "b = in[1]; out[2] = a; }"},
     {"retype_variable", kUpdate, "i16 b*b = cvt.i16.u32(in[1]); a = mul.u32(a, cvt.u32.i16(b))"},
     {"wrap_in_branch", kUpdate, "if (*) {; a = mul.u32(a, b); }"},
-    {"wrap_in_loop", kUpdate, "for (i0 = 0; i0 < 3; i0 += 1) {; a = mul.u32(a, b); }"},
+    {"wrap_in_loop", kUpdate, "for (t3 = 0; t3 < 3; t3 += 1) {; a = mul.u32(a, b); }"},
     {"unwrap", kLoop, "b = in[1]; i = 0; a = mul.u32(a, b); out[0] = a"},
     {"change_loop_form", kLoop, "goto (i = 0; i < 2; i += 1) {"},
     {"wrap_in_lambda", kUpdate, "lambda {; a = mul.u32(a, b); }"},
     {"wrap_in_call", kSum, "function f0(u32 a0, u32 a1) -> u32 noinline {; return add.u32(a0, a1)*out[0] = f0(a, b)"},
-    {"inline_call", "out[0] = twice(a)", "v1 = a; v0 = add.u32(v1, v1); out[0] = v0", kTwice},
+    {"inline_call", "out[0] = twice(a)", "t3 = a; t4 = add.u32(t3, t3); out[0] = t4", kTwice},
     {"change_inlining", "out[0] = twice(a)", "function twice(u32 x) -> u32 noinline {", kTwice},
     {"move_table", "out[0] = t[and.u32(a, 1:u32)]", "buffer const u32 t[2] = {5, 6}", "constant u32 t[2] = {5, 6}"},
     {"move_to_memory", kSum, "shared u32 s0[32]*s0[@thread] = in[1]; out[0] = add.u32(a, s0[@thread])"},
-    {"move_to_register", "s[@thread] = a; out[0] = s[@thread]", "v0 = a; out[0] = v0", "shared u32 s[32]"},
+    {"move_to_register", "s[@thread] = a; out[0] = s[@thread]", "t3 = a; out[0] = t3", "shared u32 s[32]"},
     {"change_register_limit", kSum, "threads(32) max_registers(24)"},
     {"add_dead_arm", kSum, "if (ge.u32(@block, 2:u32)) {; a = *; }"},
     {"add_dead_return", kSum, "if (ne.u32(@block_size, 32:u32)) {; return; }"},
-    {"add_unused_product", kSum, "v0 = mul.u32(a, b); out[0] = add.u32(a, b)"},
+    {"add_unused_product", kSum, "t3 = mul.u32(a, b); out[0] = add.u32(a, b)"},
     {"remove_dead_arm", "if (ge.u32(@thread, 32:u32)) {; return; }; out[0] = a", "b = in[1]; out[0] = a"},
     {"remove_unused_code", "b = mul.u32(a, b); out[0] = a", "a = in[0]; out[0] = a"},
-    {"split_expression", "out[0] = xor.u32(a, neg.u32(b))", "v0 = neg.u32(b); out[0] = xor.u32(a, v0)"},
+    {"split_expression", "out[0] = xor.u32(a, neg.u32(b))", "t3 = neg.u32(b); out[0] = xor.u32(a, t3)"},
     {"merge_expression", kUpdate, "b = in[1]; out[0] = mul.u32(a, b)"},
     {"change_unrolling", kLoop, "i += 1) unroll {"},
     {"write_out_loop", kLoop, "i = 0; a = mul.u32(a, b); i = 1; a = mul.u32(a, b); i = 2; out[0] = a"},

@@ -57,7 +57,7 @@ void add_guards(const Program& program, Function& function, bool keeps_block, Rn
       keep_short(loop->limit);
     }
     for_each_own_node(stmt, [&](Expr& expr) {
-      for (size_t position = 0; is_thread_row(expr) && position < expr.operands.size(); ++position) {
+      for (size_t position = 0; is_thread_operation(expr) && position < expr.operands.size(); ++position) {
         const Operand& wanted = expr.op->operands[position];
         if (wanted.domain.kind == Domain::Kind::kAny) continue;
         expr.operands[position] = guarded(std::move(expr.operands[position]), {wanted.type, wanted.domain}, rng);

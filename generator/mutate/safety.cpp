@@ -127,8 +127,8 @@ void MutationSafety::pin(const Expr& expr) {
 void MutationSafety::add_value(Expr& expr) { add_value(expr, {expr.type.scalar}); }
 
 void MutationSafety::add_value(Expr& expr, const Operand& wanted) {
-  const bool stands_alone =
-      expr.is_call() ? !is_pure(expr.name) || expr.kind == kCallEither : expr.kind == kApply && !is_thread_row(expr);
+  const bool stands_alone = expr.is_call() ? !is_pure(expr.name) || expr.kind == kCallEither
+                                           : expr.kind == kApply && !is_thread_operation(expr);
   if (expr.type.is_scalar() && !stands_alone) sites_.push_back({&expr, wanted});
   wanted.domain.kind == Domain::Kind::kAny ? add_parts(expr) : add_guarded(expr, wanted);
 }
@@ -162,7 +162,7 @@ void MutationSafety::add_parts(Expr& expr) {
     case kSpace: return add_parts(operands[0]);
     case kApply:
       for (size_t position = 0; position < operands.size(); ++position) {
-        const bool is_data = is_thread_row(expr) || position == (expr.op->group == Group::kWarp ? 1U : 0U);
+        const bool is_data = is_thread_operation(expr) || position == (expr.op->group == Group::kWarp ? 1U : 0U);
         is_data ? add_value(operands[position], expr.op->operands[position]) : pin(operands[position]);
       }
       return;
@@ -199,7 +199,7 @@ void MutationSafety::add_masked(Expr& bounded, bool is_relied_on) {
   if (!is_bounded(bounded)) return pin(bounded);
   const Interval range = known_range(bounded);
   const std::function<void(Expr&)> search = [&](Expr& expr) {
-    if (!is_thread_row(expr)) return pin(expr);
+    if (!is_thread_operation(expr)) return pin(expr);
     for (size_t position = 0; position < expr.operands.size(); ++position) {
       Expr& operand = expr.operands[position];
       if (operand.kind == kConstant) continue;

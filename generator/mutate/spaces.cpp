@@ -1,4 +1,5 @@
 // Mutators that change where values are kept.
+#include "generator/edit/locals.h"
 #include "generator/ir/layout.h"
 #include "generator/ir/usage.h"
 #include "generator/mutate/mutators.h"
@@ -87,7 +88,7 @@ bool move_to_memory(MutationContext& mutation, const ProgramPoint& position) {
   if (needs_fixed_place) return false;
   const Expr old = variable(local);
   if (home == Feature::kArrays) {
-    replace_all(kernel, old, element(mutation.new_local(kernel, array_of(old.type, 2), 'x'), 0));
+    replace_all(kernel, old, element(new_local(mutation.program, kernel, array_of(old.type, 2)), 0));
     return true;
   }
   Program& program = mutation.program;
@@ -109,7 +110,7 @@ bool move_to_register(MutationContext& mutation, const ProgramPoint& position) {
   if (array == nullptr || !(local != nullptr || is_shared(array->storage))) return false;
   const std::optional<Expr> cell = sole_element(mutation.program, *array);
   if (!cell || !Uses(kernel).is_plain(name)) return false;
-  replace_all(kernel, *cell, mutation.new_local(kernel, cell->type));
+  replace_all(kernel, *cell, new_local(mutation.program, kernel, cell->type));
   return true;
 }
 

@@ -1,8 +1,13 @@
 // Mutators that plant statements of the donor's kernel at the top level of this one.
+#include <map>
+
+#include "generator/edit/declarations.h"
+#include "generator/edit/names.h"
+#include "generator/edit/slots.h"
 #include "generator/gen/expressions.h"
 #include "generator/gen/objects.h"
-#include "generator/mutate/declarations.h"
 #include "generator/mutate/mutators.h"
+#include "generator/mutate/slot_rows.h"
 
 namespace warpdiff::mutation {
 namespace {
@@ -16,9 +21,9 @@ constexpr size_t kLargestPiece = 16;
 Program piece_of(const Program& donor, size_t first, size_t count) {
   Program piece = donor;
   Block& body = piece.kernel.body;
-  body.erase(body.begin() + static_cast<ptrdiff_t>(first + count), body.end());
-  body.erase(body.begin(), body.begin() + static_cast<ptrdiff_t>(first));
-  drop_unnamed(piece);
+  erase_statements(body, {first + count, body.size()});
+  erase_statements(body, {0, first});
+  sweep_declarations(piece);
   return piece;
 }
 
@@ -48,7 +53,7 @@ void move_declarations(MutationContext& mutation, Program& piece) {
   Program& host = mutation.program;
   std::map<std::string, std::string> names;
   for (Variable& row : piece.globals) {
-    const std::vector<Expr*> slots = is_slot_row(row) ? slots_of(piece, row) : std::vector<Expr*>{};
+    const std::vector<Expr*> slots = is_slot_row(row) ? slot_indices(piece, row) : std::vector<Expr*>{};
     if (slots.empty()) continue;
     names[row.name] = row.name;
     const Variable* own = find_named(host.globals, row.name);
@@ -56,7 +61,7 @@ void move_declarations(MutationContext& mutation, Program& piece) {
     for (Expr* slot : slots) *slot = constant(Scalar::kI32, slot->bits + own->type.extents[0]);
     row.type.extents[0] += own->type.extents[0];
   }
-  rename(piece, [&](std::string& name) {
+  for_each_name(piece, [&](std::string& name) {
     std::string& renamed = names[name];
     if (renamed.empty()) renamed = mutation.context.new_name(name[0] == '_' ? 'v' : name[0]);
     name = renamed;

@@ -1,4 +1,5 @@
 // Mutators that add, remove, wrap and divide statements.
+#include "generator/edit/locals.h"
 #include "generator/gen/expressions.h"
 #include "generator/gen/rules.h"
 #include "generator/mutate/mutators.h"
@@ -64,13 +65,13 @@ bool add_output(MutationContext& mutation, const ProgramPoint& position) {
   if (assign == nullptr || !mutation.is_kernel(position) || count_operations(assign->value) == 0) return false;
   if (!assign->place.type.is_scalar() || find_named(position.function->locals, assign->place.name) == nullptr)
     return false;
-  replace(position, {position.stmt(), store_to_new_output(mutation.program, assign->place)});
+  replace_statement(position, {position.stmt(), store_to_new_output(mutation.program, assign->place)});
   return true;
 }
 
 bool delete_statement(MutationContext& mutation, const ProgramPoint& position) {
   if (!is_optional(mutation, position, position.stmt())) return false;
-  replace(position, {});
+  replace_statement(position, {});
   return true;
 }
 
@@ -86,7 +87,7 @@ bool cut_tail(MutationContext& mutation, const ProgramPoint& position) {
     digest = digest ? mixed(mutation.context, *digest, variable(local)) : convert(variable(local), Scalar::kU32);
   }
   if (!digest) return false;
-  body.erase(body.begin() + static_cast<ptrdiff_t>(position.index), body.end());
+  erase_statements(body, {position.index, body.size()});
   body.push_back(store_to_new_output(mutation.program, *std::move(digest)));
   return true;
 }
@@ -140,7 +141,7 @@ bool wrap_in_loop(MutationContext& mutation, const ProgramPoint& position) {
   const Expr most = constant(Scalar::kI32, 3);
   Loop loop = {.label = context.new_name('L'),
                .form = context.rng.pick({Loop::Form::kFor, Loop::Form::kWhile, Loop::Form::kDo}),
-               .counter = mutation.new_local(*position.function, {Scalar::kI32}, 'i').name,
+               .counter = new_local(mutation.program, *position.function, {Scalar::kI32}).name,
                .start = constant(Scalar::kI32, 0),
                .limit = context.rng.percent(30) ? most : compute("and", {leaf(context, Scalar::kI32), most}),
                .body = std::move(run)};
@@ -170,7 +171,7 @@ bool unwrap(MutationContext& mutation, const ProgramPoint& position) {
     const Expr counter = variable(*find_variable(mutation.program, *position.function, loop->counter));
     inside.insert(inside.begin(), {Assign{counter, std::move(loop->start)}});
   }
-  replace(position, std::move(inside));
+  replace_statement(position, std::move(inside));
   return true;
 }
 
@@ -184,7 +185,7 @@ bool split_expression(MutationContext& mutation, const ProgramPoint& position) {
   });
   if (sites.empty()) return false;
   Expr& part = *mutation.rng().pick(sites).expr;
-  const Expr temporary = mutation.new_local(*position.function, part.type);
+  const Expr temporary = new_local(mutation.program, *position.function, part.type);
   insert_before(position, {{Assign{temporary, std::exchange(part, temporary)}}});
   return true;
 }
@@ -208,7 +209,7 @@ bool merge_expression(MutationContext& mutation, const ProgramPoint& position) {
   });
   if (reads.size() != 1) return false;
   *reads[0] = assign->value;
-  replace(position, {});
+  replace_statement(position, {});
   return true;
 }
 

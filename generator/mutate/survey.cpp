@@ -11,7 +11,7 @@ void note_assigned(ProgramPoint& position, const std::string& name) {
   }
 }
 
-void add_positions(ProgramPoint here, Block& block, int& next_number, std::vector<ProgramPoint>& positions) {
+void add_points(ProgramPoint here, Block& block, int& next_number, std::vector<ProgramPoint>& positions) {
   here.block = &block;
   for (here.index = 0; here.index < block.size(); ++here.index) {
     Stmt& stmt = here.stmt();
@@ -25,7 +25,7 @@ void add_positions(ProgramPoint here, Block& block, int& next_number, std::vecto
         inside.in_loop = true;
         note_assigned(inside, loop->counter);
       }
-      add_positions(std::move(inside), body, next_number, positions);
+      add_points(std::move(inside), body, next_number, positions);
     });
     if (const auto* assign = std::get_if<Assign>(&stmt.node)) {
       if (assign->place.kind == Expr::Kind::kVariable) note_assigned(here, assign->place.name);
@@ -41,12 +41,13 @@ bool ProgramPoint::has_value(const std::string& variable) const {
          std::ranges::any_of(assigned, [&](uint32_t local) { return function->locals[local].name == variable; });
 }
 
-std::vector<ProgramPoint> positions_in(Program& program) {
+std::vector<ProgramPoint> survey(Program& program) {
   std::vector<ProgramPoint> positions;
   for_each_function(program, [&](Function& function) {
     int next_number = 0;
-    add_positions({.function = &function, .has_whole_block = &function == &program.kernel}, function.body, next_number,
-                  positions);
+    ProgramPoint entry = {{.function = &function}};
+    entry.has_whole_block = &function == &program.kernel;
+    add_points(std::move(entry), function.body, next_number, positions);
   });
   return positions;
 }
@@ -89,17 +90,6 @@ void Uses::note(const Block& block, int& next_number, bool in_loop, std::vector<
 bool Uses::is_read_from(const std::string& name, int number) const {
   const auto found = last_reads_.find(name);
   return found != last_reads_.end() && found->second >= number;
-}
-
-void insert_before(const ProgramPoint& position, Block statements) {
-  Block& block = *position.block;
-  block.insert(block.begin() + static_cast<ptrdiff_t>(position.index), std::move_iterator(statements.begin()),
-               std::move_iterator(statements.end()));
-}
-
-void replace(const ProgramPoint& position, Block statements) {
-  position.block->erase(position.block->begin() + static_cast<ptrdiff_t>(position.index));
-  insert_before(position, std::move(statements));
 }
 
 }  // namespace warpdiff::mutation

@@ -2,27 +2,24 @@
 
 #include <unordered_map>
 
+#include "generator/edit/positions.h"
 #include "generator/mutate/tree.h"
 
 namespace warpdiff::mutation {
 
 // A statement, and what holds just before it.
-struct ProgramPoint {
-  Function* function;
-  Block* block;
-  size_t index;
-  int number;                      // In source order, within the function.
+struct ProgramPoint : Position {
+  int number = 0;                  // In source order, within the function.
   std::vector<uint32_t> assigned;  // The scalar locals that are sure to have a value, as indices into `locals`.
   bool in_loop = false;
   bool in_lambda = false;
   bool has_whole_block = false;  // At the top level of the kernel, before any return.
 
-  [[nodiscard]] Stmt& stmt() const { return (*block)[index]; }
   [[nodiscard]] bool has_value(const std::string& variable) const;
 };
 
 // Every statement of the program, in source order. They last until one is added or removed.
-std::vector<ProgramPoint> positions_in(Program& program);
+std::vector<ProgramPoint> survey(Program& program);
 
 // How a function's body uses its variables, by name.
 class Uses {
@@ -40,9 +37,5 @@ class Uses {
   std::unordered_map<std::string, int> last_reads_;
   Names special_;
 };
-
-// These spoil all positions.
-void insert_before(const ProgramPoint& position, Block statements);
-void replace(const ProgramPoint& position, Block statements);
 
 }  // namespace warpdiff::mutation

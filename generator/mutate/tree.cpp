@@ -6,71 +6,16 @@
 
 namespace warpdiff::mutation {
 
-bool any_stmt(const Stmt& stmt, const std::function<bool(const Stmt&)>& test) {
-  bool found = test(stmt);
-  for_each_body(stmt, [&](const Block& body) {
-    found = found || std::ranges::any_of(body, [&](const Stmt& inner) { return any_stmt(inner, test); });
-  });
-  return found;
-}
-
-bool any_stmt(const Program& program, const std::function<bool(const Stmt&)>& test) {
-  bool found = false;
-  for_each_function(program, [&](const Function& function) {
-    for_each_stmt(function.body, [&](const Stmt& stmt) { found = found || test(stmt); });
-  });
-  return found;
-}
-
-bool any_expr(const Stmt& stmt, const std::function<bool(const Expr&)>& test) {
-  return any_stmt(stmt, [&](const Stmt& inner) {
-    bool found = false;
-    for_each_operand(inner, [&](const Expr& operand, Use) { found = found || any_node(operand, test); });
-    return found;
-  });
-}
-
-bool mentions(const Stmt& stmt, const std::string& variable) {
-  return any_expr(stmt, [&](const Expr& expr) { return expr.kind == Expr::Kind::kVariable && expr.name == variable; });
-}
-
-void for_each_name(Block& block, const std::function<void(std::string&)>& visit) {
-  for_each_stmt(block, [&](Stmt& stmt) {
-    if (auto* loop = std::get_if<Loop>(&stmt.node)) visit(loop->counter);
-    for_each_own_node(stmt, [&](Expr& expr) {
-      if (expr.kind == Expr::Kind::kVariable || expr.is_call()) visit(expr.name);
-      if (expr.kind == Expr::Kind::kCallEither) visit(expr.other_name);
-    });
-  });
-}
-
-void for_each_label(Block& block, const std::function<void(std::string&)>& visit) {
-  const auto visit_label = [&](auto& node) {
-    if constexpr (requires { node.label; }) {
-      if (!node.label.empty()) visit(node.label);
-    }
-  };
-  for_each_stmt(block, [&](Stmt& stmt) { std::visit(visit_label, stmt.node); });
-}
-
-const std::string& base_name(const Expr& place) {
-  static const std::string kNone;
-  if (place.kind == Expr::Kind::kVariable) return place.name;
-  return place.is_place() ? base_name(place.operands[0]) : kNone;
-}
-
 bool is_common_memory(const Variable& global) {
   return is_shared(global.storage) || global.storage == Storage::kDevice ||
          (global.storage == Storage::kBuffer && !global.is_const);
 }
 
-bool is_thread_row(const Expr& expr) { return expr.op != nullptr && expr.op->group == Group::kThread; }
-
 bool is_cast(const Expr& expr) { return expr.op != nullptr && expr.op->name.starts_with("cvt."); }
 
 bool is_collective(const Stmt& stmt) {
   const auto* assign = std::get_if<Assign>(&stmt.node);
-  return is<Barrier>(stmt) || (assign != nullptr && assign->value.op != nullptr && !is_thread_row(assign->value));
+  return is<Barrier>(stmt) || (assign != nullptr && assign->value.op != nullptr && !is_thread_operation(assign->value));
 }
 
 void drop_idle_casts(Stmt& stmt) {

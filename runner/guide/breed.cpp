@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "corpus/reduce/dead_code.h"
 #include "corpus/triage/slice.h"
+#include "generator/edit/dead_code.h"
 #include "generator/gen/prerequisites.h"
 #include "generator/gen/profiles.h"
 #include "generator/input_error.h"

@@ -1,7 +1,9 @@
 #include <ranges>
 
-#include "corpus/reduce/edit.h"
 #include "corpus/reduce/passes.h"
+#include "generator/edit/locals.h"
+#include "generator/edit/positions.h"
+#include "generator/edit/queries.h"
 #include "generator/ir/build.h"
 #include "generator/ir/walk.h"
 

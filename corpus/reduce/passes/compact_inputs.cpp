@@ -1,6 +1,6 @@
 
 #include "corpus/reduce/passes.h"
-#include "corpus/reduce/rows.h"
+#include "generator/edit/slots.h"
 
 namespace warpdiff {
 

@@ -1,8 +1,8 @@
 #include <set>
 
-#include "corpus/reduce/edit.h"
 #include "corpus/reduce/passes.h"
 #include "corpus/reduce/rows.h"
+#include "generator/edit/positions.h"
 #include "generator/ir/build.h"
 #include "generator/ir/walk.h"
 

@@ -1,7 +1,7 @@
 
-#include "corpus/reduce/edit.h"
-#include "corpus/reduce/liveness.h"
 #include "corpus/reduce/passes.h"
+#include "corpus/reduce/plain_values.h"
+#include "generator/edit/positions.h"
 
 namespace warpdiff {
 

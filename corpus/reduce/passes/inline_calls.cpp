@@ -1,18 +1,10 @@
-#include <map>
-#include <set>
-
-#include "corpus/reduce/edit.h"
 #include "corpus/reduce/passes.h"
-#include "generator/ir/build.h"
+#include "generator/edit/inlining.h"
+#include "generator/edit/positions.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {
 namespace {
-
-struct CallSite {
-  Position position;
-  Expr* call;
-};
 
 // The first direct call of `callee` in `caller`.
 std::optional<CallSite> find_call(const Program& program, Function& caller, const std::string& callee) {
@@ -27,91 +19,6 @@ std::optional<CallSite> find_call(const Program& program, Function& caller, cons
   return std::nullopt;
 }
 
-// Labels for inlined code, apart from those that its new function has.
-class NewLabels {
- public:
-  explicit NewLabels(const Function& function) {
-    for_each_stmt(function.body, [&](const Stmt& stmt) {
-      if (const std::string* label = declared_label(stmt)) taken_.insert(*label);
-    });
-  }
-
-  const std::string& instead_of(const std::string& old) {
-    std::string& label = labels_[old];
-    for (size_t number = 0; label.empty(); ++number) {
-      const std::string name = "l" + std::to_string(number);
-      if (taken_.insert(name).second) label = name;
-    }
-    return label;
-  }
-
- private:
-  std::set<std::string> taken_;
-  std::map<std::string, std::string> labels_;
-};
-
-// Each return assigns `result`, and leaves a scope around the body unless it comes last anyway.
-void replace_returns(Function& callee, const std::optional<Expr>& result, const std::string& label) {
-  const std::vector<Position> positions = positions_in(callee);
-  bool any_early = false;
-  // Backwards, so that an edit moves only what has been dealt with.
-  for (size_t number = positions.size(); number-- > 0;) {
-    const Position& position = positions[number];
-    const auto* exit = std::get_if<Return>(&position.stmt().node);
-    if (exit == nullptr) continue;
-    Block replacement;
-    if (result && exit->value) replacement.push_back({Assign{*result, *exit->value}});
-    if (position.block != &callee.body || number + 1 != positions.size()) {
-      replacement.push_back({Jump{Jump::Kind::kBreak, label}});
-      any_early = true;
-    }
-    replace_statement(position, std::move(replacement));
-  }
-  if (any_early) callee.body = {{Scope{.label = label, .body = callee.body}}};
-}
-
-// Moves the callee's variables into the caller, and gives the assignments that pass the arguments.
-Block adopt_variables(const Program& program, Function& caller, Function& callee, const std::vector<Expr>& arguments) {
-  std::map<std::string, Expr> places;
-  Block passing;
-  for (size_t position = 0; position < callee.parameters.size(); ++position) {
-    const Variable& parameter = callee.parameters[position];
-    const bool is_reference = parameter.storage == Storage::kReference;
-    places[parameter.name] = is_reference ? arguments[position] : new_local(program, caller, parameter.type);
-    if (!is_reference) passing.push_back({Assign{places[parameter.name], arguments[position]}});
-  }
-  for (const Variable& local : callee.locals) {
-    places[local.name] = new_local(program, caller, local.type);
-    caller.locals.back().is_volatile = local.is_volatile;
-  }
-  rewrite_exprs(program, callee.body, [&](Expr& expr) {
-    if (expr.kind == Expr::Kind::kVariable && places.contains(expr.name)) expr = places[expr.name];
-  });
-  for_each_stmt(callee.body, [&](Stmt& stmt) {
-    if (auto* loop = std::get_if<Loop>(&stmt.node)) loop->counter = places[loop->counter].name;
-  });
-  return passing;
-}
-
-// The callee's code goes before the statement that holds the call.
-void inline_call(const Program& program, const CallSite& site, Function callee) {
-  Function& caller = *site.position.function;
-  Block code = adopt_variables(program, caller, callee, site.call->operands);
-  NewLabels labels(caller);
-  rename_in(
-      program, callee.body, [](std::string&) {}, [&](std::string& label) { label = labels.instead_of(label); });
-
-  const auto* evaluate = std::get_if<Evaluate>(&site.position.stmt().node);
-  const bool is_whole_statement = evaluate != nullptr && &evaluate->call == site.call;
-  std::optional<Expr> result;
-  if (callee.result && !is_whole_statement) result = *site.call = new_local(program, caller, *callee.result);
-  replace_returns(callee, result, labels.instead_of(""));
-
-  insert_statements(code, code.size(), std::move(callee.body));
-  if (!is_whole_statement) code.push_back(site.position.stmt());
-  replace_statement(site.position, std::move(code));
-}
-
 }  // namespace
 
 // Inlines every direct call of a function that is not recursive.
@@ -119,7 +26,7 @@ void inline_calls(Program& program, Sites& sites) {
   for (Function& callee : program.functions) {
     if (find_call(program, callee, callee.name) || !sites.next_is_chosen()) continue;
     return for_each_function(program, [&](Function& caller) {
-      while (const auto site = find_call(program, caller, callee.name)) inline_call(program, *site, callee);
+      while (const auto site = find_call(program, caller, callee.name)) inline_call(program, *site);
     });
   }
 }

@@ -2,9 +2,11 @@
 #include <map>
 #include <utility>
 
-#include "corpus/reduce/edit.h"
 #include "corpus/reduce/passes.h"
 #include "corpus/reduce/rows.h"
+#include "generator/edit/locals.h"
+#include "generator/edit/positions.h"
+#include "generator/edit/queries.h"
 #include "generator/ir/build.h"
 
 namespace warpdiff {

@@ -1,7 +1,7 @@
 
-#include "corpus/reduce/edit.h"
 #include "corpus/reduce/passes.h"
 #include "corpus/reduce/rows.h"
+#include "generator/edit/positions.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {

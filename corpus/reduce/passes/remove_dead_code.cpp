@@ -1,7 +1,7 @@
 
-#include "corpus/reduce/dead_code.h"
-#include "corpus/reduce/declarations.h"
 #include "corpus/reduce/passes.h"
+#include "generator/edit/dead_code.h"
+#include "generator/edit/declarations.h"
 
 namespace warpdiff {
 

@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "corpus/reduce/edit.h"
 #include "corpus/reduce/passes.h"
+#include "corpus/reduce/plain_values.h"
 #include "corpus/reduce/rows.h"
+#include "generator/edit/positions.h"
+#include "generator/edit/queries.h"
 #include "generator/interp/interpret.h"
 #include "generator/ir/build.h"
 #include "generator/ir/validate.h"

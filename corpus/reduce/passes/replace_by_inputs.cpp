@@ -1,8 +1,11 @@
 #include <algorithm>
 
-#include "corpus/reduce/edit.h"
 #include "corpus/reduce/passes.h"
+#include "corpus/reduce/plain_values.h"
 #include "corpus/reduce/rows.h"
+#include "generator/edit/locals.h"
+#include "generator/edit/positions.h"
+#include "generator/edit/queries.h"
 #include "generator/ir/build.h"
 #include "generator/ir/walk.h"
 

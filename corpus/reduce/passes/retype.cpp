@@ -1,9 +1,10 @@
 #include <algorithm>
 #include <set>
 
-#include "corpus/reduce/edit.h"
 #include "corpus/reduce/passes.h"
 #include "corpus/reduce/rows.h"
+#include "generator/edit/queries.h"
+#include "generator/edit/slots.h"
 #include "generator/ir/build.h"
 #include "generator/ir/walk.h"
 

@@ -1,8 +1,9 @@
 #include <algorithm>
 
-#include "corpus/reduce/edit.h"
-#include "corpus/reduce/liveness.h"
 #include "corpus/reduce/passes.h"
+#include "corpus/reduce/plain_values.h"
+#include "generator/edit/locals.h"
+#include "generator/edit/queries.h"
 #include "generator/ir/build.h"
 #include "generator/ir/walk.h"
 

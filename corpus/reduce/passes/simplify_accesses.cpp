@@ -1,6 +1,6 @@
 
-#include "corpus/reduce/edit.h"
 #include "corpus/reduce/passes.h"
+#include "generator/edit/queries.h"
 #include "generator/ir/build.h"
 #include "generator/ir/walk.h"
 

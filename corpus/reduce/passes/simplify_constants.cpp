@@ -1,9 +1,10 @@
 #include <bit>
 #include <set>
 
-#include "corpus/reduce/edit.h"
 #include "corpus/reduce/passes.h"
-#include "corpus/reduce/rows.h"
+#include "corpus/reduce/plain_values.h"
+#include "generator/edit/positions.h"
+#include "generator/edit/slots.h"
 #include "generator/ir/build.h"
 #include "generator/ir/walk.h"
 

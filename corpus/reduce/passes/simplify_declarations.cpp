@@ -1,8 +1,9 @@
 #include <algorithm>
 #include <set>
 
-#include "corpus/reduce/edit.h"
 #include "corpus/reduce/passes.h"
+#include "generator/edit/positions.h"
+#include "generator/edit/queries.h"
 #include "generator/ir/layout.h"
 #include "generator/ir/walk.h"
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "corpus/reduce/anatomy.h"
-#include "corpus/reduce/edit.h"
 #include "corpus/reduce/passes.h"
 #include "generator/ir/build.h"
 

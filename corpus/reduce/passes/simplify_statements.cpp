@@ -1,8 +1,8 @@
 #include <cstdlib>
 #include <utility>
 
-#include "corpus/reduce/edit.h"
 #include "corpus/reduce/passes.h"
+#include "generator/edit/positions.h"
 #include "generator/ir/build.h"
 
 namespace warpdiff {

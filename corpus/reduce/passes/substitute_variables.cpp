@@ -1,8 +1,9 @@
 #include <algorithm>
 
-#include "corpus/reduce/edit.h"
 #include "corpus/reduce/passes.h"
 #include "corpus/reduce/rows.h"
+#include "generator/edit/positions.h"
+#include "generator/edit/queries.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {

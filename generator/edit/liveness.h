@@ -14,7 +14,7 @@ using HasEffect = std::function<bool(const Stmt&)>;
 // Removes what neither has an effect nor feeds one, and says whether there was any. Doing so may expose more.
 bool remove_dead_statements(const Program& program, Function& function, const HasEffect& has_effect);
 
-// Gives each plain scalar that might be read before it is set a first value: an input in the kernel, else 1.
-void initialise_locals(Program& program, Function& function);
+// The plain scalars among its locals that might be read before they are set.
+std::vector<Variable> locals_read_unset(const Program& program, Function& function);
 
 }  // namespace warpdiff

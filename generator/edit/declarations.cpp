@@ -1,10 +1,12 @@
-#include "corpus/reduce/declarations.h"
+#include "generator/edit/declarations.h"
 
 #include <algorithm>
 #include <unordered_set>
 
-#include "corpus/reduce/edit.h"
-#include "corpus/reduce/rows.h"
+#include "generator/edit/names.h"
+#include "generator/edit/positions.h"
+#include "generator/edit/queries.h"
+#include "generator/edit/slots.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {
@@ -12,10 +14,9 @@ namespace {
 
 using Names = std::unordered_set<std::string>;
 
-Names variables_named_in(const Program& program, Function& function) {
+Names variables_named_in(Function& function) {
   Names names;
-  rename_in(
-      program, function.body, [&](const std::string& name) { names.insert(name); }, [](const std::string&) {});
+  for_each_variable_name(function.body, [&](const std::string& name) { names.insert(name); });
   return names;
 }
 
@@ -57,7 +58,7 @@ bool trim_signature(Program& program, Function& function) {
     remove_result(function, calls);
     return true;
   }
-  const Names used = variables_named_in(program, function);
+  const Names used = variables_named_in(function);
   const auto unused = std::ranges::find_if(function.parameters,
                                            [&](const Variable& parameter) { return !used.contains(parameter.name); });
   if (unused == function.parameters.end()) return false;
@@ -71,7 +72,7 @@ bool trim_signature(Program& program, Function& function) {
 void remove_unused_variables(Program& program) {
   Names used_anywhere;
   for_each_function(program, [&](Function& function) {
-    Names used = variables_named_in(program, function);
+    Names used = variables_named_in(function);
     std::erase_if(function.locals, [&](const Variable& local) { return !used.contains(local.name); });
     used_anywhere.merge(used);
   });
@@ -110,9 +111,7 @@ bool remove_uncalled_functions(Program& program) {
   if (program.functions.empty()) return false;
   Names called;
   const auto note_calls = [&](Function& caller) {
-    rewrite_exprs(program, caller.body, [&](const Expr& expr) {
-      if (expr.is_call()) called.insert({expr.name, expr.other_name});
-    });
+    for_each_callee_name(caller.body, [&](const std::string& name) { called.insert(name); });
   };
   note_calls(program.kernel);
   for (size_t index = program.functions.size(); index-- > 0;) {

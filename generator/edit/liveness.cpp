@@ -1,4 +1,4 @@
-#include "corpus/reduce/liveness.h"
+#include "generator/edit/liveness.h"
 
 #include <algorithm>
 #include <bitset>
@@ -6,9 +6,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "corpus/reduce/edit.h"
-#include "corpus/reduce/rows.h"
-#include "generator/ir/build.h"
+#include "generator/edit/positions.h"
+#include "generator/edit/queries.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {
@@ -269,18 +268,15 @@ bool remove_dead_statements(const Program& program, Function& function, const Ha
   return liveness.has_erased();
 }
 
-void initialise_locals(Program& program, Function& function) {
+std::vector<Variable> locals_read_unset(const Program& program, Function& function) {
   const HasEffect always = [](const Stmt&) { return true; };
   Liveness liveness(program, function, always);
   const Live live = liveness.live_at_entry(function.body, false);
-  Block first_values;
+  std::vector<Variable> unset;
   for (const Variable& local : function.locals) {
-    if (!local.type.is_scalar() || !liveness.is_live(local.name, live)) continue;
-    const Scalar type = local.type.scalar;
-    Expr value = &function == &program.kernel ? fresh_input(program, type) : constant_one(type);
-    first_values.push_back({Assign{variable(local), std::move(value)}});
+    if (local.type.is_scalar() && liveness.is_live(local.name, live)) unset.push_back(local);
   }
-  insert_statements(function.body, 0, std::move(first_values));
+  return unset;
 }
 
 }  // namespace warpdiff

@@ -1,10 +1,10 @@
-#include "corpus/reduce/dead_code.h"
+#include "generator/edit/dead_code.h"
 
 #include <algorithm>
 #include <unordered_set>
 
-#include "corpus/reduce/declarations.h"
-#include "corpus/reduce/liveness.h"
+#include "generator/edit/declarations.h"
+#include "generator/edit/liveness.h"
 #include "generator/ir/layout.h"
 #include "generator/ir/walk.h"
 
@@ -117,10 +117,20 @@ bool remove_dead_statements(Program& program) {
 
 }  // namespace
 
+bool sweep_statements(Program& program) {
+  bool any = false;
+  while (true) {
+    if (remove_dead_statements(program)) {
+      remove_uncalled_functions(program);
+    } else if (!remove_uncalled_functions(program) && !trim_signatures(program)) {
+      return any;
+    }
+    any = true;
+  }
+}
+
 void sweep_dead_code(Program& program) {
-  do {
-    while (remove_dead_statements(program)) remove_uncalled_functions(program);
-  } while (remove_uncalled_functions(program) || trim_signatures(program));
+  sweep_statements(program);
   sweep_declarations(program);
 }
 
