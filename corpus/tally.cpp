@@ -77,8 +77,9 @@ Tally merged(std::span<const Tally> parts) {
     whole.add(part);
     whole.seconds = std::max(whole.seconds, part.seconds);
     whole.executed |= part.executed;
-    for (uint64_t Positions::*position : {&Positions::seed, &Positions::pair_kernel, &Positions::chain_kernel,
-                                          &Positions::mutant, &Positions::context_kernel, &Positions::tangle_kernel}) {
+    for (uint64_t Positions::*position :
+         {&Positions::seed, &Positions::pair_kernel, &Positions::chain_kernel, &Positions::mutant,
+          &Positions::context_kernel, &Positions::tangle_kernel, &Positions::memory_kernel}) {
       whole.next.*position = std::max(whole.next.*position, part.next.*position);
     }
     if (part.pair_kernels_a_pass > 0) whole.pair_kernels_a_pass = part.pair_kernels_a_pass;

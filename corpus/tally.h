@@ -28,6 +28,10 @@ struct Positions {
   uint64_t mutant = 0;
   uint64_t context_kernel = 0;
   uint64_t tangle_kernel = 0;
+  uint64_t memory_kernel = 0;
+
+  // The sources that go through a list.
+  void restart_walks() { pair_kernel = context_kernel = memory_kernel = 0; }
 };
 
 // What a campaign has done.

@@ -58,7 +58,7 @@ std::vector<const Cure*> those_in(const std::vector<Cure>& ours, const std::vect
 // Reduction makes a constant 0 or 1 where any will do, and an operation on nothing but one value is a constant too.
 bool is_odd_operand(const Cure& cure, std::span<const Cure> all) {
   const Op* op = find_op(cure.consumer.front());
-  if (op == nullptr || op->feature == Feature::kCore || op->group != Group::kThread) return false;
+  if (op == nullptr || op->feature == Feature::kCore) return false;
   const std::string& operand = cure.producer.front();
   if (operand == kRepeatedValue) return std::ranges::count(all, cure) < std::ssize(op->operands);
   return operand.starts_with(kConstantLabel) && operand != constant_label(0) && operand != constant_label(1);

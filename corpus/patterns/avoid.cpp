@@ -18,7 +18,11 @@ class Matcher {
 
   std::set<const Expr*> cuts_at_root(const PatternNode& tree, const Expr& root) {
     cut_ = tree.is_cut ? &root : nullptr;
-    match_operands(tree, root, 0, 0, [this] { cuts_.insert(cut_); });
+    return cuts_among(tree, root.operands);
+  }
+
+  std::set<const Expr*> cuts_among(const PatternNode& tree, std::span<const Expr> operands) {
+    match_operands(tree, operands, 0, 0, [this] { cuts_.insert(cut_); });
     return cuts_;
   }
 
@@ -54,19 +58,20 @@ class Matcher {
     if (node.labels.front() == kConstantLabel) return flow_.may_be_constant(value) ? then() : void();
     for (const Expr* origin : flow_.origins(value, DataFlow::Through::kForwarding)) {
       if (std::ranges::find(node.labels, label_for(*origin)) != node.labels.end()) {
-        match_operands(node, *origin, 0, 0, then);
+        match_operands(node, origin->operands, 0, 0, then);
       }
     }
   }
 
-  void match_operands(const PatternNode& node, const Expr& value, size_t next, unsigned taken, const Then& then) {
+  void match_operands(const PatternNode& node, std::span<const Expr> operands, size_t next, unsigned taken,
+                      const Then& then) {
     if (next == node.operands.size()) return then();
-    if (node.operands[next] == PatternNode{}) return match_operands(node, value, next + 1, taken, then);
-    for (size_t position = 0; position < value.operands.size(); ++position) {
+    if (node.operands[next] == PatternNode{}) return match_operands(node, operands, next + 1, taken, then);
+    for (size_t position = 0; position < operands.size(); ++position) {
       const unsigned bit = 1U << position;
       if ((taken & bit) != 0) continue;
-      match(node.operands[next], value.operands[position],
-            [&] { match_operands(node, value, next + 1, taken | bit, then); });
+      match(node.operands[next], operands[position],
+            [&] { match_operands(node, operands, next + 1, taken | bit, then); });
     }
   }
 
@@ -114,12 +119,17 @@ Treatment PatternSet::prescribe(const Program& program) const {
       if (may_unroll(stmt)) {
         for_each_pattern(label_for(stmt), [&](const Pattern& pattern) { treatment[&stmt] = pattern.remedy; });
       }
-      for_each_operand(stmt, [&](const Expr& operand, Use use) {
-        if (use != Use::kValue) return;
-        for_each_pattern(label_for(stmt, operand), [&](const Pattern& pattern) {
-          cut_at(Matcher(flow).cuts_at_operand(pattern.tree.operands.front(), operand), pattern);
+      // Stored patterns may be rooted at a warp operation's name.
+      if (const auto* intrinsic = std::get_if<Intrinsic>(&stmt.node)) {
+        for_each_pattern(intrinsic->row->name, [&](const Pattern& pattern) {
+          if (!pattern.tree.is_cut) cut_at(Matcher(flow).cuts_among(pattern.tree, intrinsic->operands), pattern);
         });
-      });
+      }
+      for (const auto& consumed : consumed_values(stmt)) {
+        for_each_pattern(consumed.first, [&](const Pattern& pattern) {
+          cut_at(Matcher(flow).cuts_at_operand(pattern.tree.operands.front(), *consumed.second), pattern);
+        });
+      }
     });
     for_each_expr(program, function.body, [&](const Expr& expr, Use use) {
       // Operands come first, so this takes back a cut that is already made.

@@ -25,15 +25,23 @@ std::string construct_label(const Expr& expr, const Function& around) {
   if (expr.is_call() && (expr.name == around.name || expr.other_name == around.name)) return "recursion";
   if (expr.kind == Expr::Kind::kCallEither) return "function pointer";
   if (expr.kind == Expr::Kind::kSpace) return "address space";
-  if (expr.kind == Expr::Kind::kByte) return "byte view";
-  if (expr.kind != Expr::Kind::kApply || expr.op->group == Group::kThread) return "";
-  return expr.op->group == Group::kWarp ? "warp operation" : "barrier";
+  return expr.kind == Expr::Kind::kByte ? "byte view" : "";
+}
+
+std::string role_of(const Stmt& stmt, const Expr& operand) {
+  const auto* loop = std::get_if<Loop>(&stmt.node);
+  if (loop == nullptr) return "operand";
+  if (&operand == &loop->start) return "start";
+  if (&operand == &loop->limit) return "limit";
+  if (loop->stride && &operand == &*loop->stride) return "stride";
+  return loop->side_entry && &operand == &*loop->side_entry ? "entry" : "condition";
 }
 
 void add_variable_labels(const std::vector<Variable>& variables, Labels& labels) {
   for (const Variable& variable : variables) {
     labels.insert(storage_label(variable));
     if (variable.is_volatile) labels.insert("volatile");
+    if (variable.is_grid_constant) labels.insert("grid constant");
     if (variable.type.pointer != Pointer::kNone) labels.insert("pointer");
   }
 }
@@ -69,24 +77,22 @@ std::string label_for(const Stmt& stmt) {
                         [](const Scope& scope) -> std::string { return scope.is_lambda ? "lambda" : "block"; },
                         [](const Jump&) -> std::string { return "jump"; },
                         [](const Return& exit) -> std::string { return exit.value ? "result" : "return"; },
-                        [](const Barrier&) -> std::string { return "barrier"; },
-                        [](const Atomic&) -> std::string { return "atomic"; },
+                        [](const Intrinsic& intrinsic) { return std::string(intrinsic.row->label); },
                         [](const ChildLaunch&) -> std::string { return "child launch"; },
-                        [](const Print&) -> std::string { return "printf"; },
+
                     },
                     stmt.node);
 }
 
-std::string label_for(const Stmt& stmt, const Expr& operand) {
-  std::string role = "operand";
-  if (const auto* loop = std::get_if<Loop>(&stmt.node)) {
-    role = "condition";
-    if (&operand == &loop->start) role = "start";
-    if (&operand == &loop->limit) role = "limit";
-    if (loop->stride && &operand == &*loop->stride) role = "stride";
-    if (loop->side_entry && &operand == &*loop->side_entry) role = "entry";
+std::vector<std::pair<std::string, const Expr*>> consumed_values(const Stmt& stmt) {
+  std::vector<std::pair<std::string, const Expr*>> values;
+  for_each_operand(stmt, [&](const Expr& operand, Use use) {
+    if (use == Use::kValue) values.emplace_back(role_of(stmt, operand) + " of " + label_for(stmt), &operand);
+  });
+  for (const Expr* place : memory_operands_of(stmt)) {
+    if (place->operands.size() == 2) values.emplace_back("address of " + label_for(stmt), &place->operands[1]);
   }
-  return role + " of " + label_for(stmt);
+  return values;
 }
 
 std::string label_for(const Function& function) {
@@ -116,6 +122,10 @@ Labels families_of(const Program& program) {
     for_each_expr(program, function.body, [&](const Expr& expr, Use) {
       if (expr.kind == Expr::Kind::kApply && !is_opaque(expr)) labels.emplace(expr.op->family());
     });
+  });
+  for_each_intrinsic(program, [&](const Intrinsic& intrinsic) {
+    const std::string& name = intrinsic.row->name;
+    if (!name.starts_with('@')) labels.insert(name.substr(0, name.find('.')));
   });
   labels.erase("cvt");
   return labels;

@@ -2,6 +2,8 @@
 
 #include <set>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "generator/ir/program.h"
 
@@ -17,8 +19,8 @@ inline constexpr const char* kRestrictLabel = "restrict";
 std::string label_for(const Expr& expr);
 // "if", "two-entry loop" and so on.
 std::string label_for(const Stmt& stmt);
-// The role of one of the statement's own expressions, such as "limit of for loop".
-std::string label_for(const Stmt& stmt, const Expr& operand);
+// The values that a statement itself consumes, each with its role, such as "limit of loop" or "address of cp.async".
+std::vector<std::pair<std::string, const Expr*>> consumed_values(const Stmt& stmt);
 // "inlined function" or "noinline function".
 std::string label_for(const Function& function);
 

@@ -15,11 +15,7 @@ void make_opaque(Expr& value, Remedy remedy) {
 
 }  // namespace
 
-bool can_be_opaque(const Expr& value) {
-  const bool must_stand_alone =
-      value.is_call() || (value.kind == Expr::Kind::kApply && value.op->group != Group::kThread);
-  return value.type.is_scalar() && !must_stand_alone && !is_opaque(value);
-}
+bool can_be_opaque(const Expr& value) { return value.type.is_scalar() && !value.is_call() && !is_opaque(value); }
 
 bool may_unroll(const Stmt& stmt) {
   const auto* loop = std::get_if<Loop>(&stmt.node);

@@ -6,8 +6,14 @@
 
 #include "corpus/record/case.h"
 #include "corpus/record/sighting.h"
+#include "generator/interp/interpret.h"
 
 namespace warpdiff {
+
+// CUDA's manuals do not clearly promise what the program relies on.
+inline bool rests_on_ambiguity(const Program& program, const Failure& failure) {
+  return program.returns_before_barriers || (failure.needs_running() && !interpret(program).ambiguities.empty());
+}
 
 // An id that was given out, with what its finding.json says. It is for people, and never decides what is one bug.
 struct Announcement {
@@ -39,8 +45,7 @@ struct Dossier : Announcement {
   Program reduced = {};  // On the fewest threads.
   Neighbours neighbours = {};
 
-  // CUDA's manuals do not clearly promise what the program relies on.
-  [[nodiscard]] bool is_ambiguous() const { return reduced.returns_before_barriers; }
+  [[nodiscard]] bool is_ambiguous() const { return rests_on_ambiguity(reduced, failure); }
 };
 
 }  // namespace warpdiff

@@ -54,6 +54,11 @@ size_t oddness_of(const Op& op) {
   return place < kPlainFamilies.size() ? place : place + op.family().size();
 }
 
+size_t oddness_of(const IntrinsicRow& row) {
+  return std::count_if(all_intrinsics().data(), &row,
+                       [&](const IntrinsicRow& plainer) { return plainer.role == row.role; });
+}
+
 size_t oddness_of_number(Word bits, Scalar type) {
   if (bits == 0) return 0;
   if (is_float(type)) return bits == constant_one(type).bits ? 1 : 2 + std::popcount(bits);
@@ -74,6 +79,7 @@ class Dissection {
     add_attribute("resident_blocks", rank(program.resident_blocks > 0));
     add_attribute("max_registers", rank(program.max_registers > 0));
     add_attribute("returns_before_barriers", rank(program.returns_before_barriers));
+    add_attribute("cluster", program.shape.cluster - 1);
     add_attribute("block", rank(program.shape.block[1] > 1) + rank(program.shape.block[2] > 1));
   }
 
@@ -112,7 +118,8 @@ class Dissection {
   }
 
   void add(const Variable& declared, size_t bulk) {
-    const size_t qualifiers = rank(declared.is_volatile) + rank(declared.is_restrict) + rank(declared.decays);
+    const size_t qualifiers = rank(declared.is_volatile) + rank(declared.is_restrict) + rank(declared.decays) +
+                              rank(declared.is_grid_constant) + std::bit_width(declared.alignment);
     if (declared.storage == Storage::kRow) {
       anatomy_.size.clutter += elements_in(declared.type);
       add_attribute(declared.name, qualifiers + rank(is_output(declared) && declared.fill != Fill{}));
@@ -167,10 +174,12 @@ class Dissection {
             [&](const Scope& scope) { return node(scope.label, kStatement, rank(scope.is_lambda)); },
             [&](const Jump& jump) { return node(jump.label, kStatement); },
             [&](const Return&) { return node("return", kStatement); },
-            [&](const Barrier&) { return node("barrier", kStatement); },
-            [&](const Atomic& atomic) { return node(atomic.op->name, kCompound, rank(atomic.op->name != "add")); },
+            [&](const Intrinsic& intrinsic) {
+              const IntrinsicRow& row = *intrinsic.row;
+              return node(row.name, intrinsic.operands.empty() ? kStatement : kCompound, oddness_of(row));
+            },
             [&](const ChildLaunch& launch) { return node(launch.call.name, kLaunch, rank(launch.stream)); },
-            [&](const Print&) { return node("printf", kCompound); },
+
         },
         stmt.node);
   }

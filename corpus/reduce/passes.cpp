@@ -14,6 +14,7 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"cut_kernel", Stage::kCut, cut_kernel},
     {"delete_statements", Stage::kCut, delete_statements},
     {"unwrap_statements", Stage::kCut, unwrap_statements},
+    {"drop_protocols", Stage::kCut, drop_protocols},
     {"assign_inputs", Stage::kCut, assign_inputs},
     {"inline_calls", Stage::kCut, inline_calls},
     {"call_children", Stage::kCut, call_children},
@@ -26,6 +27,7 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"scalarise_memory", Stage::kSimplify, scalarise_memory},
     {"simplify_accesses", Stage::kSimplify, simplify_accesses},
     {"simplify_statements", Stage::kSimplify, simplify_statements},
+    {"simplify_intrinsics", Stage::kSimplify, simplify_intrinsics},
 
     // Constants come after inputs because they invite folding, which hides most bugs. The rest mostly makes results
     // canonical.

@@ -32,6 +32,8 @@ void cut_kernel(Program& program, Sites& sites);
 void delete_statements(Program& program, Sites& sites);
 void unwrap_statements(Program& program, Sites& sites);
 void simplify_statements(Program& program, Sites& sites);
+void simplify_intrinsics(Program& program, Sites& sites);
+void drop_protocols(Program& program, Sites& sites);
 void inline_calls(Program& program, Sites& sites);
 void call_children(Program& program, Sites& sites);
 void substitute_variables(Program& program, Sites& sites);

@@ -30,7 +30,7 @@ std::vector<std::string> split(const std::string& text, const std::string& separ
 
 Program example_program(const std::string& text) {
   const std::string launch = text.starts_with("launch") ? "" : "launch threads(32)\n";
-  return parse("warpdiff 1\n" + launch + text, "example");
+  return parse("warpdiff 2\n" + launch + text, "example");
 }
 
 std::vector<std::string> valid_candidates(const Program& program, const Pass& pass) {

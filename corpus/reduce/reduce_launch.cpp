@@ -23,7 +23,7 @@ class LaunchReduction {
   Program run() && {
     // A crash, or a value that is always wrong, needs no search.
     if (best_.shape.threads() > 1) take_first_failing({window_of(best_, 0, {})});
-    while (best_.shape.blocks > 1 && (keep_some_blocks(kWindowsOfBlocks) || keep_some_blocks(2))) {
+    while (best_.shape.blocks > best_.shape.cluster && (keep_some_blocks(kWindowsOfBlocks) || keep_some_blocks(2))) {
     }
     for (const uint32_t count : kThreadCounts) keep_threads(count);
     write_out_small_fills();
@@ -71,11 +71,14 @@ class LaunchReduction {
   }
 
   bool keep_some_blocks(uint32_t windows) {
-    return keep_a_window({(best_.shape.blocks + windows - 1) / windows, best_.shape.block}, windows);
+    Shape fewer = best_.shape;
+    fewer.blocks = round_up((fewer.blocks + windows - 1) / windows, fewer.cluster);
+    return keep_a_window(fewer, windows);
   }
 
   void keep_threads(uint32_t count) {
-    if (count < best_.shape.block_size()) keep_a_window({.block = {count, 1, 1}}, kMostWindowsOfThreads);
+    const uint32_t cluster = best_.shape.cluster;
+    if (count < best_.shape.block_size()) keep_a_window({cluster, {count, 1, 1}, cluster}, kMostWindowsOfThreads);
   }
 
   // The launch stays the same to the byte, so there is nothing to ask.

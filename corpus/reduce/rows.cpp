@@ -1,7 +1,10 @@
 #include "corpus/reduce/rows.h"
 
+#include <algorithm>
+
 #include "generator/edit/slots.h"
 #include "generator/ir/build.h"
+#include "generator/ir/effects.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {
@@ -12,11 +15,13 @@ bool is_input(const Program& program, const Expr& expr) {
 }
 
 bool writes_output(const Program& program, const Stmt& stmt) {
-  const Expr* root = nullptr;
-  if (const auto* assign = std::get_if<Assign>(&stmt.node)) root = root_variable(assign->place);
-  if (const auto* atomic = std::get_if<Atomic>(&stmt.node)) root = root_variable(atomic->place);
-  const Variable* global = root != nullptr ? find_named(program.globals, root->name) : nullptr;
-  return global != nullptr && is_output(*global);
+  const auto is_in_output = [&](const Expr* place) {
+    const Expr* root = root_variable(*place);
+    const Variable* global = root != nullptr ? find_named(program.globals, root->name) : nullptr;
+    return global != nullptr && is_output(*global);
+  };
+  return std::ranges::any_of(results_of(stmt), is_in_output) ||
+         std::ranges::any_of(memory_written_by(stmt), is_in_output);
 }
 
 uint64_t fill_seed(const Program& program) {

@@ -10,7 +10,7 @@ namespace warpdiff {
 
 bool is_input(const Program& program, const Expr& expr);
 
-// An assignment or atomic whose place is part of an output.
+// Whether it sets or changes part of an output.
 bool writes_output(const Program& program, const Stmt& stmt);
 
 // The seed of the program's inputs.

@@ -23,10 +23,8 @@ std::vector<Pattern> construct_patterns(const Program& program) {
     for_each_stmt(function.body, [&](const Stmt& stmt) {
       if (may_unroll(stmt)) add({.labels = {label_for(stmt)}}, Remedy::kNoUnroll);
       if (std::holds_alternative<Assign>(stmt.node) || std::holds_alternative<Return>(stmt.node)) return;
-      for_each_operand(stmt, [&](const Expr& operand, Use use) {
-        if (use != Use::kValue) return;
-        add({.labels = {label_for(stmt, operand)}, .operands = {{.is_cut = true}}}, Remedy::kOpaqueLane);
-      });
+      for (const auto& [role, value] : consumed_values(stmt))
+        add({.labels = {role}, .operands = {{.is_cut = true}}}, Remedy::kOpaqueLane);
     });
   });
   for (const Function& function : program.functions) {

@@ -68,12 +68,8 @@ Consumers consumers_of(const Expr& value) {
   return consumers;
 }
 
-bool any_part(const Expr& expr, const std::function<bool(const Expr&)>& holds) {
-  return holds(expr) || std::ranges::any_of(expr.operands, [&](const Expr& one) { return any_part(one, holds); });
-}
-
 bool has_arithmetic(const Expr& expr) {
-  return any_part(expr, [](const Expr& part) { return is_thread_operation(part) && !is_conversion(part); });
+  return any_node(expr, [](const Expr& part) { return is_application(part) && !is_conversion(part); });
 }
 
 void add_curing_values(const CureTree& tree, std::set<const Expr*>& curing) {
@@ -85,7 +81,7 @@ void add_curing_values(const CureTree& tree, std::set<const Expr*>& curing) {
 // off.
 void add_bystanders(const Expr& expr, const std::set<const Expr*>& curing, std::vector<Expr>& bystanders) {
   if (curing.contains(&expr)) return;
-  if (any_part(expr, [&](const Expr& part) { return curing.contains(&part); })) {
+  if (any_node(expr, [&](const Expr& part) { return curing.contains(&part); })) {
     for (const Expr& operand : expr.operands) add_bystanders(operand, curing, bystanders);
   } else if (has_arithmetic(expr)) {
     bystanders.push_back(expr);
@@ -162,7 +158,7 @@ bool needs_bystander(const Program& reduced) {
     if (!stores_output(reduced, stmt)) continue;
     const Expr& value = std::get<Assign>(stmt.node).value;
     ++outputs;
-    has_one_apart |= has_arithmetic(value) && !any_part(value, leads_elsewhere);
+    has_one_apart |= has_arithmetic(value) && !any_node(value, leads_elsewhere);
   }
   return outputs > 1 && has_one_apart;
 }

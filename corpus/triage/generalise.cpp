@@ -19,7 +19,7 @@ bool is_like(Scalar one, Scalar other) { return bits_of(one) == bits_of(other) &
 std::vector<const Op*> stand_ins(const Op& op, size_t most) {
   std::vector<const Op*> rows;
   for (const Op& row : all_ops()) {
-    const bool fits = is_like(row.result, op.result) && row.group == op.group &&
+    const bool fits = is_like(row.result, op.result) &&
                       std::ranges::equal(row.operands, op.operands, is_like, &Operand::type, &Operand::type);
     if (fits && &row != &op && row.weight > 0 && kDefaultTarget.meets(row.needs)) rows.push_back(&row);
   }

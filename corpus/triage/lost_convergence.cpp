@@ -1,6 +1,8 @@
 #include "corpus/triage/lost_convergence.h"
 
 #include "corpus/reduce/rows.h"
+#include "generator/edit/locals.h"
+#include "generator/edit/queries.h"
 #include "generator/ir/build.h"
 #include "generator/ir/walk.h"
 
@@ -49,8 +51,7 @@ std::vector<Program> beginnings_of(const Program& program) {
 
 // A thread that goes wrong on its own has met another bug, whatever its warp does.
 bool needs_other_threads(const Program& reduced, Trial& trial) {
-  const Labels constructs = constructs_of(reduced);
-  return constructs.contains("barrier") || constructs.contains("warp operation") ||
+  return any_stmt(reduced, [](const Stmt& stmt) { return effects_of(stmt).cooperates(); }) ||
          reduce_launch(reduced, trial.predicate(), trial.limits()).shape.threads() > 1;
 }
 
@@ -61,7 +62,10 @@ std::optional<Specimen> as_lost_convergence(const Program& reduced, Trial& trial
   for (Program& program : beginnings_of(reduced)) {
     const std::optional<Specimen> control = specimen_of(program);
     const Expr choice = fresh_input(program, Scalar::kBool);
-    output(program, operation(op_for("ballot", Scalar::kBool), {constant(Scalar::kU32, ~Word{0}), choice}));
+    const Expr votes = new_local(program, program.kernel, {Scalar::kU32});
+    program.kernel.body.push_back(
+        {Intrinsic{&intrinsic_named("ballot.bool"), {constant(Scalar::kU32, ~Word{0}), choice}, {votes}}});
+    output(program, votes);
     std::optional<Specimen> voting = specimen_of(std::move(program));
     if (!control || !voting || !is_pass(backend.retest(*control, wrong, kLaunches).verdict)) continue;
     if (backend.retest(*voting, wrong, kLaunches) != wrong.outcome) continue;

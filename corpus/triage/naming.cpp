@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "corpus/hash.h"
+#include "corpus/record/announcement.h"
 #include "generator/interp/interpret.h"
 #include "generator/ir/usage.h"
 
@@ -48,8 +49,7 @@ std::string circumstances(const Case& shown) {
 
 // A witness whose values the manual covers shows a bug, whatever the case's other threads compute.
 bool is_ambiguous(const Case& shown) {
-  if (shown.program.returns_before_barriers) return true;
-  return shown.failure.needs_running() && !interpret(shown.witness.value_or(shown.program)).ambiguities.empty();
+  return rests_on_ambiguity(shown.witness.value_or(shown.program), shown.failure);
 }
 
 }  // namespace

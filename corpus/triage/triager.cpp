@@ -230,9 +230,11 @@ class Inquest {
           specimen ? measure_recurrence(*specimen, failure, backend_, Processes::kFresh) : std::nullopt;
       if (!recurrence) continue;
       failure.outcome = recurrence->outcomes.front();
+      Case shown = core;
+      shown.witness = program;
       const Explanation explanation =
           backend_.explain(*specimen, failure, tries_for(recurrence->rate, failure), Builds::kAll);
-      return Dossier{{.title = title_of(core, explanation.stage, failure.outcome, recurrence->rate),
+      return Dossier{{.title = title_of(shown, explanation.stage, failure.outcome, recurrence->rate),
                       .failure = failure,
                       .explanation = explanation,
                       .setting = backend_.setting,

@@ -1,11 +1,14 @@
 #include "generator/edit/dead_code.h"
 
 #include <algorithm>
+#include <iterator>
 #include <unordered_set>
 
 #include "generator/edit/declarations.h"
 #include "generator/edit/liveness.h"
+#include "generator/ir/effects.h"
 #include "generator/ir/layout.h"
+#include "generator/ir/usage.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {
@@ -16,8 +19,8 @@ using Names = std::unordered_set<std::string>;
 // The place that the statement stores to without anyone seeing what it held.
 const Expr* stored_place(const Stmt& stmt) {
   if (const auto* assign = std::get_if<Assign>(&stmt.node)) return &assign->place;
-  const auto* atomic = std::get_if<Atomic>(&stmt.node);
-  return atomic != nullptr && !atomic->result ? &atomic->place : nullptr;
+  const std::vector<const Expr*> written = memory_written_by(stmt);
+  return written.size() == 1 && results_of(stmt).empty() && !effects_of(stmt).cooperates() ? written[0] : nullptr;
 }
 
 const Expr* call_in(const Stmt& stmt) {
@@ -27,21 +30,16 @@ const Expr* call_in(const Stmt& stmt) {
   return assign != nullptr && assign->value.is_call() ? &assign->value : nullptr;
 }
 
-bool is_barrier(const Stmt& stmt) {
-  const auto* assign = std::get_if<Assign>(&stmt.node);
-  if (assign == nullptr) return std::holds_alternative<Barrier>(stmt.node);
-  return assign->value.kind == Expr::Kind::kApply && assign->value.op->group == Group::kBlock;
-}
-
 // Which statements matter to memory, whatever the order in which they run.
-class Effects {
+class Relevance {
  public:
-  explicit Effects(const Program& program) : program_(program) {
+  explicit Relevance(const Program& program) : program_(program) {
     for_each_function(program, [&](const Function& function) { note_reads(function); });
-    threads_communicate_ = std::ranges::any_of(program.globals, [&](const Variable& global) {
-      const bool is_common = is_shared(global.storage) || global.storage == Storage::kDevice;
-      return (is_common && read_.contains(global.name)) || (is_output(global) && global.storage == Storage::kBuffer);
-    });
+    threads_communicate_ = has_children(program) || std::ranges::any_of(program.globals, [&](const Variable& global) {
+                             const bool is_common = is_shared(global.storage) || global.storage == Storage::kDevice;
+                             return (is_common && read_.contains(global.name)) ||
+                                    (is_output(global) && global.storage == Storage::kBuffer);
+                           });
     for (const Function& function : program.functions) {
       bool any = false;
       for_each_stmt(function.body, [&](const Stmt& stmt) { any = any || reaches_caller(function, stmt); });
@@ -51,26 +49,35 @@ class Effects {
 
   [[nodiscard]] bool has_effect(const Function& function, const Stmt& stmt) const {
     if (reaches_caller(function, stmt)) return true;
-    const Expr* place = stored_place(stmt);
-    return place != nullptr && read_.contains(root_variable(*place)->name);
+    return std::ranges::any_of(places_set_by(stmt),
+                               [&](const Expr* place) { return read_.contains(root_variable(*place)->name); });
   }
 
   [[nodiscard]] bool reaches_caller(const Function& function, const Stmt& stmt) const {
+    const Effects effects = effects_of(stmt);
     // No compiler can drop these, so a failure may need them and all that feeds them.
-    if (std::holds_alternative<ChildLaunch>(stmt.node) || std::holds_alternative<Print>(stmt.node)) return true;
-    if (is_barrier(stmt) && threads_communicate_) return true;
+    if (effects.is_kept || effects.is_pending) return true;
+    if (effects.orders && threads_communicate_) return true;
     const Expr* call = call_in(stmt);
     if (call != nullptr && (effectful_.contains(call->name) || effectful_.contains(call->other_name))) return true;
-    const Expr* place = stored_place(stmt);
-    if (place == nullptr) return std::holds_alternative<Atomic>(stmt.node);
-    const Expr* root = root_variable(*place);
+    return std::ranges::any_of(places_set_by(stmt), [&](const Expr* place) { return outlasts(function, *place); });
+  }
+
+ private:
+  static std::vector<const Expr*> places_set_by(const Stmt& stmt) {
+    std::vector<const Expr*> places = results_of(stmt);
+    std::ranges::copy(memory_written_by(stmt), std::back_inserter(places));
+    return places;
+  }
+
+  [[nodiscard]] bool outlasts(const Function& function, const Expr& place) const {
+    const Expr* root = root_variable(place);
     const Variable* target = root != nullptr ? find_variable(program_, function, root->name) : nullptr;
     if (target == nullptr) return true;
     if (target->storage == Storage::kLocal) return false;
     return target->storage == Storage::kReference || is_output(*target) || read_.contains(target->name);
   }
 
- private:
   // A variable that feeds only itself is not read. Locals of one name in different functions count as one.
   void note_reads(const Function& function) {
     for_each_stmt(function.body, [&](const Stmt& stmt) {
@@ -105,12 +112,12 @@ bool remove_final_return(Block& block) {
 }
 
 bool remove_dead_statements(Program& program) {
-  const Effects effects(program);
+  const Relevance relevance(program);
   bool any = false;
   for_each_function(program, [&](Function& function) {
     any |= remove_final_return(function.body);
     any |= remove_dead_statements(program, function,  //
-                                  [&](const Stmt& stmt) { return effects.has_effect(function, stmt); });
+                                  [&](const Stmt& stmt) { return relevance.has_effect(function, stmt); });
   });
   return any;
 }

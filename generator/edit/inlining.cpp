@@ -66,6 +66,7 @@ Block adopt_variables(const Program& program, Function& caller, Function& callee
   for (const Variable& local : callee.locals) {
     places[local.name] = new_local(program, caller, local.type);
     caller.locals.back().is_volatile = local.is_volatile;
+    caller.locals.back().alignment = local.alignment;
   }
   rewrite_exprs(program, callee.body, [&](Expr& expr) {
     if (expr.kind == Expr::Kind::kVariable && places.contains(expr.name)) expr = places[expr.name];

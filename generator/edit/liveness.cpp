@@ -8,6 +8,7 @@
 
 #include "generator/edit/positions.h"
 #include "generator/edit/queries.h"
+#include "generator/ir/effects.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {
@@ -33,6 +34,11 @@ class Liveness {
       }
     }
     for_each_expr(program, function.body, [&](const Expr& expr, Use) { forget_aliased_operands(expr); });
+    for_each_stmt(function.body, [&](const Stmt& stmt) {
+      for (const Expr* place : memory_operands_of(stmt)) {
+        if (place->kind == Expr::Kind::kVariable) numbers_.erase(place->name);
+      }
+    });
   }
 
   Live live_at_entry(Block& body, bool erases) {
@@ -99,10 +105,10 @@ class Liveness {
     return std::visit(Overloaded{
                           [&](Assign& assign) { return step_assign(stmt, assign, live); },
                           [&](Evaluate&) { return step_effect(); },
-                          [&](Barrier&) { return step_effect(); },
+
                           [&](ChildLaunch&) { return step_effect(); },
-                          [&](Print&) { return step_effect(); },
-                          [&](Atomic& atomic) { return step_atomic(stmt, atomic, live); },
+
+                          [&](Intrinsic& intrinsic) { return step_intrinsic(intrinsic, live); },
                           [&](If& branch) { return step_if(branch, live); },
                           [&](Loop& loop) { return step_loop(loop, live); },
                           [&](Switch& selection) { return step_switch(selection, live); },
@@ -169,22 +175,23 @@ class Liveness {
   }
 
   [[nodiscard]] bool value_has_effect(const Expr& value) const {
-    if (value.is_call()) return has_effect_({Evaluate{value}});
-    return value.kind == Expr::Kind::kApply && value.op->group == Group::kBlock && has_effect_({Barrier{}});
+    return value.is_call() && has_effect_({Evaluate{value}});
   }
 
-  bool step_atomic(const Stmt& stmt, Atomic& atomic, Live& live) {
-    if (atomic.result && is_followed(*atomic.result)) {
-      const bool is_read = is_live(atomic.result->name, live);
-      mark(atomic.result->name, false, live);
-      if (erases_ && !is_read) {
-        atomic.result.reset();
-        has_erased_ = true;
-      }
+  bool step_intrinsic(Intrinsic& intrinsic, Live& live) {
+    Stmt rest = {intrinsic};
+    std::erase_if(std::get<Intrinsic>(rest.node).results, [&](const Expr& result) { return is_followed(result); });
+    const bool is_read = std::ranges::any_of(
+        intrinsic.results, [&](const Expr& result) { return is_followed(result) && is_live(result.name, live); });
+    if (!is_read && !has_effect_(rest)) return false;
+    for (const Expr& result : intrinsic.results) {
+      if (is_followed(result)) mark(result.name, false, live);
     }
-    if (!has_effect_(stmt)) return false;
-    read(atomic.place, live);
-    for (const Expr& operand : atomic.operands) read(operand, live);
+    for_each_operand(rest, [&](const Expr& operand, Use) { read(operand, live); });
+    if (erases_ && !is_read && intrinsic.results.size() == 1 && is_followed(intrinsic.results[0])) {
+      intrinsic.results.clear();
+      has_erased_ = true;
+    }
     return true;
   }
 

@@ -48,8 +48,7 @@ const std::string& base_name(const Expr& place);
 const std::string* declared_label(const Stmt& stmt);
 
 bool is_variable(const Expr& expr, const std::string& name);
-// An operation that a thread carries out by itself, so that it can stand anywhere.
-bool is_thread_operation(const Expr& expr);
+inline bool is_application(const Expr& expr) { return expr.kind == Expr::Kind::kApply; }
 // A cast between scalars, by value or by bits.
 bool is_conversion(const Expr& expr);
 

@@ -4,6 +4,7 @@
 
 #include "generator/edit/queries.h"
 #include "generator/ir/build.h"
+#include "generator/ir/effects.h"
 
 namespace warpdiff {
 
@@ -25,6 +26,13 @@ std::vector<Expr*> slot_indices(Program& program, const Variable& row) {
     if (row_of(program, expr) == &row) indices.push_back(&expr.operands[1]);
     // A pointer to one slot reaches its neighbours.
     if (expr.kind == Expr::Kind::kAddress && row_of(program, expr.operands[0]) == &row) escapes = true;
+  });
+  for_each_stmt(program.kernel.body, [&](const Stmt& stmt) {
+    const auto* intrinsic = std::get_if<Intrinsic>(&stmt.node);
+    for (const Expr* place : memory_operands_of(stmt)) {
+      escapes |=
+          row_of(program, *place) == &row && !intrinsic->row->parameter(place - intrinsic->operands.data()).is_typed;
+    }
   });
   if (escapes || mentions != indices.size()) indices.clear();
   return indices;

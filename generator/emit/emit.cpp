@@ -25,9 +25,6 @@ __device__ void check_launch() {
   if (int error = cudaGetLastError()) atomicExch(&launch_error, error);
 })";
 
-// NVRTC knows printf and has no such header.
-constexpr std::string_view kDeclarePrintf = "#ifndef __CUDACC_RTC__\n#include <cstdio>\n#endif";
-
 // The definitions that a module's operations need, each once.
 class Helpers {
  public:
@@ -35,8 +32,9 @@ class Helpers {
     if (has_children(program)) add(kCheckLaunch);
     for_each_function(program, [&](const Function& function) {
       for_each_stmt(function.body, [&](const Stmt& stmt) {
-        if (const auto* atomic = std::get_if<Atomic>(&stmt.node)) add(atomic->op->helper);
-        if (std::holds_alternative<Print>(stmt.node)) add(kDeclarePrintf);
+        if (const auto* intrinsic = std::get_if<Intrinsic>(&stmt.node)) {
+          for (const std::string_view helper : intrinsic->row->helpers) add(helper);
+        }
         for_each_operand(stmt, [&](const Expr& operand, Use) { add(operand); });
       });
     });
@@ -81,6 +79,7 @@ std::string global_declaration(const Program& program, const Variable& global, M
 
 std::string parameter_declaration(const Variable& parameter, std::string type) {
   const std::string name = cuda_name(parameter.name);
+  if (parameter.is_grid_constant) type = "const __grid_constant__ " + type;
   if (parameter.is_volatile) type = "volatile " + type;
   if (parameter.is_const) type = parameter.type.pointer == Pointer::kNone ? "const " + type : type + " const";
   if (parameter.decays) return type + ' ' + name + cuda_extents(parameter.type);
@@ -115,7 +114,11 @@ std::string kernel_head(const Program& program, ModuleSlot slot) {
   }
   if (program.max_registers != register_cap_of(program))
     limits = fmt::format("__maxnreg__({}) ", program.max_registers);
-  if (has_expression(program, needs_cluster)) limits += "__cluster_dims__(1, 1, 1) ";
+  bool has_cluster = program.shape.cluster > 1 || has_expression(program, needs_cluster);
+  for_each_intrinsic(program, [&](const Intrinsic& intrinsic) {
+    has_cluster |= intrinsic.row->feature == Feature::kDistributedShared;
+  });
+  if (has_cluster) limits += fmt::format("__cluster_dims__({}, 1, 1) ", program.shape.cluster);
   std::vector<std::string> parameters;
   for (const Variable& global : program.globals) {
     if (!is_kernel_parameter(global.storage)) continue;

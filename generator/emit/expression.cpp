@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+
 #include "generator/emit/spelling.h"
 #include "generator/ir/names.h"
 
@@ -37,6 +39,21 @@ Code literal(Scalar type, Word bits) {
   std::string text = cuda_literal(type, bits);
   const Binding binding = is_one_of(text[0], "-(") ? kUnary : kPostfix;
   return {std::move(text), binding};
+}
+
+// Puts code_at(N) in the place of each $N.
+template <typename CodeAt>
+Code fill_in(std::string_view pattern, CodeAt code_at) {
+  Code result = {.binding = binding_of(pattern)};
+  for (size_t mark = pattern.find('$'); mark != std::string_view::npos; mark = pattern.find('$')) {
+    size_t position = 0;
+    const char* end = std::from_chars(pattern.data() + mark + 1, pattern.data() + pattern.size(), position).ptr;
+    result.text += pattern.substr(0, mark);
+    pattern.remove_prefix(end - pattern.data());
+    result.text += fit(code_at(position), allowed_between(result.text, pattern));
+  }
+  result.text += pattern;
+  return result;
 }
 
 bool is_dereference(const Expr& expr) {
@@ -173,15 +190,18 @@ std::string ExpressionWriter::arguments(const std::string& callee, std::span<con
 }
 
 Code ExpressionWriter::substitute(std::string_view pattern, std::span<const Expr> operands) const {
-  Code result = {.binding = binding_of(pattern)};
-  for (size_t mark = pattern.find('$'); mark != std::string_view::npos; mark = pattern.find('$')) {
-    const Expr& expr = operands[pattern[mark + 1] - '0'];
-    result.text += pattern.substr(0, mark);
-    pattern.remove_prefix(mark + 2);
-    result.text += fit(operand(expr), allowed_between(result.text, pattern));
-  }
-  result.text += pattern;
-  return result;
+  return fill_in(pattern, [&](size_t position) { return operand(operands[position]); });
+}
+
+std::string ExpressionWriter::intrinsic(const Intrinsic& intrinsic) const {
+  const IntrinsicRow& row = *intrinsic.row;
+  const auto code_at = [&](size_t position) {
+    const size_t count = intrinsic.operands.size();
+    if (position >= count) return code(intrinsic.results[position - count]);
+    const Expr& expr = intrinsic.operands[position];
+    return row.parameter(position).kind == Parameter::Kind::kMemory ? address(expr) : operand(expr);
+  };
+  return fill_in(row.variadic_cuda != nullptr ? row.variadic_cuda(intrinsic.operands) : row.cuda, code_at).text;
 }
 
 }  // namespace warpdiff::emitter

@@ -35,6 +35,8 @@ class ExpressionWriter {
   [[nodiscard]] Code address(const Expr& place) const;
   // Of a direct call, with their parentheses.
   [[nodiscard]] std::string arguments(const std::string& callee, std::span<const Expr> operands) const;
+  // Without the place of a lone result.
+  [[nodiscard]] std::string intrinsic(const Intrinsic& intrinsic) const;
   // As `value`, and never volatile.
   [[nodiscard]] Code operand(const Expr& expr) const;
   [[nodiscard]] std::string name_of(const Variable& variable) const;

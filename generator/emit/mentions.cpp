@@ -8,11 +8,8 @@ namespace warpdiff::emitter {
 namespace {
 
 const Expr* assigned_variable(const Stmt& stmt) {
-  const Expr* place = nullptr;
-  if (const auto* assign = std::get_if<Assign>(&stmt.node)) place = &assign->place;
-  if (const auto* atomic = std::get_if<Atomic>(&stmt.node); atomic != nullptr && atomic->result)
-    place = &*atomic->result;
-  return place != nullptr && place->kind == Expr::Kind::kVariable ? place : nullptr;
+  const std::vector<const Expr*> places = results_of(stmt);
+  return places.size() == 1 && places[0]->kind == Expr::Kind::kVariable ? places[0] : nullptr;
 }
 
 class Collector {

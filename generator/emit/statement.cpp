@@ -33,12 +33,6 @@ bool is_one_line(const Stmt& stmt) {
          !std::holds_alternative<ChildLaunch>(node);
 }
 
-std::string_view printf_conversion(Scalar type) {
-  if (is_float(type)) return "%g";
-  if (bits_of(type) == 64) return is_signed(type) ? "%lld" : "%llu";
-  return type == Scalar::kU32 ? "%u" : "%d";
-}
-
 // What follows the grid and the block between the chevrons.
 std::string launch_options(const Program& program, ChildLaunch::Stream stream) {
   constexpr std::array<std::string_view, 3> kStreams = {"", ", cudaStreamFireAndForget", ", cudaStreamTailLaunch"};
@@ -108,15 +102,9 @@ class StatementWriter {
   void write(const Evaluate& evaluate) { line(whole(evaluate.call) + ';'); }
   void write(const Return& exit) { line(exit.value ? "return " + whole(*exit.value) + ';' : "return;"); }
 
-  void write(const Barrier& barrier) {
-    line(barrier.warp_mask ? "__syncwarp(" + whole(*barrier.warp_mask) + ");" : "__syncthreads();");
-  }
-
-  void write(const Atomic& atomic) {
-    std::string text = atomic.result ? destination(*atomic.result) + " = " : "";
-    text += fmt::format("{}({}", atomic.op->cuda, expressions_.address(atomic.place).text);
-    for (const Expr& operand : atomic.operands) text += ", " + whole(operand);
-    line(text + ");");
+  void write(const Intrinsic& intrinsic) {
+    const bool has_one_result = intrinsic.results.size() == 1;
+    line((has_one_result ? destination(intrinsic.results[0]) + " = " : "") + expressions_.intrinsic(intrinsic) + ';');
   }
 
   void write(const ChildLaunch& launch) {
@@ -125,16 +113,6 @@ class StatementWriter {
                      size(launch.threads), launch_options(site_.program, launch.stream),
                      expressions_.arguments(launch.call.name, launch.call.operands)));
     line("check_launch();");
-  }
-
-  void write(const Print& print) {
-    std::vector<std::string_view> conversions;
-    std::string values;
-    for (const Expr& value : print.values) {
-      conversions.push_back(printf_conversion(value.type.scalar));
-      values += ", " + expressions_.operand(value).text;
-    }
-    line(fmt::format(R"(printf("{}\n"{});)", fmt::join(conversions, " "), values));
   }
 
   void write(const If& branch) {
@@ -311,7 +289,8 @@ bool is_declared_by_statement(const Mention& mention) {
 }
 
 std::string qualified_type(const Program& program, const Variable& variable, ModuleSlot slot) {
-  return (variable.is_volatile ? "volatile " : "") + cuda_type(program, variable.type, slot);
+  const std::string alignment = variable.alignment != 0 ? fmt::format("__align__({}) ", variable.alignment) : "";
+  return alignment + (variable.is_volatile ? "volatile " : "") + cuda_type(program, variable.type, slot);
 }
 
 }  // namespace warpdiff::emitter

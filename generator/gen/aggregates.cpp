@@ -147,9 +147,17 @@ void pass_struct(Context& context) {
     add_field(large, array_of(padding, context.rng.pick({16, 33, 64})));
     type = add_record(context, std::move(large));
   }
-  const Variable argument = {.type = type, .storage = Storage::kArgument, .fill = {.seed = context.rng.next()}};
-  context.introduce(
-      {.place = context.declare_global('u', argument), .addressable = false, .uniform = true, .unread = true});
+  const bool is_in_place = context.has(Feature::kGridConstants);
+  const Variable argument = {.type = type,
+                             .storage = Storage::kArgument,
+                             .is_grid_constant = is_in_place,
+                             .fill = {.seed = context.rng.next()}};
+  // CUDA does not say in which space it lies.
+  context.introduce({.place = context.declare_global('u', argument),
+                     .spaces = is_in_place ? kAnySpace : only(Space::kLocal),
+                     .addressable = is_in_place && !context.has(Feature::kAddressSpaces),
+                     .uniform = true,
+                     .unread = true});
 }
 
 void define_array(Context& context) {
@@ -252,6 +260,7 @@ constexpr auto kAggregateRules = std::to_array<Rule>({
     {"vector", Feature::kVectors, 9, 3, always, define_vector},
     {"union", Feature::kUnions, 8, 3, always, define_union},
     {"struct parameter", Feature::kStructParameters, 8, 2, in_kernel, pass_struct},
+    {"grid constant", Feature::kGridConstants, 6, 2, in_kernel, pass_struct},
     {"bytes", Feature::kByteViews, 16, 1, always, view_bytes},
     {"copy record", Feature::kCore, 10, 2, [](const Context& context) { return !copyable_records(context).empty(); },
      copy_record},

@@ -5,6 +5,7 @@
 #include "generator/gen/control.h"
 #include "generator/gen/expressions.h"
 #include "generator/gen/functions.h"
+#include "generator/gen/intrinsics.h"
 #include "generator/gen/objects.h"
 #include "generator/gen/rules.h"
 #include "generator/ir/layout.h"
@@ -98,7 +99,7 @@ void add_child_body(Context& context, const Plan& plan, int size) {
     if (std::optional<Expr> value = unseen_value(context, object)) digest = mixed(context, digest, *value);
   }
   if (!plan.accumulates) return context.assign(own_word, std::move(digest));
-  context.append({Atomic{find_atomic_op(context.rng.pick({"add", "xor"})), own_word, {std::move(digest)}}});
+  add_for_effect(context, context.rng.pick({"@atomic_add", "@atomic_xor"}), {own_word, std::move(digest)});
 }
 
 // The kernel's impure functions may write what belongs to the kernel's thread of the same number.
@@ -180,9 +181,9 @@ void print_values(Context& context) {
   Expr test = compute("land", {compute("eq", {builtin(kThread), thread}), compute("eq", {builtin(kBlock), word(0)})});
   if (context.rng.percent(40)) test = compute("land", {test, condition(context)});
   add_under(context, std::move(test), [&] {
-    Print print;
+    Intrinsic print = {&intrinsic_named("@printf")};
     for (int count = context.rng.between(0, 5); count > 0; --count) {
-      print.values.push_back(expression(context, any_type(context), context.rng.between(0, 1)));
+      print.operands.push_back(expression(context, any_type(context), context.rng.between(0, 1)));
     }
     context.append({std::move(print)});
   });

@@ -12,6 +12,7 @@
 namespace warpdiff::gen {
 
 inline constexpr uint32_t kWarpSize = 32;
+inline constexpr uint32_t kWarpGroupSize = 128;
 // How often one thread may run a statement.
 inline constexpr int kMaxRepeats = 64;
 
@@ -25,10 +26,6 @@ struct Convergence {
   // The same lanes, but with no barriers, jumps or returns allowed.
   [[nodiscard]] Convergence within_warps() const { return {false, whole_warps, warp_mask}; }
 };
-
-using Spaces = uint8_t;
-constexpr Spaces only(Space space) { return static_cast<Spaces>(1 << static_cast<int>(space)); }
-inline constexpr Spaces kAnySpace = 0xf;
 
 // Initialised data that this thread may read without a race. For a pointer, the facts are about what it points to.
 struct Object {
@@ -46,7 +43,9 @@ struct Object {
   bool observed = false;  // Writes to it matter without a read in this scope.
   bool hidden = false;    // Other threads may be writing it for now.
   bool unread = false;
-  bool changed = false;  // In part or through a pointer, so that no one read is sure to see it.
+  bool changed = false;    // In part or through a pointer, so that no one read is sure to see it.
+  bool is_policy = false;  // Always hidden too.
+  uint32_t alignment = 0;  // If positive, it has as many bytes, which may be viewed as any type.
   int written_at_depth = 0;
   int varied_bits = 64;  // See variety.h.
 };
@@ -56,7 +55,7 @@ struct Accumulator {
   Expr place;  // A scalar, an array or a pointer.
   Expr first;  // The first index that this thread uses.
   uint32_t count = 1;
-  const AtomicOp* op = nullptr;
+  const IntrinsicRow* row = nullptr;
   std::vector<Expr> fixed_operands = {};  // For an operation that does not commute.
 };
 

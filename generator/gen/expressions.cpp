@@ -181,6 +181,7 @@ Expr uniform_expression(Context& context, Scalar type, int depth) {
 
 Expr condition(Context& context) {
   Expr first = simple_condition(context);
+  if (context.chance(Feature::kAssumptions, 30)) first = compute(context.rng.pick({"likely", "unlikely"}), {first});
   if (context.rng.percent(85)) return first;
   const char* family = context.rng.pick({"land", "lor", "lor", "xor"});
   return compute(family, {first, simple_condition(context)});

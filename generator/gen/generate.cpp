@@ -9,6 +9,7 @@
 #include "generator/gen/rules.h"
 #include "generator/gen/shared.h"
 #include "generator/gen/tables.h"
+#include "generator/ir/layout.h"
 #include "generator/ir/usage.h"
 
 namespace warpdiff {
@@ -27,7 +28,9 @@ GenerationOptions options_for(uint64_t seed, GenerationOptions options) {
   constexpr uint64_t kOneRunIn = 64;
   constexpr uint64_t kFirstRun = 60;
   const bool is_in_run = seed / kRunLength % kOneRunIn == kFirstRun;
-  if (!is_in_run || options.profile != nullptr || !options.allowed.has(Feature::kChildLaunches)) return options;
+  if (!is_in_run || options.profile != nullptr || options.required.has(Feature::kDistributedShared) ||
+      !options.allowed.has(Feature::kChildLaunches))
+    return options;
   options.profile = &Rng(~seed).weighted(all_profiles(), [&](const Profile& row) {
     return row.has_children() && !row.lacks(options.allowed) ? row.share : 0;
   });
@@ -38,12 +41,18 @@ Shape draw_shape(Context& context) {
   Rng& rng = context.rng;
   Dimensions block = {rng.pick({32U, 64U, 64U, 64U, 96U, 128U, 128U}), 1, 1};
   if (context.has(Feature::kBlockShapes)) {
-    const bool whole_warps = context.has(Feature::kMma) || rng.percent(45);
+    constexpr std::array kNeedWholeWarps = {Feature::kMma, Feature::kNamedBarriers, Feature::kElect,
+                                            Feature::kMatrixMoves, Feature::kTensorCores};
+    const bool whole_warps =
+        std::ranges::any_of(kNeedWholeWarps, [&](Feature one) { return context.has(one); }) || rng.percent(45);
     block = whole_warps ? rng.pick<Dimensions>({{8, 8, 1}, {32, 2, 1}, {16, 2, 2}, {4, 4, 4}, {1, 64, 1}, {2, 3, 16}})
                         : rng.pick<Dimensions>({{33, 1, 1}, {48, 1, 1}, {20, 1, 1}, {7, 9, 1}, {5, 5, 3}, {10, 4, 2}});
   }
+  if (context.has(Feature::kWgmma))
+    block = context.has(Feature::kBlockShapes) ? Dimensions{32, 4, 1} : Dimensions{kWarpGroupSize, 1, 1};
   Shape shape = {.block = block};
-  shape.blocks = (kLeastThreads + shape.block_size() - 1) / shape.block_size();
+  if (context.has(Feature::kDistributedShared)) shape.cluster = rng.pick({2, 2, 4});
+  shape.blocks = round_up((kLeastThreads + shape.block_size() - 1) / shape.block_size(), shape.cluster);
   return shape;
 }
 
@@ -109,7 +118,7 @@ void follow_recipe(Context& context) {
   recipe(context);
 }
 
-// Tables are declared before anything reads them, so a declaration proves nothing.
+// Tables and clusters are declared before anything uses them, so a declaration proves nothing.
 void keep_promises(Context& context) {
   std::vector<Feature> promised;
   for (const FeatureInfo& row : kFeatures) {
@@ -118,7 +127,8 @@ void keep_promises(Context& context) {
   context.rng.shuffle(promised);
   for (const Feature feature : promised) {
     if (context.rng.percent(30)) add_statements(context, 1);
-    if (feature == Feature::kTables || !features_shown(context, program_so_far(context)).has(feature)) {
+    if (feature == Feature::kTables || feature == Feature::kDistributedShared ||
+        !features_shown(context, program_so_far(context)).has(feature)) {
       show_feature(context, feature);
     }
   }

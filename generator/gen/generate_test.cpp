@@ -22,9 +22,11 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-// Two blocks show a race between blocks as well as all of them do.
+constexpr Target kWithEveryFeature = {.arch = 90, .toolkit = 1300, .has_device_runtime = true, .is_specific = true};
+
+// Two blocks, or clusters, show a race between them as well as all do.
 Interpretation interpret_two_blocks(Program program) {
-  program.shape.blocks = 2;
+  program.shape.blocks = 2 * program.shape.cluster;
   return interpret(program);
 }
 
@@ -70,7 +72,7 @@ TEST(Generate, ASeedAlwaysGivesTheSameProgram) {
 
 TEST(Generate, ARequiredFeatureIsInEveryProgram) {
   for (const FeatureInfo& feature : kFeatures) {
-    const GenerationOptions options = generation_options({}, switch_for('+', feature));
+    const GenerationOptions options = generation_options({}, switch_for('+', feature), kWithEveryFeature);
     for (uint64_t seed = 0; seed < 12; ++seed) {
       SCOPED_TRACE(testing::Message() << feature.name << ", seed " << seed);
       const Generated generated = generate(seed, options);
@@ -82,14 +84,19 @@ TEST(Generate, ARequiredFeatureIsInEveryProgram) {
 }
 
 TEST(Generate, AllFeaturesCanMeet) {
-  std::string all = "+core";
-  for (const FeatureInfo& feature : kFeatures) all += "," + switch_for('+', feature);
-  const GenerationOptions options = generation_options({}, all);
-  for (uint64_t seed = 0; seed < 20; ++seed) {
-    SCOPED_TRACE(testing::Message() << "seed " << seed);
-    const Generated generated = generate(seed, options);
-    ASSERT_TRUE(generated.features.has_all(options.required));
-    ASSERT_NO_FATAL_FAILURE(expect_one_answer(generated.program));
+  // These two exclude each other.
+  for (const Feature left_out : {Feature::kDistributedShared, Feature::kChildLaunches}) {
+    std::string all = "+core";
+    for (const FeatureInfo& feature : kFeatures)
+      all += "," + switch_for(feature.feature == left_out ? '-' : '+', feature);
+    const GenerationOptions options = generation_options({}, all, kWithEveryFeature);
+    for (uint64_t seed = 0; seed < 20; ++seed) {
+      SCOPED_TRACE(testing::Message() << "without " << info(left_out).name << ", seed " << seed);
+      const Generated generated = generate(seed, options);
+      for (const FeatureInfo& row : kFeatures)
+        ASSERT_EQ(generated.features.has(row.feature), row.feature != left_out) << row.name;
+      ASSERT_NO_FATAL_FAILURE(expect_one_answer(generated.program));
+    }
   }
 }
 
@@ -119,7 +126,7 @@ TEST(Generate, ProgramsNeedNoMoreThanTheTarget) {
 struct Reach {
   FeatureSet features;
   std::set<const Op*> ops;
-  std::set<std::pair<const AtomicOp*, Scalar>> atomics;
+
   std::set<std::string> space_ops;
 
   void add(const Generated& generated) {
@@ -129,31 +136,24 @@ struct Reach {
         if (expr.kind == Expr::Kind::kApply) ops.insert(expr.op);
         if (expr.kind == Expr::Kind::kSpace) space_ops.insert(expr.name);
       });
-      for_each_stmt(function.body, [&](const Stmt& stmt) {
-        if (const auto* atomic = std::get_if<Atomic>(&stmt.node))
-          atomics.emplace(atomic->op, atomic->place.type.scalar);
-      });
     });
   }
 };
 
 TEST(Generate, EveryTableRowIsReached) {
-  const GenerationOptions options = generation_options();
+  const GenerationOptions options = generation_options({}, {}, kWithEveryFeature);
   Reach reach;
   for (uint64_t seed = 0; seed < 2000; ++seed) reach.add(generate(seed, options));
   for (const FeatureInfo& row : kFeatures) EXPECT_EQ(reach.features.has(row.feature), row.by_default) << row.name;
   // The rarest rows need several features at once.
   for (const char* features :
        {"+ptx,+double,+float,+narrow", "+rounding,+double", "+half,+double", "+video,+packed,+dpx",
-        "+int128,+double,+float", "+warp,+float,+mma", "+atomics,+int64,+address-spaces,+tables,+shared"}) {
+        "+int128,+double,+float", "+warp,+float,+mma", "+fp8,+half", "+assumptions,+address-spaces,+tables,+shared"}) {
     const GenerationOptions steered = generation_options("intrinsics", features);
     for (uint64_t seed = 0; seed < 500; ++seed) reach.add(generate(seed, steered));
   }
   for (const Op& op : all_ops()) {
     EXPECT_EQ(reach.ops.contains(&op), op.weight > 0 && options.target.meets(op.needs)) << op.name;
-  }
-  for (const AtomicOp& op : all_atomic_ops()) {
-    for (const Scalar type : op.types) EXPECT_TRUE(reach.atomics.contains({&op, type})) << op.name << info(type).name;
   }
   EXPECT_EQ(reach.space_ops.size(), kSpaceOps.size());
 }
@@ -165,7 +165,8 @@ TEST(Generate, ThreadsReadWhatOtherThreadsWrote) {
     Program program = generate(seed, options).program;
     for_each_function(program, [](Function& function) {
       for_each_stmt(function.body, [](Stmt& stmt) {
-        if (std::holds_alternative<Barrier>(stmt.node)) stmt = {If{constant(Scalar::kBool, 0), {}}};
+        if (effects_of(stmt).convergence == Group::kBlock && results_of(stmt).empty())
+          stmt = {If{constant(Scalar::kBool, 0), {}}};
       });
     });
     racing += interpret_two_blocks(program).problem.find("race") != std::string::npos ? 1 : 0;

@@ -33,6 +33,8 @@ bool target_has(const Target& target, Feature feature) {
   };
   look_through(all_ops());
   look_through(kSpaceOps);
+  look_through(all_intrinsics());
+  if (feature == Feature::kGridConstants) return target.meets(kGridConstantNeeds);
   return has_usable_row || !has_rows;
 }
 
@@ -47,8 +49,8 @@ std::optional<std::string> obstacle_to(const FeatureInfo& wanted, const FeatureS
       return "needs a toolkit of CUDA 12 or later with nvJitLink and libcudadevrt.a";
     }
     if (!target_has(target, row.feature)) {
-      return fmt::format("is not available for sm_{} with CUDA {}.{}", target.arch, target.toolkit / 100,
-                         target.toolkit % 100);
+      return fmt::format("is not available for sm_{}{} with CUDA {}.{}", target.arch, target.is_specific ? "a" : "",
+                         target.toolkit / 100, target.toolkit % 100);
     }
   }
   return std::nullopt;
@@ -85,6 +87,11 @@ GenerationOptions generation_options(std::string_view profile, std::string_view 
     throw InputError(
         fmt::format("the profile '{}' needs the feature '{}', which {}", profile, info(*needed).name,
                     switches.off.has(*needed) ? "is switched off" : *obstacle_to(info(*needed), switches.off, target)));
+  }
+  const bool has_children =
+      options.required.has(Feature::kChildLaunches) || (options.profile != nullptr && options.profile->has_children());
+  if (has_children && options.required.has(Feature::kDistributedShared)) {
+    throw InputError("the required feature 'distributed-shared' cannot go with child launches");
   }
   return options;
 }

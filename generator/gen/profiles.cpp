@@ -7,6 +7,11 @@
 namespace warpdiff {
 namespace {
 
+// Its rules add many statements and bring other features with them, so it would crowd out a profile's own.
+constexpr bool is_bulky(Feature feature) {
+  return feature >= Feature::kMemoryViews && feature <= Feature::kDistributedShared;
+}
+
 std::vector<Profile> make_profiles() {
   using enum Feature;
   // clang-format off
@@ -18,7 +23,7 @@ std::vector<Profile> make_profiles() {
        {{kNarrow, 55}, {kInt64, 45}, {kProducts, 35}, {kIdioms, 40}, {kIntrinsics, 50}, {kPacked, 40}, {kDpx, 30},
         {kPtx, 40}, {kVideo, 15}, {kInt128, 15}, {kBranches, 25}, {kLoops, 15}}, 3},
       {"floats", "float, double and half, with rounding modes and bit casts", 60, 2,
-       {{kFloat, 100}, {kDouble, 40}, {kRounding, 45}, {kHalf, 35}, {kNarrow, 30}, {kIdioms, 50}, {kBranches, 40},
+       {{kFloat, 100}, {kDouble, 40}, {kRounding, 45}, {kHalf, 35}, {kFp8, 20}, {kNarrow, 30}, {kIdioms, 50}, {kBranches, 40},
         {kLoops, 20}, {kFunctions, 30}, {kArrays, 20}, {kPointers, 20}}, 3},
       {"control", "nested divergent branches, loops, switches and returns", 100, 3,
        {{kBranches, 100}, {kLoops, 85}, {kSwitch, 45}, {kGoto, 50}, {kReturns, 40}, {kUnroll, 30}, {kLambdas, 15},
@@ -47,6 +52,25 @@ std::vector<Profile> make_profiles() {
       {"warp", "shuffles, votes and reductions under full and partial masks", 40, 4,
        {{kWarp, 100}, {kBranches, 80}, {kLoops, 45}, {kShared, 30}, {kCountingBarriers, 25}, {kBlockShapes, 35},
         {kMma, 15}, {kFunctions, 20}, {kInt64, 25}, {kNarrow, 25}, {kGoto, 15}}, 2},
+      {"memory", "views, cache hints, orders and wide atomics on arrays that ordinary code uses too", 60, 3,
+       {{kMemoryViews, 75}, {kCacheHints, 45}, {kMemoryOrders, 40}, {kWideAtomics, 30}, {kAtomics, 35}, {kArrays, 80},
+        {kByteViews, 45}, {kShared, 50}, {kBranches, 80}, {kLoops, 60}, {kUnroll, 25}, {kNarrow, 60}, {kInt64, 55},
+        {kFloat, 20}, {kDouble, 8}, {kFunctions, 25}, {kPointers, 30}, {kReturns, 15}, {kRestrict, 20},
+        {kGridConstants, 15}, {kAssumptions, 10}}, 2},
+      {"assumptions", "arithmetic and branches on values of which the compiler is told true facts", 30, 2,
+       {{kAssumptions, 100}, {kNarrow, 55}, {kInt64, 45}, {kIdioms, 60}, {kDivide, 35}, {kProducts, 35},
+        {kIntrinsics, 30}, {kBranches, 55}, {kLoops, 35}, {kFloat, 15}, {kSwitch, 15}}, 3},
+      {"pipelines", "asynchronous copies, mbarriers, and producer and consumer warps", 45, 3,
+       {{kAsyncCopies, 70}, {kMbarriers, 35}, {kBulkCopies, 30}, {kNamedBarriers, 25}, {kElect, 30}, {kCacheHints, 50},
+        {kMemoryViews, 50}, {kMatrixMoves, 20}, {kLoops, 90}, {kUnroll, 55}, {kDynamicShared, 35}, {kArrays, 40},
+        {kInt64, 50}, {kDivide, 25}, {kNarrow, 25}, {kRestrict, 25}, {kFunctions, 15}, {kRegisters, 10}}, 2},
+      {"tensor", "chains of matrix products, fed from registers and from shared memory", 20, 3,
+       {{kTensorCores, 90}, {kMatrixMoves, 65}, {kWgmma, 50}, {kFloat, 80}, {kDouble, 25}, {kFp8, 25}, {kHalf, 25},
+        {kAsyncCopies, 15}, {kMemoryViews, 40}, {kLoops, 70}, {kUnroll, 40}, {kBranches, 70}, {kWarp, 20},
+        {kFunctions, 15}, {kRegisters, 15}}, 2},
+      {"cluster", "blocks that read, write and send to each other's shared memory", 12, 3,
+       {{kDistributedShared, 100}, {kMbarriers, 40}, {kBulkCopies, 40}, {kMemoryViews, 40}, {kBranches, 80},
+        {kLoops, 50}, {kInt64, 45}, {kNarrow, 40}, {kDynamicShared, 25}, {kBlockShapes, 20}}, 2},
       {"together", "shared memory, functions, atomics, tables and returns in one kernel", 30, 6,
        {{kShared, 100}, {kFunctions, 100}, {kAtomics, 100}, {kTables, 100}, {kReturns, 100}, {kPointers, 65},
         {kLoops, 60}, {kStructs, 35}, {kNarrow, 45}, {kFloat, 20}, {kUnroll, 20}}, 2},
@@ -83,7 +107,7 @@ std::vector<Profile> make_profiles() {
 int Profile::percent_of(Feature feature) const {
   const auto listed = std::ranges::find(chances, feature, &FeatureChance::feature);
   if (listed != chances.end()) return listed->percent;
-  return is_costly(feature) ? 0 : other_percent;
+  return is_costly(feature) ? 0 : is_bulky(feature) ? other_percent / 3 : other_percent;
 }
 
 std::optional<Feature> Profile::lacks(const FeatureSet& allowed) const {

@@ -8,9 +8,10 @@
 namespace warpdiff::gen {
 namespace {
 
-constexpr std::array kTopics = {assignment_rules, control_rules, loop_rules,  function_rules,
-                                shared_rules,     atomic_rules,  table_rules, aggregate_rules,
-                                pointer_rules,    warp_rules,    child_rules};
+constexpr std::array kTopics = {assignment_rules, control_rules, loop_rules,       function_rules, shared_rules,
+                                atomic_rules,     table_rules,   aggregate_rules,  pointer_rules,  warp_rules,
+                                child_rules,      access_rules,  assumption_rules, copy_rules,     message_rules,
+                                matrix_rules,     cluster_rules};
 
 struct WeightedRule {
   const Rule* rule;
@@ -63,7 +64,7 @@ void show_feature(Context& context, Feature feature) {
   if (apply_rule(context, [&](const Rule& rule) { return rule.feature == feature; })) return;
   std::vector<const Op*> rows;
   for (const Op& op : all_ops()) {
-    if (op.group == Group::kThread && context.swarm.permits(op) && features_of(op).has(feature)) rows.push_back(&op);
+    if (context.swarm.permits(op) && features_of(op).has(feature)) rows.push_back(&op);
   }
   if (!rows.empty()) absorb(context, application(context, *context.rng.pick(rows), 2));
 }

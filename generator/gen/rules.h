@@ -20,6 +20,7 @@ struct Rule {
 inline bool always(const Context&) { return true; }
 inline bool in_kernel(const Context& context) { return context.frame.is_kernel; }
 inline bool in_whole_block(const Context& context) { return context.frame.convergence.whole_block; }
+inline bool in_whole_warps(const Context& context) { return context.frame.convergence.whole_warps; }
 inline bool may_run_again(const Context& context) { return !context.frame.is_kernel || context.frame.repeats > 1; }
 inline bool can_nest(const Context& context) { return context.frame.depth < 5; }
 
@@ -34,6 +35,12 @@ std::span<const Rule> aggregate_rules();
 std::span<const Rule> pointer_rules();
 std::span<const Rule> warp_rules();
 std::span<const Rule> child_rules();
+std::span<const Rule> access_rules();
+std::span<const Rule> assumption_rules();
+std::span<const Rule> copy_rules();
+std::span<const Rule> message_rules();
+std::span<const Rule> matrix_rules();
+std::span<const Rule> cluster_rules();
 
 // Keeps the rules of a feature from applying until the end of the C++ scope.
 [[nodiscard]] Temporarily<FeatureSet> without(Context& context, Feature feature);

@@ -6,6 +6,7 @@
 #include "generator/gen/aggregates.h"
 #include "generator/gen/control.h"
 #include "generator/gen/expressions.h"
+#include "generator/gen/intrinsics.h"
 #include "generator/gen/objects.h"
 #include "generator/gen/rules.h"
 
@@ -16,31 +17,6 @@ using enum Scalar;
 
 constexpr Spaces kShared = only(Space::kShared);
 constexpr uint32_t kRowLength = 8;
-
-void add_barrier(Context& context) { context.append({Barrier{}}); }
-
-// Code that runs again must wait for the readers of its last run.
-void wait_for_earlier_readers(Context& context) {
-  if (may_run_again(context)) add_barrier(context);
-}
-
-// A different number below the block size in each thread.
-Expr permuted_thread(Context& context) {
-  Rng& rng = context.rng;
-  const uint32_t size = context.block_size();
-  Expr thread = builtin(Builtin::kThread);
-  const uint32_t draw = rng.below(100);
-  if (draw < 40) return thread;
-  if (draw < 55) return compute("sub", {word(size - 1), thread});
-  if (draw < 70 && size % 2 == 0) return compute("xor", {thread, word(1 + rng.below((size & -size) - 1))});
-  if (std::has_single_bit(size)) {
-    const Expr spread = compute("mul", {thread, word(rng.pick({1, 3, 5, 17}))});
-    return compute("and", {compute("add", {spread, builtin(Builtin::kBlock)}), word(size - 1)});
-  }
-  const uint32_t shift = 1 + rng.below(size - 1);
-  return select(compute("lt", {thread, word(shift)}), compute("add", {thread, word(size - shift)}),
-                compute("sub", {thread, word(shift)}));
-}
 
 Object& publish(Context& context, Object shared) {
   add_barrier(context);
@@ -63,11 +39,6 @@ Expr read_across(Context& context, Object& array) {
 void exchange(Context& context) {
   Object& array = publish_array(context, any_type(context));
   absorb(context, read_across(context, array));
-}
-
-bool can_size_at_launch(const Context& context) {
-  return in_whole_block(context) &&
-         std::ranges::count(context.program.globals, Storage::kDynamicShared, &Variable::storage) == 0;
 }
 
 void exchange_dynamically(Context& context) {
@@ -215,6 +186,38 @@ constexpr auto kSharedRules = std::to_array<Rule>({
 });
 
 }  // namespace
+
+void wait_for_earlier_readers(Context& context) {
+  if (may_run_again(context)) add_barrier(context);
+}
+
+Expr permuted_thread(Context& context) {
+  Rng& rng = context.rng;
+  const uint32_t size = context.block_size();
+  Expr thread = builtin(Builtin::kThread);
+  const uint32_t draw = rng.below(100);
+  if (draw < 40) return thread;
+  if (draw < 52) return compute("sub", {word(size - 1), thread});
+  if (draw < 64 && size % 2 == 0) return compute("xor", {thread, word(1 + rng.below((size & -size) - 1))});
+  if (draw < 78 && size % 8 == 0) {
+    // A swizzle, as against bank conflicts.
+    return compute(
+        "xor",
+        {thread, compute("and", {compute("shr", {thread, word(rng.between(3, 4))}), word(rng.pick({1, 3, 7}))})});
+  }
+  if (std::has_single_bit(size)) {
+    const Expr spread = compute("mul", {thread, word(rng.pick({1, 3, 5, 17}))});
+    return compute("and", {compute("add", {spread, builtin(Builtin::kBlock)}), word(size - 1)});
+  }
+  const uint32_t shift = 1 + rng.below(size - 1);
+  return select(compute("lt", {thread, word(shift)}), compute("add", {thread, word(size - shift)}),
+                compute("sub", {thread, word(shift)}));
+}
+
+bool can_size_at_launch(const Context& context) {
+  return in_whole_block(context) &&
+         std::ranges::count(context.program.globals, Storage::kDynamicShared, &Variable::storage) == 0;
+}
 
 Expr own_element(Context& context, const Object& array) {
   Expr index = permuted_thread(context);

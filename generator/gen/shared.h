@@ -8,6 +8,12 @@
 // one thread's own, or it is an accumulator.
 namespace warpdiff::gen {
 
+// Code that runs again must wait for the readers of its last run.
+void wait_for_earlier_readers(Context& context);
+// A different number below the block size in each thread.
+Expr permuted_thread(Context& context);
+bool can_size_at_launch(const Context& context);
+
 // New shared memory, not yet in scope.
 Object declare_shared(Context& context, Type type, Storage storage = Storage::kShared, bool is_volatile = false);
 // Likewise an array with an element for each thread.

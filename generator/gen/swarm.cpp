@@ -28,9 +28,10 @@ void draw_features(const GenerationOptions& options, const Profile& profile, Swa
     if (percent == 100 || (percent < kFavouredPercent && rng.percent(50))) swarm.promised.add(row.feature);
   }
   // CUDA's manuals do not say how clusters and the device runtime go together.
-  if (swarm.has(Feature::kChildLaunches) && !options.required.has(Feature::kClusters)) {
-    swarm.features.remove(Feature::kClusters);
-    swarm.promised.remove(Feature::kClusters);
+  for (const Feature feature : {Feature::kClusters, Feature::kDistributedShared}) {
+    if (!swarm.has(Feature::kChildLaunches) || options.required.has(feature)) continue;
+    swarm.features.remove(feature);
+    swarm.promised.remove(feature);
   }
 }
 
@@ -64,7 +65,7 @@ void draw_ops(Swarm& swarm, Rng& rng) {
   const uint64_t family_seed = rng.next();
   const uint64_t kept_percent = rng.pick({25, 40, 60, 100});
   for (const Op& op : all_ops()) {
-    if (op.group != Group::kThread || !swarm.permits(op)) continue;
+    if (!swarm.permits(op)) continue;
     const std::string_view family = op.family();
     // Every type has these two, so no type is left without rows.
     const bool is_basic = family == "select" || family == "cvt";
@@ -83,6 +84,10 @@ void draw_ops(Swarm& swarm, Rng& rng) {
 
 bool Swarm::permits(const Op& op) const {
   return op.weight > 0 && has(op.feature) && target.meets(op.needs) && features.has_all(features_of(op));
+}
+
+bool Swarm::permits(const IntrinsicRow& row) const {
+  return has(row.feature) && target.meets(row.needs) && features.has_all(features_of(row));
 }
 
 int Swarm::liking_for(std::string_view name) const {

@@ -21,7 +21,7 @@ struct Swarm {
   FeatureSet promised;  // The program must show them.
   Target target;
   std::array<int, kScalars.size()> type_weights = {};
-  std::vector<WeightedOp> ops;  // Rows of one thread.
+  std::vector<WeightedOp> ops;
   std::array<std::vector<WeightedOp>, kScalars.size()> ops_by_result;
   uint64_t taste = 0;  // Seeds the weights of statement rules and idioms.
   int expression_depth = 2;
@@ -32,6 +32,7 @@ struct Swarm {
   [[nodiscard]] bool has(Feature feature) const { return features.has(feature); }
   [[nodiscard]] bool has(Scalar type) const { return type_weights[static_cast<size_t>(type)] > 0; }
   [[nodiscard]] bool permits(const Op& op) const;
+  [[nodiscard]] bool permits(const IntrinsicRow& row) const;
   // From 1 to 6: how much this program likes the thing of that name.
   [[nodiscard]] int liking_for(std::string_view name) const;
 };

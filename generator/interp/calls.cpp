@@ -38,7 +38,7 @@ void Machine::invoke(const Routine& routine, std::span<const Node> arguments, Wo
 
 void Machine::run_frame(Frame& frame, Word* parameters, const Lanes& lanes) {
   frame.parameters = memory_.add_parameters(parameters);
-  frame.locals = memory_.add_locals(frame.routine->local_cells);
+  frame.locals = memory_.add_locals(*frame.routine);
 
   frame_ = &frame;
   Lanes running = lanes;

@@ -5,7 +5,6 @@ namespace warpdiff::interp {
 namespace {
 
 constexpr uint64_t kStepsInLaunch = 64;
-constexpr uint64_t kStepsInPrint = 64;
 
 }  // namespace
 
@@ -59,13 +58,16 @@ void Machine::run_tail_launches() {
 
 void Machine::run_child(const Child& child) {
   run_.child = child.routine->function->name;
-  Machine grid(*this, child);
+  Cluster cluster;
+  cluster.races.start_grid(++run_.stamps);
+  Machine grid(*this, cluster, child);
   fuel_.run_child(child.shape.blocks, [&](uint32_t block) { grid.run_child_block(child, block); });
   run_.child.clear();
 }
 
 void Machine::run_child_block(const Child& child, uint32_t block) {
   run_.child_block = block;
+  start_cluster();
   start_block(block);
   Frame frame = {.routine = child.routine, .caller = nullptr, .result = nullptr};
   check_stack(frame, 0, nullptr);
@@ -76,13 +78,7 @@ void Machine::run_child_block(const Child& child, uint32_t block) {
     std::fill_n(parameters + cell * width_, width_, child.arguments[cell]);
   }
   run_frame(frame, parameters, whole_block_);
-}
-
-void Machine::run(const Print& print, Lanes& lanes) {
-  fuel_.spend_steps(kStepsInPrint, lanes);
-  for (const Expr& value : print.values) evaluate(prepare(value, lanes), lanes);
-  run_.prints += lanes.count();
-  if (run_.prints > kMaxPrints) throw OutOfFuel("the program prints too many lines");
+  end_block();
 }
 
 }  // namespace warpdiff::interp

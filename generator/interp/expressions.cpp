@@ -8,16 +8,6 @@
 namespace warpdiff::interp {
 namespace {
 
-void check_domain(const Node& node, size_t position, Values values, const Lanes& lanes) {
-  const Operand& operand = node.expr->op->operands[position];
-  if (operand.domain.kind == Domain::Kind::kAny) return;
-  const auto is_outside = [&](Lane lane) { return !contains(operand.domain, operand.type, values[lane]); };
-  if (values.is_uniform() && !is_outside(0)) return;
-  const Lane lane = lanes.find(is_outside);
-  if (lane == kMostLanes) return;
-  throw Undefined(lane, fmt::format("operand {} ({:#x}) is outside its domain", position, values[lane]), node.expr);
-}
-
 void note_ambiguity(const Ambiguity& ambiguity, std::span<const Values> operands, const Lanes& lanes, Run& run) {
   if (run.ambiguities.contains(ambiguity.reason)) return;
   const auto arises = [&](Lane lane) {
@@ -96,6 +86,16 @@ Lanes Machine::where_true(const Node& condition, const Lanes& lanes) {
   return lanes.where([=](Lane lane) { return values[lane] != 0; });
 }
 
+void Machine::check_domain(const Operand& operand, size_t position, Values values, const Lanes& lanes,
+                           const Expr* where) {
+  if (operand.domain.kind == Domain::Kind::kAny) return;
+  const auto is_outside = [&](Lane lane) { return !contains(operand.domain, operand.type, values[lane]); };
+  if (values.is_uniform() && !is_outside(0)) return;
+  const Lane lane = lanes.find(is_outside);
+  if (lane == kMostLanes) return;
+  throw Undefined(lane, fmt::format("operand {} ({:#x}) is outside its domain", position, values[lane]), where);
+}
+
 Values Machine::apply(const Node& node, const Lanes& lanes) {
   // These are common, and need no pass over the lanes.
   if (is_sign_change(*node.expr)) return evaluate(node.operands[0], lanes);
@@ -104,9 +104,9 @@ Values Machine::apply(const Node& node, const Lanes& lanes) {
   std::array<Values, kMaxOperands> operands;
   for (size_t position = 0; position < count; ++position) {
     operands[position] = evaluate(node.operands[position], lanes);
-    check_domain(node, position, operands[position], lanes);
+    check_domain(op.operands[position], position, operands[position], lanes, node.expr);
   }
-  if (op.group != Group::kThread) return apply_in_groups(node, std::span(operands).first(count), lanes);
+
   if (op.ambiguity) note_ambiguity(*op.ambiguity, std::span(operands).first(count), lanes, run_);
   if (count == 1) return apply_to_lanes(op, operands, lanes, scratch_, std::make_index_sequence<1>());
   if (count == 2) return apply_to_lanes(op, operands, lanes, scratch_, std::make_index_sequence<2>());

@@ -25,8 +25,8 @@ class FamilyHistory {
   // A child is ordered after just what its launching thread is ordered after. Records the access.
   [[nodiscard]] bool admit_child(const RaceDetector& kernel, const Origin& origin, Access access) {
     if (origin.is_tail) return by_children_.admit(kInTail, origin.queue, access);
-    History so_far = *by_kernel_;
-    return kernel.admit(so_far, true, origin.lane, access) && by_children_.admit(kBeforeTail, origin.queue, access);
+    return kernel.permits(*by_kernel_, true, origin.lane, access) &&
+           by_children_.admit(kBeforeTail, origin.queue, access);
   }
 
  private:

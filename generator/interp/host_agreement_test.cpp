@@ -21,7 +21,10 @@ constexpr uint64_t kSeeds = 250;
 constexpr uint64_t kContextKernels = 12;
 constexpr uint32_t kBlocks = 16;  // They run one after another, each on inputs of its own.
 constexpr std::string_view kBeyondTheShim =
-    "-ptx,-video,-mma,-half,-packed,-dpx,-rounding,-warp,-address-spaces,-clusters,-child-launches,-printf";
+    "-ptx,-video,-mma,-half,-packed,-dpx,-rounding,-warp,-address-spaces,-clusters,-child-launches,-printf,"
+    "-fp8,-memory-views,-cache-hints,-grid-constants,-assumptions,-memory-orders,-wide-atomics,-async-copies,-"
+    "mbarriers,"
+    "-named-barriers,-elect,-matrix-moves,-tensor-cores,-distributed-shared";
 
 struct Sample {
   uint64_t seed;

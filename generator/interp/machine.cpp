@@ -1,5 +1,7 @@
 #include "generator/interp/machine.h"
 
+#include "generator/ir/layout.h"
+
 namespace warpdiff::interp {
 namespace {
 
@@ -26,32 +28,60 @@ std::vector<Word> builtin_values(Builtin builtin, const Shape& shape) {
 
 }  // namespace
 
-Machine::Machine(Run& run) : run_(run), width_(program_.shape.block_size()), memory_(program_, scratch_, fuel_) {
-  set_builtins(program_.shape);
+Machine::Machine(Run& run, Cluster& cluster)
+    : run_(run),
+      cluster_(cluster),
+      width_(program_.shape.block_size()),
+      memory_(program_, scratch_, fuel_, cluster.races) {
+  join_cluster(program_.shape);
 }
 
-Machine::Machine(Machine& kernel, const Child& child)
+Machine::Machine(Machine& first, Cluster& cluster)
+    : run_(first.run_),
+      cluster_(cluster),
+      width_(first.width_),
+      memory_(first.memory_, width_, scratch_, cluster.races, static_cast<uint32_t>(cluster.blocks.size()), {}) {
+  join_cluster(program_.shape);
+}
+
+Machine::Machine(Machine& kernel, Cluster& cluster, const Child& child)
     : run_(kernel.run_),
+      cluster_(cluster),
       is_child_(true),
       width_(child.shape.block_size()),
-      memory_(kernel.memory_, width_, scratch_, child.origin) {
-  set_builtins(child.shape);
+      memory_(kernel.memory_, width_, scratch_, cluster.races, 0, child.origin) {
+  join_cluster(child.shape);
 }
 
-void Machine::set_builtins(const Shape& shape) {
+void Machine::join_cluster(const Shape& shape) {
+  cluster_.blocks.push_back(&memory_);
   for (size_t row = 0; row < kBuiltins.size(); ++row) builtins_[row] = builtin_values(kBuiltins[row].builtin, shape);
 }
 
-void Machine::start_block(uint32_t block) {
+void Machine::start_cluster() {
   fuel_.start_block();
+  cluster_.state = {};
+  cluster_.races.start_cluster(++run_.stamps, cluster_.blocks.size() * round_up(width_, kLanesInWarp));
+}
+
+void Machine::start_block(uint32_t block) {
   memory_.start_block(block);
   builtins_[static_cast<size_t>(Builtin::kBlock)][0] = block;
   exited_ = {};
 }
 
-void Machine::run_block(uint32_t block) {
-  start_block(block);
+void Machine::run_kernel() {
   invoke(resolver_.kernel(), {}, nullptr, whole_block_, nullptr);
+  end_block();
+}
+
+void Machine::end_block() {
+  bool is_at_rest = !cluster_.state.awaited_by_block.contains(&memory_);
+  for (const auto& [name, barrier] : cluster_.state.named_barriers) {
+    is_at_rest &= name.first != &memory_ || barrier.is_at_rest();
+  }
+  if (!is_at_rest) refuse(0, "the block ends in the middle of a barrier", nullptr);
+  memory_.end_block();
 }
 
 }  // namespace warpdiff::interp

@@ -5,18 +5,26 @@
 #include <span>
 #include <vector>
 
+#include "generator/interp/cluster.h"
 #include "generator/interp/memory.h"
 #include "generator/interp/resolve.h"
+#include "generator/ir/walk.h"
 
 namespace warpdiff::interp {
 
 // What all grids of one run of a program have in common.
 struct Run {
-  explicit Run(const Program& program) : program(program), resolver(program) {}
+  explicit Run(const Program& program) : program(program), resolver(program) {
+    for_each_intrinsic(program, [&](const Intrinsic& intrinsic) { has_waits |= intrinsic.row->effects.waits; });
+  }
 
   const Program& program;
   Resolver resolver;
   Fuel fuel;
+  bool has_waits = false;
+  uint32_t stamps = 0;  // For RaceDetector.
+  // By update, width, cluster and block of the scope, and operands.
+  std::map<std::tuple<std::string_view, uint32_t, uint32_t, Thread, Word, Word>, Access> atomics;
   uint32_t launches = 0;
   size_t prints = 0;
   std::string child;  // The one that is running, if any.
@@ -24,19 +32,28 @@ struct Run {
   std::set<std::string_view> ambiguities;
 };
 
-// Runs a grid one block at a time in lockstep: each statement for all the lanes that reach it, before the next.
+class Invocation;
+
+// Runs one block at a time in lockstep: each statement for all the lanes that reach it, before the next.
 // That is one legal schedule, and the checks make sure that every other gives the same outputs.
 // Throws Undefined or OutOfFuel. Every set of lanes that is passed on holds at least one.
 class Machine {
  public:
-  explicit Machine(Run& run);
+  Machine(Run& run, Cluster& cluster);
+  // For the next rank of the cluster.
+  Machine(Machine& first, Cluster& cluster);
 
-  void run_block(uint32_t block);
+  // Once for the cluster, then for each of its blocks, before any of them runs.
+  void start_cluster();
+  void start_block(uint32_t block);
+  void run_kernel();
   // After the last block.
   void run_tail_launches();
   [[nodiscard]] Outputs outputs() const { return memory_.outputs(); }
 
  private:
+  friend class Invocation;
+
   // A loop, switch or scope that is running, with the lanes that wait at its end or for its next trip.
   struct JumpTarget {
     const std::string* label;
@@ -63,13 +80,33 @@ class Machine {
     Origin origin;
   };
 
-  Machine(Machine& kernel, const Child& child);
-  void set_builtins(const Shape& shape);
-  void start_block(uint32_t block);
+  // Keeps what belongs to the current strand while others use the machine.
+  class Suspension {
+   public:
+    explicit Suspension(Machine& machine)
+        : machine_(machine),
+          frame_(machine.frame_),
+          scratch_(std::exchange(machine.scratch_, Scratch(machine.width_))) {}
+    Suspension(const Suspension&) = delete;
+    Suspension& operator=(const Suspension&) = delete;
+    ~Suspension() {
+      machine_.frame_ = frame_;
+      machine_.scratch_ = std::move(scratch_);
+    }
+
+   private:
+    Machine& machine_;
+    Frame* frame_;
+    Scratch scratch_;
+  };
+
+  Machine(Machine& kernel, Cluster& cluster, const Child& child);
+  void join_cluster(const Shape& shape);
+  void end_block();
 
   // children.cpp
   void run(const ChildLaunch& launch, Lanes& lanes);
-  void run(const Print& print, Lanes& lanes);
+
   void check_passed_pointers(const Node& argument, Values pointers, const Lanes& lanes) const;
   void run_child(const Child& child);
   void run_child_block(const Child& child, uint32_t block);
@@ -79,6 +116,7 @@ class Machine {
   void run(const Assign& assign, Lanes& lanes);
   void run(const Evaluate& evaluation, Lanes& lanes);
   void run(const If& branch, Lanes& lanes);
+  void run_side_by_side(const If& branch, Lanes& taken, Lanes& not_taken);
   void run(const Loop& loop, Lanes& lanes);
   void run(const Switch& selection, Lanes& lanes);
   void run(const Scope& scope, Lanes& lanes);
@@ -89,16 +127,16 @@ class Machine {
   Lanes where_true(const Expr& condition, const Lanes& lanes);
   const Node& prepare(const Expr& expr, const Lanes& lanes);
 
-  // cooperation.cpp
-  void run(const Barrier& barrier, Lanes& lanes);
-  void run(const Atomic& atomic, Lanes& lanes);
-  Values apply_in_groups(const Node& node, std::span<const Values> operands, const Lanes& lanes);
-  void synchronise_block(const Lanes& arrived, const Expr* where);
+  // intrinsics.cpp
+  void run(const Intrinsic& intrinsic, Lanes& lanes);
+  void check_convergence(const Invocation& call) const;
 
   // expressions.cpp. A destination has the block's width for each cell, so it can take a record.
   Values evaluate(const Node& node, const Lanes& lanes);
   void evaluate_into(Word* destination, const Node& node, const Lanes& lanes);
   Lanes where_true(const Node& condition, const Lanes& lanes);
+  static void check_domain(const Operand& operand, size_t position, Values values, const Lanes& lanes,
+                           const Expr* where);
   Values apply(const Node& node, const Lanes& lanes);
   Values choose(const Node& node, const Lanes& lanes);
   Values apply_space_op(const Node& node, const Lanes& lanes);
@@ -126,6 +164,7 @@ class Machine {
   ByteView locate_byte(const Node& byte, const Lanes& lanes);
 
   Run& run_;
+  Cluster& cluster_;
   const Program& program_ = run_.program;
   Fuel& fuel_ = run_.fuel;
   Resolver& resolver_ = run_.resolver;

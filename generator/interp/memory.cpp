@@ -1,6 +1,7 @@
 #include "generator/interp/memory.h"
 
 #include <cstring>
+#include <utility>
 
 #include "generator/interp/cells.h"
 #include "generator/ir/layout.h"
@@ -13,39 +14,32 @@ namespace {
 constexpr uint64_t kWorkToFillCell = 8;
 constexpr uint64_t kFlagsClearedForUnitOfWork = 32;
 
-std::optional<Space> space_of(Storage storage) {
-  switch (storage) {
-    case Storage::kLocal: return Space::kLocal;
-    case Storage::kShared:
-    case Storage::kDynamicShared: return Space::kShared;
-    case Storage::kConstant:
-    case Storage::kHostConstant: return Space::kConstant;
-    case Storage::kDevice:
-    case Storage::kBuffer:
-    case Storage::kRow: return Space::kGlobal;
-    case Storage::kReference:
-    case Storage::kArgument: break;
-  }
-  return std::nullopt;
+constexpr uint32_t kBufferAlignment = 256;  // As cudaMalloc's.
+
+uint32_t alignment_of_array(const Program& program, const Variable& array) {
+  if (array.storage == Storage::kBuffer) return kBufferAlignment;
+  if (array.storage != Storage::kRow) return array.alignment;
+  return 1U << std::countr_zero(kBufferAlignment | size_of(program, array.type));
 }
 
 }  // namespace
 
-Memory::Memory(const Program& program, Scratch& scratch, Fuel& fuel)
-    : program_(program), scratch_(scratch), fuel_(fuel), width_(program.shape.block_size()) {
-  races_.start_grid();
+Memory::Memory(const Program& program, Scratch& scratch, Fuel& fuel, RaceDetector& races)
+    : program_(program), scratch_(scratch), fuel_(fuel), width_(program.shape.block_size()), races_(races) {
   add_object({.is_alive = false});
   for (const Variable& variable : program.globals) add_global(variable);
 }
 
-Memory::Memory(Memory& kernel, Lane width, Scratch& scratch, const Origin& origin)
-    : program_(kernel.program_),
+Memory::Memory(Memory& first, Lane width, Scratch& scratch, RaceDetector& races, uint32_t rank,
+               std::optional<Origin> origin)
+    : program_(first.program_),
       scratch_(scratch),
-      fuel_(kernel.fuel_),
+      fuel_(first.fuel_),
       width_(width),
-      kernel_(&kernel),
+      races_(races),
+      first_(&first),
+      first_thread_(rank * static_cast<uint32_t>(round_up(width, kLanesInWarp))),
       origin_(origin) {
-  races_.start_grid();
   fuel_.spend_work(kWorkToFillCell * program_.globals.size());
   add_object({.is_alive = false});
   for (size_t position = 0; position < program_.globals.size(); ++position) {
@@ -54,8 +48,8 @@ Memory::Memory(Memory& kernel, Lane width, Scratch& scratch, const Origin& origi
       continue;
     }
     globals_.emplace_back();
-    Object object = kernel.objects_[object_of_global(position)];
-    if (object.histories != nullptr) object.histories = kernel.globals_[position].child_histories.data();
+    Object object = first.objects_[object_of_global(position)];
+    if (origin && object.histories != nullptr) object.histories = first.globals_[position].child_histories.data();
     add_object(object);
   }
 }
@@ -74,6 +68,11 @@ void Memory::add_global(const Variable& variable) {
   const bool has_fill = is_kernel_parameter(variable.storage) || object.space == Space::kConstant;
   global.words = has_fill ? initial_values(program_, variable) : std::vector<Word>(cells);
   object.words = global.words.data();
+  if (const uint32_t alignment = alignment_of_array(program_, variable);
+      alignment > 0 && variable.type.record.empty()) {
+    global.aligned = {{0, static_cast<uint32_t>(cells), alignment}};
+    object.aligned_arrays = global.aligned;
+  }
   if (object.space == Space::kShared) {
     global.initialised.resize(cells);
     object.initialised = global.initialised.data();
@@ -93,15 +92,26 @@ void Memory::add_global(const Variable& variable) {
 }
 
 void Memory::start_block(uint32_t block) {
-  races_.start_block(block);
+  races_.record(presence_, false, first_thread_, Access::kWrite);
   objects_.resize(object_of_global(globals_.size()));
   for (size_t position = 0; position < globals_.size(); ++position) {
     Global& global = globals_[position];
     Object& object = objects_[object_of_global(position)];
-    if (!global.words.empty()) object.words = global.words.data() + object.lane_stride * width_ * block;
+    if (object.lane_stride > 0 && !origin_) {
+      object.words = first_->globals_[position].words.data() + object.lane_stride * width_ * block;
+    }
     fuel_.spend_work(global.initialised.size() / kFlagsClearedForUnitOfWork);
     std::ranges::fill(global.initialised, 0);
   }
+}
+
+void Memory::end_block() {
+  for (Lane lane = 0; lane < width_; ++lane) {
+    if (!races_.permits(presence_, false, thread_of(lane), Access::kWrite)) continue;
+    // No later access from outside can be ordered after this one.
+    return races_.record(presence_, false, races_.order().new_agent(), Access::kWrite);
+  }
+  refuse(0, "the block may end while its shared memory is in use", nullptr);
 }
 
 Outputs Memory::outputs() const {
@@ -123,8 +133,8 @@ uint32_t Memory::add_parameters(Word* words) {
   return add_object({.words = words, .cell_stride = width_, .lane_stride = 1, .is_private = true});
 }
 
-uint32_t Memory::add_locals(uint32_t cells) {
-  const size_t count = size_t{cells} * width_;
+uint32_t Memory::add_locals(const Routine& routine) {
+  const size_t count = size_t{routine.local_cells} * width_;
   fuel_.spend_work(count / kFlagsClearedForUnitOfWork);
   auto* flags = reinterpret_cast<uint8_t*>(scratch_.allocate(count / sizeof(Word) + 1));
   std::memset(flags, 0, count);
@@ -133,28 +143,46 @@ uint32_t Memory::add_locals(uint32_t cells) {
                      .cell_stride = width_,
                      .lane_stride = 1,
                      .space = Space::kLocal,
-                     .is_private = true});
+                     .is_private = true,
+                     .aligned_arrays = routine.aligned_locals});
 }
 
 bool Memory::admit_among_grids(FamilyHistory& history, Access access) const {
-  return kernel_ != nullptr ? history.admit_child(kernel_->races_, origin_, access) : history.admits_kernel(access);
+  return origin_ ? history.admit_child(first_->races_, *origin_, access) : history.admits_kernel(access);
 }
 
-inline void Memory::record(const Object& object, uint32_t cell, Lane lane, Access access, const Expr* where) const {
+void Memory::record(const Object& object, uint32_t cell, Lane lane, Thread thread, Access access,
+                    const Expr* where) const {
   if (object.histories == nullptr) return;
   History& history = object.histories[object.locations[cell]];
-  if (!races_.admit(history, object.space == Space::kGlobal, lane, access)) refuse(lane, "race", where);
-  if (object.family_histories != nullptr &&
-      !admit_among_grids(object.family_histories[object.locations[cell]], access)) {
+  const bool is_global = object.space == Space::kGlobal;
+  if (!races_.permits(history, is_global, thread, access)) refuse(lane, "race", where);
+  races_.record(history, is_global, thread, access);
+  if (object.family_histories == nullptr) return;
+  const bool is_plain = access == Access::kRead || access >= Access::kFirstAtomic;
+  if (!admit_among_grids(object.family_histories[object.locations[cell]], is_plain ? access : Access::kWrite)) {
     refuse(lane, "race with another grid", where);
   }
 }
 
-inline Word& Memory::initialised_cell(const Object& object, uint32_t cell, Lane lane, Access access,
-                                      const Expr* where) const {
+Word& Memory::initialised_cell(const Object& object, uint32_t cell, Lane lane, Thread thread, Access access,
+                               const Expr* where) const {
   const size_t index = object.index(cell, lane);
-  if (object.initialised != nullptr && object.initialised[index] == 0) refuse(lane, "uninitialised read", where);
-  record(object, cell, lane, access, where);
+  if (object.initialised != nullptr && object.initialised[index] != 1) {
+    refuse(lane, object.initialised[index] == 0 ? "uninitialised read" : "read of an mbarrier", where);
+  }
+  record(object, cell, lane, thread, access, where);
+  return object.words[index];
+}
+
+Word& Memory::written_cell(const Object& object, uint32_t cell, Lane lane, Thread thread, Access access,
+                           const Expr* where) const {
+  if (object.is_read_only) refuse(lane, "write to read-only memory", where);
+  record(object, cell, lane, thread, access, where);
+  const size_t index = object.index(cell, lane);
+  if (object.initialised != nullptr && std::exchange(object.initialised[index], 1) == kHoldsMbarrier) {
+    refuse(lane, "write to an mbarrier", where);
+  }
   return object.words[index];
 }
 
@@ -186,7 +214,7 @@ Values Memory::load(Values addresses, uint32_t offset, const Lanes& lanes, const
   }
   return scratch_.compute(lanes, false, [&](Lane lane) {
     const Address address = to_address(addresses[lane]);
-    return initialised_cell(object(address), address.cell + offset, lane, Access::kRead, where);
+    return initialised_cell(object(address), address.cell + offset, lane, thread_of(lane), Access::kRead, where);
   });
 }
 
@@ -209,23 +237,8 @@ void Memory::store(Values addresses, uint32_t offset, Values values, const Lanes
   }
   lanes.for_each([&](Lane lane) {
     const Address address = to_address(addresses[lane]);
-    const Object& target = object(address);
-    const uint32_t cell = address.cell + offset;
-    if (target.is_read_only) refuse(lane, "write to read-only memory", where);
-    record(target, cell, lane, Access::kWrite, where);
-    const size_t index = target.index(cell, lane);
-    target.words[index] = values[lane];
-    if (target.initialised != nullptr) target.initialised[index] = 1;
+    written_cell(object(address), address.cell + offset, lane, thread_of(lane), Access::kWrite, where) = values[lane];
   });
-}
-
-Word& Memory::atomic_cell(Address address, Lane lane, Access access, const Expr* where) {
-  const Object& target = object(address);
-  if (target.space != Space::kShared && target.space != Space::kGlobal) {
-    refuse(lane, "atomic outside shared and global memory", where);
-  }
-  if (target.is_read_only) refuse(lane, "write to read-only memory", where);
-  return initialised_cell(target, address.cell, lane, access, where);
 }
 
 }  // namespace warpdiff::interp

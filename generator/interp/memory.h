@@ -2,11 +2,13 @@
 
 #include <bit>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "generator/interp/family.h"
 #include "generator/interp/fuel.h"
 #include "generator/interp/races.h"
+#include "generator/interp/resolve.h"
 #include "generator/interp/scratch.h"
 #include "generator/ir/program.h"
 #include "generator/launch/launch.h"
@@ -28,10 +30,12 @@ struct Address {
 inline Address to_address(Word word) { return std::bit_cast<Address>(word); }
 inline Word to_word(Address address) { return std::bit_cast<Word>(address); }
 
+inline constexpr uint8_t kHoldsMbarrier = 2;
+
 // A global variable, or the parameters or the locals of one call. It holds the copies of all lanes.
 struct Object {
   Word* words = nullptr;
-  uint8_t* initialised = nullptr;  // One flag a word; null if they all are from the start.
+  uint8_t* initialised = nullptr;  // A flag a word, or kHoldsMbarrier. Null if all are set from the start.
   size_t cell_stride = 1;
   size_t lane_stride = 0;           // Zero if the lanes have one copy between them.
   std::optional<Space> space = {};  // None where the compiler may choose.
@@ -43,30 +47,37 @@ struct Object {
   History* histories = nullptr;
   FamilyHistory* family_histories = nullptr;  // Likewise, in global memory if the program has children.
 
+  std::span<const AlignedArray> aligned_arrays = {};
+
   [[nodiscard]] size_t index(uint32_t cell, Lane lane) const { return cell * cell_stride + lane * lane_stride; }
 };
 
-// All storage of a run, with the checks that an access needs. `where` is the expression to blame.
+// The storage that one block sees, with the checks that an access needs. `where` is the expression to blame.
 class Memory {
  public:
-  Memory(const Program& program, Scratch& scratch, Fuel& fuel);
-  // A child grid's: the kernel's global and constant memory, and shared memory of its own.
-  Memory(Memory& kernel, Lane width, Scratch& scratch, const Origin& origin);
+  Memory(const Program& program, Scratch& scratch, Fuel& fuel, RaceDetector& races);
+  // The global and constant memory of the kernel's first block, with shared memory of its own: for the block of that
+  // rank in the cluster or, with an origin, for a child grid.
+  Memory(Memory& first, Lane width, Scratch& scratch, RaceDetector& races, uint32_t rank, std::optional<Origin> origin);
 
   void start_block(uint32_t block);
+  // Its shared memory must outlive all that other blocks and copies do with it.
+  void end_block();
   [[nodiscard]] Outputs outputs() const;
+
   RaceDetector& races() { return races_; }
-  // The access of an atomic whose result is dropped, numbered alike in all grids.
-  Access access_of(const AtomicOp& op, Word first, Word second) {
-    return (kernel_ != nullptr ? kernel_->races_ : races_).access_of(op, first, second);
-  }
+  // The block's start and end count as writes of this, and what reaches it from outside as reads.
+  History& presence() { return presence_; }
+  [[nodiscard]] Lane width() const { return width_; }
+  [[nodiscard]] Thread thread_of(Lane lane) const { return first_thread_ + lane; }
+  [[nodiscard]] bool is_own_thread(Thread thread) const { return thread - first_thread_ < width_; }
 
   static uint32_t object_of_global(size_t position) { return static_cast<uint32_t>(position) + 1; }
   [[nodiscard]] const Object& object(Address address) const { return objects_[address.object]; }
 
   // `words` has the block's width for each cell. Numbers are consecutive, and not used again within the block.
   uint32_t add_parameters(Word* words);
-  uint32_t add_locals(uint32_t cells);
+  uint32_t add_locals(const Routine& routine);
   void end_life(uint32_t object) { objects_[object].is_alive = false; }
 
   // The object that the lane may reach through this pointer.
@@ -81,7 +92,12 @@ class Memory {
   Values load(Values addresses, uint32_t offset, const Lanes& lanes, const Expr* where);
   void store(Values addresses, uint32_t offset, Values values, const Lanes& lanes, const Expr* where);
 
-  Word& atomic_cell(Address address, Lane lane, Access access, const Expr* where);
+  // One cell of the lane's copy, as `thread` accesses it.
+  Word& initialised_cell(const Object& object, uint32_t cell, Lane lane, Thread thread, Access access,
+                         const Expr* where) const;
+  Word& written_cell(const Object& object, uint32_t cell, Lane lane, Thread thread, Access access,
+                     const Expr* where) const;
+  void record(const Object& object, uint32_t cell, Lane lane, Thread thread, Access access, const Expr* where) const;
 
  private:
   struct Global {
@@ -91,13 +107,14 @@ class Memory {
     std::vector<History> histories;
     std::vector<History> child_histories;  // Of the child that is running.
     std::vector<FamilyHistory> family_histories;
+    std::vector<AlignedArray> aligned;
   };
 
   void add_global(const Variable& variable);
   uint32_t add_object(const Object& object);
-  void record(const Object& object, uint32_t cell, Lane lane, Access access, const Expr* where) const;
+
   [[nodiscard]] bool admit_among_grids(FamilyHistory& history, Access access) const;
-  Word& initialised_cell(const Object& object, uint32_t cell, Lane lane, Access access, const Expr* where) const;
+
   Values load_column(const Object& object, uint32_t cell, const Lanes& lanes, const Expr* where);
   void store_column(const Object& object, uint32_t cell, Values values, const Lanes& lanes) const;
 
@@ -105,11 +122,11 @@ class Memory {
   Scratch& scratch_;
   Fuel& fuel_;
   Lane width_;
-  Memory* kernel_ = nullptr;  // Only in a child, as is `origin_`.
-  Origin origin_;
-  RaceDetector own_races_;
-  RaceDetector child_races_;  // One for all children, so that none mistakes an earlier one's history for its own.
-  RaceDetector& races_ = kernel_ != nullptr ? kernel_->child_races_ : own_races_;
+  RaceDetector& races_;
+  Memory* first_ = this;  // It holds all but shared memory.
+  Thread first_thread_ = 0;
+  std::optional<Origin> origin_;
+  History presence_;
   std::vector<Global> globals_;
   std::vector<Object> objects_;  // What null points to, the globals, then the calls of this block.
 };

@@ -79,6 +79,7 @@ Machine::ByteView Machine::locate_byte(const Node& byte, const Lanes& lanes) {
     const Word element = unsigned_index(indices[lane], byte.operands[1]) / size;
     if (element >= std::min<Word>(address.reach, reach_of(whole))) refuse(lane, "index out of bounds", byte.expr);
     address.cell += element;
+    address.reach = std::min<Word>(address.reach, reach_of(whole)) - element;
     return to_word(address);
   });
   return {addresses,

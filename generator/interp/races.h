@@ -1,19 +1,26 @@
 #pragma once
 
-#include <array>
-#include <map>
-#include <tuple>
+#include <vector>
 
-#include "generator/interp/lanes.h"
-#include "generator/ir/atomic_op.h"
+#include "generator/interp/happens_before.h"
 
 namespace warpdiff::interp {
 
-// Unordered accesses by different threads are harmless only if they are equal and not writes.
-// The values above kWrite stand for atomics whose order makes no difference.
-enum class Access : uint32_t { kRead, kWrite };
+// The values from kFirstAtomic on stand for atomics whose order among their equals makes no difference.
+enum class Access : uint32_t {
+  kRead,
+  kWrite,
+  kAsyncRead,  // Through the async proxy, as are the next two.
+  kAsyncWrite,
+  kAsyncMbarrier,
+  kMbarrier,
+  kSignalStore,  // Of a flag that others may be polling.
+  kSignalAdd,
+  kPoll,
+  kFirstAtomic,
+};
 
-// The accesses to one location by a set of parties (blocks, warps or lanes) since they last synchronised.
+// The accesses to one location by parties that never synchronise within an epoch: clusters, or children.
 class Usage {
  public:
   [[nodiscard]] bool admit(uint32_t epoch, uint32_t party, Access access) {
@@ -41,39 +48,44 @@ class Usage {
 };
 
 struct History {
-  Usage by_blocks;
-  Usage by_warps;
-  // Of the last warp to come. That loses nothing: once two warps have come, `by_warps` admits only equal accesses.
-  Usage by_lanes;
+  Usage by_clusters;
+  uint32_t cluster = 0;        // The stamp of the cluster whose accesses are listed.
+  uint32_t latest = 0;         // The head of that list.
+  uint32_t pending_reads = 0;  // By copies that are under way.
+  bool has_pending_write = false;
 };
 
-// Finds races whatever the order in which it is shown the accesses between two synchronisations.
+// Finds races whatever the order in which it is shown accesses that are not ordered.
 class RaceDetector {
  public:
-  // Forgets all accesses.
-  void start_grid() { grid_epoch_ = ++last_epoch_; }
-  void start_block(uint32_t block);
-  void synchronise_block();
-  void synchronise_warp(uint32_t warp) { warp_epochs_[warp] = ++last_epoch_; }
+  // Stamps are positive, and tell grids and clusters apart from all others of a run.
+  void start_grid(uint32_t stamp) { grid_ = stamp; }
+  void start_cluster(uint32_t stamp, uint32_t threads);
 
-  // The access of an atomic whose result is dropped.
-  Access access_of(const AtomicOp& op, Word first, Word second);
+  HappensBefore& order() { return order_; }
+  [[nodiscard]] uint32_t cluster_stamp() const { return cluster_; }
 
-  // Records the access. False if it races with an earlier one.
-  [[nodiscard]] bool admit(History& history, bool is_grid_wide, Lane lane, Access access) const {
-    const uint32_t warp = lane / kLanesInWarp;
-    return (!is_grid_wide || history.by_blocks.admit(grid_epoch_, block_, access)) &&
-           history.by_warps.admit(block_epoch_, warp, access) &&
-           history.by_lanes.admit(warp_epochs_[warp], lane, access);
-  }
+  // False if the access would race with an earlier one.
+  [[nodiscard]] bool permits(const History& history, bool is_grid_wide, Thread thread, Access access) const;
+  void record(History& history, bool is_grid_wide, Thread thread, Access access);
+  // Another thread that may have made the access just recorded.
+  void record_beside(History& history, Thread thread, Access access);
 
  private:
-  uint32_t block_ = 0;
-  uint32_t grid_epoch_ = 0;  // Blocks never synchronise.
-  uint32_t last_epoch_ = 0;
-  uint32_t block_epoch_ = 0;
-  std::array<uint32_t, kMostLanes / kLanesInWarp> warp_epochs_ = {};
-  std::map<std::tuple<const AtomicOp*, Word, Word>, Access> atomics_;
+  // Like accesses by lanes of one warp.
+  struct Entry {
+    uint32_t warp;
+    uint32_t lanes;
+    Epoch epoch;
+    Access access;
+    uint32_t earlier;  // 0 ends the list.
+  };
+  [[nodiscard]] bool comes_before(const Entry& entry, Thread thread, Access access) const;
+
+  uint32_t grid_ = 0;
+  uint32_t cluster_ = 0;
+  HappensBefore order_;
+  std::vector<Entry> entries_;
 };
 
 }  // namespace warpdiff::interp

@@ -31,6 +31,12 @@ Resolver::Resolver(const Program& program) : program_(program) {
     Routine routine = {.function = &function, .frame_bytes = stack.frame_bytes[routines_.size()]};
     routine.parameter_cells = lay_out(program, function.parameters, routine.parameter_starts);
     routine.local_cells = lay_out(program, function.locals, routine.local_starts);
+    for (size_t index = 0; index < function.locals.size(); ++index) {
+      const Variable& local = function.locals[index];
+      if (local.alignment == 0) continue;
+      routine.aligned_locals.push_back(
+          {routine.local_starts[index], static_cast<uint32_t>(cell_count(program, local.type)), local.alignment});
+    }
     routines_.push_back(std::move(routine));
   });
 }

@@ -8,6 +8,13 @@
 
 namespace warpdiff::interp {
 
+// An array of scalars whose address is a multiple of more than their size.
+struct AlignedArray {
+  uint32_t first_cell;
+  uint32_t cells;
+  uint32_t alignment;
+};
+
 // A function with its frame laid out.
 struct Routine {
   const Function* function = nullptr;
@@ -16,6 +23,7 @@ struct Routine {
   uint32_t parameter_cells = 0;
   uint32_t local_cells = 0;
   size_t frame_bytes = 0;
+  std::vector<AlignedArray> aligned_locals = {};
 };
 
 // An expression with its names looked up.

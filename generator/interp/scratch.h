@@ -28,9 +28,10 @@ class Scratch {
     size_t used_;
   };
 
-  explicit Scratch(Lane width) : width_(width) { add_chunk(0); }
+  explicit Scratch(Lane width) : width_(width) {}
 
   Word* allocate(size_t words) {
+    if (chunks_.empty()) add_chunk(words);
     while (used_ + words > chunks_[chunk_].size) {
       if (++chunk_ == chunks_.size()) add_chunk(words);
       used_ = 0;

@@ -38,7 +38,10 @@ void for_each_call(const Program& program, const Function& function, Visit visit
 
 OwnBytes own_bytes(const Program& program, const Function& function) {
   OwnBytes bytes;
-  for (const Variable& local : function.locals) bytes.add(program, local.type);
+  for (const Variable& local : function.locals) {
+    bytes.add(program, local.type);
+    bytes.aggregates += local.alignment;
+  }
   for (const Variable& parameter : function.parameters) {
     bytes.add(program, parameter.storage == Storage::kReference ? Type{Scalar::kU64} : parameter.type);
   }

@@ -53,9 +53,28 @@ void Machine::run(const Evaluate& evaluation, Lanes& lanes) {
 void Machine::run(const If& branch, Lanes& lanes) {
   Lanes taken = where_true(branch.condition, lanes);
   lanes = lanes.without(taken);
-  run(branch.then_body, taken);
-  run(branch.else_body, lanes);
+  if (run_.has_waits && !taken.empty() && !lanes.empty() && !branch.else_body.empty()) {
+    run_side_by_side(branch, taken, lanes);
+  } else {
+    run(branch.then_body, taken);
+    run(branch.else_body, lanes);
+  }
   lanes.add(taken);
+}
+
+// One arm may wait for the other, as a consumer does for its producer.
+void Machine::run_side_by_side(const If& branch, Lanes& taken, Lanes& not_taken) {
+  Frame other_frame = *frame_;
+  std::optional<Suspension> after_first;
+  cluster_.scheduler.run_together(
+      [&] {
+        run(branch.then_body, taken);
+        after_first.emplace(*this);
+      },
+      [&] {
+        frame_ = &other_frame;
+        run(branch.else_body, not_taken);
+      });
 }
 
 Lanes Machine::passing_test(const Loop& loop, const Lanes& lanes) {

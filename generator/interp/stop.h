@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -14,7 +15,8 @@ struct Undefined : std::runtime_error {
       : std::runtime_error(cause), lane(lane), where(where) {}
 
   Lane lane;
-  const Expr* where;  // Null for a statement without an expression.
+  std::optional<uint32_t> block;  // Of the kernel.
+  const Expr* where;              // Null for a statement without an expression.
 };
 
 struct OutOfFuel : std::runtime_error {

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "generator/interp/interpret.h"
+#include "generator/interp/testing/one_line.h"
 #include "generator/text/text.h"
 
 namespace warpdiff {
@@ -193,17 +194,8 @@ const std::vector<Twins> kRaces = {
 };
 
 Interpretation run(const Twins& twins, const char* filling) {
-  std::string text = std::string("warpdiff 1\nlaunch ") + twins.launch + std::string(kPrelude);
-  for (const char letter : std::string_view(twins.body)) {
-    if (letter == '$') {
-      text += filling;
-    } else {
-      // The semicolons of a loop's header are inside parentheses.
-      const bool is_outermost = std::ranges::count(text, '(') == std::ranges::count(text, ')');
-      text += letter == ';' && is_outermost ? '\n' : letter;
-    }
-  }
-  return interpret(parse(text + "\n}", twins.name));
+  const std::string heading = std::string("warpdiff 1\nlaunch ") + twins.launch + std::string(kPrelude);
+  return interpret(parse(heading + statements_from(twins.body, filling) + "\n}", twins.name));
 }
 
 class UndefinedBehaviour : public testing::TestWithParam<Twins> {};

@@ -23,7 +23,7 @@ struct Expr {
     kField,     // Member `name` of the record place operands[0].
     kByte,      // Byte number operands[1] of operands[0], a place that is an integer or a 1-D array of them; u8.
     kAddress,   // Of the place operands[0]: a scalar or record that is not volatile, a bit-field or in a union.
-    kApply,     // `op` on the operands, all of them evaluated. A warp or block row is the whole value of an Assign.
+    kApply,     // `op` on the operands, all of them evaluated.
     kChoose,    // operands[0] ? operands[1] : operands[2], scalars or pointers; only the chosen side is evaluated.
     // Function `name`. Unless it is pure, the call is the whole value of an Assign or Evaluate.
     // A reference parameter takes a place.
@@ -67,6 +67,10 @@ inline constexpr auto kBuiltins = std::to_array<BuiltinInfo>({
 });
 
 enum class Space : uint8_t { kLocal, kShared, kGlobal, kConstant };
+
+using Spaces = uint8_t;
+constexpr Spaces only(Space space) { return static_cast<Spaces>(1 << static_cast<int>(space)); }
+inline constexpr Spaces kAnySpace = 0xf;
 
 // A query gives a bool: does the pointer point into `space`? The others give the pointer back by way of that space,
 // and are undefined for a pointer into another.

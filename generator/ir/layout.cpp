@@ -91,7 +91,7 @@ size_t shared_bytes(const Program& program) {
     if (!is_shared(global.storage)) continue;
     sizes.push_back(size_of(program, global.type));
     const size_t least = global.storage == Storage::kDynamicShared ? kWidestVectorAlignment : 1;
-    alignment = std::max({alignment, least, alignment_of(program, global.type)});
+    alignment = std::max({alignment, least, size_t{global.alignment}, alignment_of(program, global.type)});
   }
   // The compiler chooses the order, so any variable may be padded to the strictest alignment.
   size_t bytes = 0;

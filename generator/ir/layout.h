@@ -10,6 +10,23 @@ constexpr size_t round_up(size_t size, size_t alignment) { return (size + alignm
 
 constexpr bool is_shared(Storage storage) { return storage == Storage::kShared || storage == Storage::kDynamicShared; }
 
+// None where the compiler may choose.
+constexpr std::optional<Space> space_of(Storage storage) {
+  switch (storage) {
+    case Storage::kLocal: return Space::kLocal;
+    case Storage::kShared:
+    case Storage::kDynamicShared: return Space::kShared;
+    case Storage::kConstant:
+    case Storage::kHostConstant: return Space::kConstant;
+    case Storage::kDevice:
+    case Storage::kBuffer:
+    case Storage::kRow: return Space::kGlobal;
+    case Storage::kReference:
+    case Storage::kArgument: break;
+  }
+  return std::nullopt;
+}
+
 // The product of the extents; 1 without any.
 size_t element_count(const Type& type);
 

@@ -8,6 +8,7 @@ namespace warpdiff {
 // CUDA's own.
 inline constexpr size_t kMaxBlockSize = 1024;
 inline constexpr size_t kMaxBlockDepth = 64;
+inline constexpr size_t kMaxClusterSize = 8;
 inline constexpr size_t kMaxSharedBytes = size_t{48} << 10;
 inline constexpr size_t kMaxConstantBytes = size_t{63} << 10;  // Of a module's 64 KiB; the rest is for helpers.
 inline constexpr size_t kMaxParameterBytes = size_t{4} << 10;

@@ -263,18 +263,26 @@ class Liveness {
     return skips_something || gives_result;
   }
 
-  bool is_live(const Barrier& barrier) {
-    const bool orders = std::ranges::any_of(needs_, [](const auto& entry) { return is_shared(entry.first->storage); });
-    if (orders && barrier.warp_mask) need(*barrier.warp_mask);
-    return orders;
-  }
-
-  bool is_live(const Atomic& atomic) {
-    const bool result_is_needed = atomic.result && write(*atomic.result);
-    const bool update_is_needed = write(atomic.place);
-    if (update_is_needed) std::ranges::for_each(atomic.operands, [&](const Expr& operand) { need(operand); });
-    if (update_is_needed || result_is_needed) need(atomic.place);
-    return update_is_needed || result_is_needed;
+  bool is_live(const Intrinsic& intrinsic) {
+    const auto is_common = [](const auto& entry) {
+      return is_shared(entry.first->storage) || entry.first->storage == Storage::kBuffer;
+    };
+    bool is_needed = intrinsic.row->effects.orders && std::ranges::any_of(needs_, is_common);
+    for (const Expr& result : intrinsic.results) is_needed |= write(result);
+    const auto for_each_holder = [&](bool Parameter::*does, const auto& visit) {
+      for (size_t position = 0; position < intrinsic.operands.size(); ++position) {
+        if (!(intrinsic.row->parameter(position).*does)) continue;
+        for (const Variable* holder : points_to_.holders_of(function(), intrinsic.operands[position])) visit(holder);
+      }
+    };
+    for_each_holder(&Parameter::writes, [&](const Variable* holder) { is_needed |= needs_.contains(holder); });
+    if (!is_needed) return false;
+    for_each_holder(&Parameter::reads, [&](const Variable* holder) { needs_[holder] = kAllParts; });
+    for (size_t position = 0; position < intrinsic.operands.size(); ++position) {
+      const Expr& operand = intrinsic.operands[position];
+      intrinsic.row->parameter(position).kind == Parameter::Kind::kMemory ? need_address(operand) : need(operand);
+    }
+    return true;
   }
 
   bool is_live(const ChildLaunch& launch) {
@@ -285,8 +293,6 @@ class Liveness {
     if (is_needed) need(launch.threads);
     return is_needed;
   }
-
-  static bool is_live(const Print&) { return false; }
 
   const Program& program_;
   PointsTo points_to_;

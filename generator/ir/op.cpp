@@ -27,7 +27,7 @@ constexpr auto kRowSources = std::to_array<void (*)(ops::Rows&)>({
     ops::add_ptx_arithmetic,
     ops::add_ptx_predicates,
     ops::add_video,
-    ops::add_collectives,
+
 });
 
 using RowsByType = std::array<const Op*, kScalars.size()>;

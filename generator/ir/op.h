@@ -42,13 +42,6 @@ struct Operand {
 inline constexpr size_t kMaxOperands = 6;
 using Operands = std::array<Word, kMaxOperands>;
 
-// Which threads execute an operation together.
-enum class Group : uint8_t {
-  kThread,
-  kWarp,   // Operand 0 is the member mask, which must name exactly the lanes that get there.
-  kBlock,  // Also a barrier.
-};
-
 // Operands inside a row's domains for which the manual allows another result than the row's.
 struct Ambiguity {
   std::string_view reason;  // For a report, in whole sentences.
@@ -69,12 +62,8 @@ struct Op {
   Target needs = {};
   // Total: called on any bits, though the result counts only inside the domains. Gives a truncated word.
   std::function<Word(const Operands&)> evaluate;
-  std::optional<Ambiguity> ambiguity;  // Only for Group::kThread.
 
-  Group group = Group::kThread;
-  // Replaces `evaluate` for a warp or block: the result of thread `self`, or nothing where that is undefined.
-  // `threads` has one entry for each thread of the group, empty for those that do not take part.
-  std::function<std::optional<Word>(std::span<const std::optional<Operands>> threads, size_t self)> evaluate_group;
+  std::optional<Ambiguity> ambiguity;
 
   [[nodiscard]] std::string_view family() const { return std::string_view(name).substr(0, name.find('.')); }
 };

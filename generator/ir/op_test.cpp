@@ -52,7 +52,6 @@ Operands rich_operands(const Op& op, Rng& rng) {
 TEST(OpTable, EveryRowIsTotalTruncatedAndNotConstant) {
   Rng rng(1);
   for (const Op& op : all_ops()) {
-    if (op.group != Group::kThread) continue;
     std::set<Word> results;
     for (int round = 0; round < 1000; ++round) results.insert(op.evaluate(rich_operands(op, rng)));
     EXPECT_LE(*results.rbegin(), low_mask(bits_of(op.result))) << op.name;
@@ -63,7 +62,7 @@ TEST(OpTable, EveryRowIsTotalTruncatedAndNotConstant) {
 TEST(OpTable, NoRowShowsTheBitsOfANan) {
   Rng rng(2);
   for (const Op& op : all_ops()) {
-    for (size_t position = 0; position < op.operands.size() && op.group == Group::kThread; ++position) {
+    for (size_t position = 0; position < op.operands.size(); ++position) {
       const Operand& operand = op.operands[position];
       const Word nan = canonical_nan(operand.type);
       if (!is_float(operand.type) || !contains(operand.domain, operand.type, nan)) continue;

@@ -37,18 +37,19 @@ struct Variable {
   std::string name;
   Type type;
   Storage storage = Storage::kLocal;
-  bool is_const = false;     // A reference, buffer or row. The other buffers and rows are the outputs: integers.
-  bool is_volatile = false;  // Scalars and arrays of them; local, shared or device.
-  bool is_restrict = false;  // A row, or a const buffer.
-  bool decays = false;       // A reference to an array that is written as C's array parameter: `float p[2]`.
-  Fill fill = {};            // Constants and kernel parameters, which hold no pointer, union, class or bit-field.
+  bool is_const = false;          // A reference, buffer or row. The other buffers and rows are the outputs: integers.
+  bool is_volatile = false;       // Scalars and arrays of them; local, shared or device.
+  bool is_restrict = false;       // A row, or a const buffer.
+  bool decays = false;            // A reference to an array that is written as C's array parameter: `float p[2]`.
+  bool is_grid_constant = false;  // An argument that is addressed where it lies, and not copied.
+  uint32_t alignment = 0;         // If positive, of an array of scalars in local, shared or device memory.
+  Fill fill = {};                 // Constants and kernel parameters, which hold no pointer, union, class or bit-field.
   bool operator==(const Variable&) const = default;
 };
 
 enum class Inlining : uint8_t { kDefault, kInline, kForced, kNever };
 
-// Pure if it and its callees write only their own locals, and hold no barrier, atomic, launch, print, or warp or block
-// operation.
+// Pure if it and its callees write only their own locals, and have no other effects.
 struct Function {
   std::string name;
   std::optional<Type> result = {};  // Not an array. With a result, the body's last statement is a Return.
@@ -65,6 +66,7 @@ struct Function {
 struct Shape {
   uint32_t blocks = 1;
   std::array<uint32_t, 3> block = {1, 1, 1};
+  uint32_t cluster = 1;  // So many consecutive blocks run at once, and can reach each other's shared memory.
 
   [[nodiscard]] uint32_t block_size() const { return block[0] * block[1] * block[2]; }
   [[nodiscard]] uint32_t threads() const { return blocks * block_size(); }

@@ -22,14 +22,11 @@ bool is_pure(const Program& program, const Function& function, const std::vector
   };
   bool pure = true;
   for_each_stmt(function.body, [&](const Stmt& stmt) {
-    if (std::holds_alternative<Barrier>(stmt.node) || std::holds_alternative<Atomic>(stmt.node)) pure = false;
-    if (std::holds_alternative<ChildLaunch>(stmt.node) || std::holds_alternative<Print>(stmt.node)) pure = false;
-    const auto* assign = std::get_if<Assign>(&stmt.node);
-    if (pure && assign != nullptr) pure = is_own_local(program, function, assign->place);
+    pure = pure && !effects_of(stmt).any();
+    for (const Expr* place : results_of(stmt)) pure = pure && is_own_local(program, function, *place);
   });
   if (!pure) return false;
   for_each_expr(program, function.body, [&](const Expr& expr, Use) {
-    if (expr.kind == Expr::Kind::kApply && expr.op->group != Group::kThread) pure = false;
     if (expr.is_call() && calls_impure(expr.name)) pure = false;
     if (expr.kind == Expr::Kind::kCallEither && calls_impure(expr.other_name)) pure = false;
   });

@@ -5,8 +5,8 @@
 #include <variant>
 #include <vector>
 
-#include "generator/ir/atomic_op.h"
 #include "generator/ir/expr.h"
+#include "generator/ir/intrinsic.h"
 
 namespace warpdiff {
 
@@ -93,19 +93,13 @@ struct Return {
   bool operator==(const Return&) const = default;
 };
 
-// __syncthreads, or __syncwarp with a mask that names exactly the lanes that get there.
-struct Barrier {
-  std::optional<Expr> warp_mask = {};
-  bool operator==(const Barrier&) const = default;
-};
-
-// On shared or global memory. The old contents depend on order, so with a `result` the place must be this thread's.
-struct Atomic {
-  const AtomicOp* op;
-  Expr place;
-  std::vector<Expr> operands;
-  std::optional<Expr> result = {};  // A variable.
-  bool operator==(const Atomic&) const = default;
+// A row of the table of intrinsics: a barrier, an atomic, a warp operation, a copy, a print...
+struct Intrinsic {
+  const IntrinsicRow* row;
+  std::vector<Expr> operands = {};
+  // One result may be dropped, or go to any place with constant indices. Several go to different plain locals.
+  std::vector<Expr> results = {};
+  bool operator==(const Intrinsic&) const = default;
 };
 
 // Starts a 1-D grid of a child kernel, which sees what this thread could see here. No thread of the kernel may rely on
@@ -123,14 +117,8 @@ struct ChildLaunch {
   bool operator==(const ChildLaunch&) const = default;
 };
 
-// printf of scalars. The text is no part of the answer.
-struct Print {
-  std::vector<Expr> values;
-  bool operator==(const Print&) const = default;
-};
-
 struct Stmt {
-  std::variant<Assign, Evaluate, If, Loop, Switch, Scope, Jump, Return, Barrier, Atomic, ChildLaunch, Print> node;
+  std::variant<Assign, Evaluate, If, Loop, Switch, Scope, Jump, Return, Intrinsic, ChildLaunch> node;
   bool operator==(const Stmt&) const = default;
 };
 

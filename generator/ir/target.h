@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <string>
 
@@ -24,9 +25,26 @@ struct Target {
   int toolkit = 0;                  // 1204 for 12.4.
   bool has_device_runtime = false;  // And a linker for it.
 
-  [[nodiscard]] bool meets(const Target& needs) const {
-    return arch >= needs.arch && toolkit >= needs.toolkit && (has_device_runtime || !needs.has_device_runtime);
+  bool is_specific = false;  // As sm_90a: for that architecture alone, with instructions that later ones lack.
+
+  [[nodiscard]] bool has_arch_for(const Target& needs) const {
+    return needs.is_specific ? is_specific && arch == needs.arch : arch >= needs.arch;
   }
+  [[nodiscard]] bool meets(const Target& needs) const {
+    return has_arch_for(needs) && toolkit >= needs.toolkit && (has_device_runtime || !needs.has_device_runtime);
+  }
+  // As a requirement.
+  void raise_to(const Target& more) {
+    arch = std::max(arch, more.arch);
+    toolkit = std::max(toolkit, more.toolkit);
+    is_specific |= more.is_specific;
+  }
+  void set_arch(const Arch& to) {
+    arch = to.number;
+    is_specific = to.suffix == 'a';
+  }
+  // As a requirement: "sm_80 or newer", or "sm_90a".
+  [[nodiscard]] std::string arch_text() const { return Arch(arch).name() + (is_specific ? "a" : " or newer"); }
   bool operator==(const Target&) const = default;
 };
 

@@ -30,6 +30,7 @@ void add_variable(const Variable& variable, FeatureSet& features) {
   add_type(variable.type, features);
   if (variable.is_volatile) features.add(Feature::kVolatile);
   if (variable.is_restrict) features.add(Feature::kRestrict);
+  if (variable.is_grid_constant) features.add(Feature::kGridConstants);
   switch (variable.storage) {
     case Storage::kLocal:
       if (variable.type.is_array()) features.add(Feature::kArrays);
@@ -87,10 +88,9 @@ void add_block(const Block& block, const Function& function, const Innermost& ou
                    [&](const Return&) {
                      if (&stmt != &function.body.back()) features.add(Feature::kReturns);
                    },
-                   [&](const Barrier& barrier) { features.add(barrier.warp_mask ? Feature::kWarp : Feature::kShared); },
-                   [&](const Atomic&) { features.add(Feature::kAtomics); },
+                   [&](const Intrinsic& intrinsic) { features.add(features_of(*intrinsic.row)); },
                    [&](const ChildLaunch&) { features.add(Feature::kChildLaunches); },
-                   [&](const Print&) { features.add(Feature::kPrintf); },
+
                },
                stmt.node);
     for_each_operand(stmt, [&](const Expr& expr, Use) { features.add(features_of(expr)); });
@@ -141,6 +141,7 @@ FeatureSet features_of(const Program& program) {
   const Shape& shape = program.shape;
   if (shape.block[0] != shape.block_size() || shape.block_size() % 32 != 0) features.add(Feature::kBlockShapes);
   if (program.resident_blocks > 0 || program.max_registers > 0) features.add(Feature::kRegisters);
+  if (shape.cluster > 1) features.add(Feature::kDistributedShared);
   if (program.returns_before_barriers) features.add(Feature::kReturnBeforeBarrier);
   for (const Record& record : program.records) add_record(record, features);
   for (const Variable& global : program.globals) add_variable(global, features);
@@ -155,14 +156,13 @@ int register_cap_of(const Program& program) { return has_children(program) ? pro
 Target needs_of(const Program& program) {
   Target needs = program.max_registers > 0 ? kMaxRegistersNeeds : Target{};
   if (has_children(program)) needs = kChildLaunchNeeds;
-  const auto raise = [&](const Target& more) {
-    needs.arch = std::max(needs.arch, more.arch);
-    needs.toolkit = std::max(needs.toolkit, more.toolkit);
-  };
+  if (program.shape.cluster > 1) needs.raise_to(kClusterNeeds);
+  if (std::ranges::any_of(program.globals, &Variable::is_grid_constant)) needs.raise_to(kGridConstantNeeds);
+  for_each_intrinsic(program, [&](const Intrinsic& intrinsic) { needs.raise_to(intrinsic.row->needs); });
   for_each_function(program, [&](const Function& function) {
     for_each_expr(program, function.body, [&](const Expr& expr, Use) {
-      if (expr.kind == Expr::Kind::kApply) raise(expr.op->needs);
-      if (expr.kind == Expr::Kind::kSpace) raise(find_named(kSpaceOps, expr.name)->needs);
+      if (expr.kind == Expr::Kind::kApply) needs.raise_to(expr.op->needs);
+      if (expr.kind == Expr::Kind::kSpace) needs.raise_to(find_named(kSpaceOps, expr.name)->needs);
     });
   });
   return needs;

@@ -13,6 +13,9 @@ FeatureSet features_of(Scalar type);
 // What __maxnreg__ needs.
 inline constexpr Target kMaxRegistersNeeds = {.toolkit = 1204};
 
+inline constexpr Target kClusterNeeds = {.arch = 90};
+inline constexpr Target kGridConstantNeeds = {.arch = 70};
+
 // Such a program is built as relocatable code, and linked with the device runtime.
 bool has_children(const Program& program);
 inline constexpr Target kChildLaunchNeeds = {.toolkit = 1200, .has_device_runtime = true};

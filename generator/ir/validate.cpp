@@ -22,10 +22,13 @@ void check_shape(const Shape& shape) {
   }
   require(shape.block[2] <= kMaxBlockDepth, "a block is at most {} threads deep", kMaxBlockDepth);
   require(shape.blocks > 0 && shape.blocks * block_size <= kMaxThreads, "a grid has from 1 to {} threads", kMaxThreads);
+  require(shape.cluster > 0 && shape.cluster <= kMaxClusterSize && shape.blocks % shape.cluster == 0,
+          "a cluster has from 1 to {} blocks, and a grid has whole clusters", kMaxClusterSize);
 }
 
 void check_launch(const Program& program) {
   check_shape(program.shape);
+  require(program.shape.cluster == 1 || !has_children(program), "a program with children has no clusters");
   const int resident = program.resident_blocks;
   const int registers = program.max_registers;
   require(resident == 0 || registers == 0, "resident_blocks and max_registers exclude each other");

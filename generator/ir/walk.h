@@ -15,6 +15,11 @@ enum class Use : uint8_t {
   kLiteral,  // Must stay a constant.
 };
 
+inline Use use_of(const Parameter& parameter) {
+  if (parameter.kind != Parameter::Kind::kValue) return Use::kPlace;
+  return parameter.value.domain.literal ? Use::kLiteral : Use::kValue;
+}
+
 // visit(expr, use) for the statement's own expressions.
 template <typename S, typename Visit>
 void for_each_operand(S& stmt, Visit&& visit) {
@@ -41,18 +46,15 @@ void for_each_operand(S& stmt, Visit&& visit) {
           visit(node.value, Use::kValue);
         } else if constexpr (std::is_same_v<Kind, Return>) {
           optional_value(node.value);
-        } else if constexpr (std::is_same_v<Kind, Barrier>) {
-          optional_value(node.warp_mask);
-        } else if constexpr (std::is_same_v<Kind, Atomic>) {
-          visit(node.place, Use::kPlace);
-          for (auto& operand : node.operands) visit(operand, Use::kValue);
-          if (node.result) visit(*node.result, Use::kPlace);
+        } else if constexpr (std::is_same_v<Kind, Intrinsic>) {
+          for (size_t position = 0; position < node.operands.size(); ++position) {
+            visit(node.operands[position], use_of(node.row->parameter(position)));
+          }
+          for (auto& result : node.results) visit(result, Use::kPlace);
         } else if constexpr (std::is_same_v<Kind, ChildLaunch>) {
           visit(node.blocks, Use::kValue);
           visit(node.threads, Use::kValue);
           visit(node.call, Use::kPlace);
-        } else if constexpr (std::is_same_v<Kind, Print>) {
-          for (auto& value : node.values) visit(value, Use::kValue);
         } else {
           static_assert(std::is_same_v<Kind, Scope> || std::is_same_v<Kind, Jump>);
         }
@@ -90,6 +92,16 @@ template <typename P, typename Visit>
 void for_each_function(P& program, Visit&& visit) {
   for (auto& function : program.functions) visit(function);
   visit(program.kernel);
+}
+
+// visit(intrinsic) for each in the program.
+template <typename P, typename Visit>
+void for_each_intrinsic(P& program, Visit&& visit) {
+  for_each_function(program, [&](auto& function) {
+    for_each_stmt(function.body, [&](auto& stmt) {
+      if (auto* intrinsic = std::get_if<Intrinsic>(&stmt.node)) visit(*intrinsic);
+    });
+  });
 }
 
 // How `parent` uses its operand number `position`.

@@ -18,7 +18,7 @@ bool calls_itself(const Function& function) {
 // The tree's leaves become parameters.
 void parameterise(MutationContext& mutation, Expr& expr, Function& callee, std::vector<Expr>& arguments) {
   if (expr.kind == Expr::Kind::kConstant || expr.kind == Expr::Kind::kBuiltin) return;
-  if (is_thread_operation(expr)) {
+  if (is_application(expr)) {
     for (Expr& operand : expr.operands) parameterise(mutation, operand, callee, arguments);
     return;
   }
@@ -33,7 +33,7 @@ void parameterise(MutationContext& mutation, Expr& expr, Function& callee, std::
 // A direct call that the statement is sure to make, once.
 Expr* certain_call(Expr& expr) {
   if (expr.kind == Expr::Kind::kCall) return &expr;
-  if (!is_thread_operation(expr)) return nullptr;
+  if (!is_application(expr)) return nullptr;
   for (Expr& operand : expr.operands) {
     if (Expr* call = certain_call(operand)) return call;
   }
@@ -54,7 +54,7 @@ bool wrap_in_call(MutationContext& mutation, const ProgramPoint& position) {
   if (!mutation.allows(Feature::kFunctions)) return false;
   std::vector<FreeOperand> sites = mutation.sites_at(position);
   std::erase_if(sites, [](const FreeOperand& site) {
-    return !is_thread_operation(*site.expr) || count_operations(*site.expr) == 0 ||
+    return !is_application(*site.expr) || count_operations(*site.expr) == 0 ||
            site.wanted.domain.kind != Domain::Kind::kAny;
   });
   if (sites.empty()) return false;

@@ -45,7 +45,6 @@ Swarm swarm_for(const GenerationOptions& options, Rng& rng) {
   swarm.ops.clear();
   swarm.ops_by_result = {};
   for (const Op& op : all_ops()) {
-    if (op.group != Group::kThread) continue;
     if (takes_whole_table && options.allowed.has(op.feature)) swarm.features.add(op.feature);
     if (!swarm.permits(op)) continue;
     swarm.ops.push_back({&op, takes_whole_table ? even_weight(op) : op.weight});

@@ -15,7 +15,7 @@ constexpr int kDrawsForFit = 8;
 
 bool is_constant(const Expr& expr) { return expr.kind == Expr::Kind::kConstant; }
 bool is_computed(const Expr& expr) { return !is_constant(expr); }
-bool is_operation(const Expr& expr) { return is_thread_operation(expr) && !is_cast(expr) && !expr.operands.empty(); }
+bool is_operation(const Expr& expr) { return is_application(expr) && !is_cast(expr) && !expr.operands.empty(); }
 
 Expr fitted(Context& context, Expr value, const Operand& wanted) {
   return guarded(cast(std::move(value), wanted.type), wanted, context.rng, context.swarm.features);
@@ -124,7 +124,7 @@ const Op* same_family_for(const Context& context, const Expr& expr, Scalar type)
 
 bool change_type(MutationContext& mutation, const ProgramPoint& position, bool (*is_wanted)(Scalar from, Scalar to)) {
   Context& context = mutation.context;
-  return rewrite_site(mutation, position, is_thread_operation, [&](const FreeOperand& site) -> Rewritten {
+  return rewrite_site(mutation, position, is_application, [&](const FreeOperand& site) -> Rewritten {
     const Expr& expr = *site.expr;
     const Scalar from = is_cast(expr) ? expr.type.scalar : named_type(*expr.op);
     auto types = kScalars;
@@ -160,7 +160,7 @@ Word nearby_bits(const Expr& number, Rng& rng) {
 // The donor's tree on this program's values, with equal leaves staying equal.
 void rebind(Context& context, Expr& expr, std::vector<std::pair<Expr, Expr>>& leaves) {
   if (is_constant(expr)) return;
-  if (is_thread_operation(expr) || expr.kind == Expr::Kind::kChoose) {
+  if (is_application(expr) || expr.kind == Expr::Kind::kChoose) {
     for (Expr& operand : expr.operands) rebind(context, operand, leaves);
     return;
   }
@@ -303,7 +303,7 @@ bool splice_tree(MutationContext& mutation, const ProgramPoint& position) {
     Expr tree = *original;
     // What stood here feeds the tree.
     const Expr* first = &tree;
-    while (is_thread_operation(*first) && !first->operands.empty()) first = first->operands.data();
+    while (is_application(*first) && !first->operands.empty()) first = first->operands.data();
     std::vector<std::pair<Expr, Expr>> leaves = {{*first, cast(*site.expr, first->type.scalar)}};
     rebind(mutation.context, tree, leaves);
     return tree;

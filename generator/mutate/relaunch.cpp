@@ -22,7 +22,9 @@ constexpr uint32_t kLongestRow = 24;
 constexpr int kMostTrips = 7;
 
 // Whether the threads of a block work together, so that its size and their common values matter.
-bool cooperates(const Program& program) { return has_collectives(program) || shared_bytes(program) > 0; }
+bool cooperates(const Program& program) {
+  return has_collectives(program) || shared_bytes(program) > 0 || program.shape.cluster > 1;
+}
 
 // Whether more threads would race for it.
 bool is_tied_to_launch(const Variable& global) {
@@ -57,7 +59,7 @@ void add_guards(const Program& program, Function& function, bool keeps_block, Rn
       keep_short(loop->limit);
     }
     for_each_own_node(stmt, [&](Expr& expr) {
-      for (size_t position = 0; is_thread_operation(expr) && position < expr.operands.size(); ++position) {
+      for (size_t position = 0; is_application(expr) && position < expr.operands.size(); ++position) {
         const Operand& wanted = expr.op->operands[position];
         if (wanted.domain.kind == Domain::Kind::kAny) continue;
         expr.operands[position] = guarded(std::move(expr.operands[position]), {wanted.type, wanted.domain}, rng);
@@ -85,7 +87,7 @@ void relaunch(Program& program, Rng& rng) {
     program.shape = kFullLaunch;
     program.resident_blocks = std::min(program.resident_blocks, 8);
   }
-  program.shape.blocks = blocks;
+  program.shape.blocks = round_up(blocks, program.shape.cluster);
   for (Variable& global : program.globals) {
     const bool is_common_input =
         global.storage == Storage::kBuffer && global.is_const && (keeps_block || global.type.extents[0] > kLongestRow);

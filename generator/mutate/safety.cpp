@@ -48,19 +48,19 @@ MutationSafety::MutationSafety(Program& program) : program_(program), has_collec
 }
 
 void MutationSafety::spread_wildness(const Function& function, const Stmt& stmt) {
-  const auto convergence = [&](const Expr& value, const std::string& name) {
+  const auto flow_into = [&](const Expr& value, const std::string& name) {
     if (!wild_.contains(name) && reads_wild(value) && !is_bounded(value)) wild_.insert(name);
   };
   const auto* assign = std::get_if<Assign>(&stmt.node);
-  if (assign != nullptr && !is_collective(stmt)) convergence(assign->value, base_name(assign->place));
+  if (assign != nullptr) flow_into(assign->value, base_name(assign->place));
   const auto* exit = std::get_if<Return>(&stmt.node);
-  if (exit != nullptr && exit->value) convergence(*exit->value, function.name);
+  if (exit != nullptr && exit->value) flow_into(*exit->value, function.name);
   if (program_.functions.empty()) return;
   for_each_own_node(stmt, [&](const Expr& expr) {
     if (!expr.is_call()) return;
     for_each_callee(program_, expr, [&](const Function& callee, std::span<const Expr> arguments) {
       for (size_t index = 0; index < arguments.size(); ++index)
-        convergence(arguments[index], callee.parameters[index].name);
+        flow_into(arguments[index], callee.parameters[index].name);
     });
   });
 }
@@ -89,6 +89,10 @@ bool MutationSafety::has_open_index(const Function& function, const Expr& expr) 
   });
 }
 
+bool MutationSafety::sets_pinned(const Stmt& stmt) const {
+  return std::ranges::any_of(results_of(stmt), [&](const Expr* place) { return is_pinned(base_name(*place)); });
+}
+
 bool MutationSafety::is_delicate_itself(const Function& function, const Stmt& stmt) const {
   bool has_delicate_operand = false;
   for_each_operand(stmt, [&](const Expr& operand, Use) {
@@ -106,7 +110,9 @@ bool MutationSafety::is_delicate_itself(const Function& function, const Stmt& st
   }
   if (is<Jump>(stmt)) return has_collectives_;
   if (is<Return>(stmt)) return has_collectives_ || &function == &program_.kernel || is_pinned(function.name);
-  return !(is<If>(stmt) || is<Loop>(stmt) || is<Switch>(stmt) || is<Scope>(stmt) || is<Atomic>(stmt));
+  // What only writes may be giving memory its first value.
+  const Effects effects = effects_of(stmt);
+  return is<Evaluate>(stmt) || is_rationed(stmt) || (effects.writes && !effects.reads) || sets_pinned(stmt);
 }
 
 bool MutationSafety::is_delicate(const Function& function, const Stmt& stmt) const {
@@ -124,11 +130,16 @@ void MutationSafety::pin(const Expr& expr) {
   });
 }
 
+void MutationSafety::pin_indices(const Expr& place) {
+  for_each_node(place, [&](const Expr& node) {
+    if (node.kind == kIndex || node.kind == kByte) pin(node.operands[1]);
+  });
+}
+
 void MutationSafety::add_value(Expr& expr) { add_value(expr, {expr.type.scalar}); }
 
 void MutationSafety::add_value(Expr& expr, const Operand& wanted) {
-  const bool stands_alone = expr.is_call() ? !is_pure(expr.name) || expr.kind == kCallEither
-                                           : expr.kind == kApply && !is_thread_operation(expr);
+  const bool stands_alone = expr.is_call() && (!is_pure(expr.name) || expr.kind == kCallEither);
   if (expr.type.is_scalar() && !stands_alone) sites_.push_back({&expr, wanted});
   wanted.domain.kind == Domain::Kind::kAny ? add_parts(expr) : add_guarded(expr, wanted);
 }
@@ -162,8 +173,7 @@ void MutationSafety::add_parts(Expr& expr) {
     case kSpace: return add_parts(operands[0]);
     case kApply:
       for (size_t position = 0; position < operands.size(); ++position) {
-        const bool is_data = is_thread_operation(expr) || position == (expr.op->group == Group::kWarp ? 1U : 0U);
-        is_data ? add_value(operands[position], expr.op->operands[position]) : pin(operands[position]);
+        add_value(operands[position], expr.op->operands[position]);
       }
       return;
     case kChoose:
@@ -199,7 +209,7 @@ void MutationSafety::add_masked(Expr& bounded, bool is_relied_on) {
   if (!is_bounded(bounded)) return pin(bounded);
   const Interval range = known_range(bounded);
   const std::function<void(Expr&)> search = [&](Expr& expr) {
-    if (!is_thread_operation(expr)) return pin(expr);
+    if (!is_application(expr)) return pin(expr);
     for (size_t position = 0; position < expr.operands.size(); ++position) {
       Expr& operand = expr.operands[position];
       if (operand.kind == kConstant) continue;
@@ -219,16 +229,34 @@ void MutationSafety::add_condition(const Stmt& stmt, Expr& condition) {
   is_random || !is_delicate(*function_, stmt) ? add_value(condition) : pin(condition);
 }
 
+void MutationSafety::add_operands(Intrinsic& intrinsic, bool is_relied_on) {
+  const IntrinsicRow& row = *intrinsic.row;
+  const Effects& effects = row.effects;
+  // Competing threads must agree on these, and partners on what they signal.
+  const bool must_agree = effects.reads && effects.writes && !row.commutes && intrinsic.results.empty();
+  const bool takes_data = !is_relied_on && !must_agree && (!effects.orders || row.role == Role::kCollective);
+  for (size_t position = 0; position < intrinsic.operands.size(); ++position) {
+    const Parameter& parameter = row.parameter(position);
+    Expr& operand = intrinsic.operands[position];
+    const bool is_mask = position == 0 && effects.convergence == Group::kMaskedWarp;
+    const bool is_free = use_of(parameter) == Use::kValue && parameter.value.domain.kind == Domain::Kind::kAny &&
+                         parameter.set_bits == 0;
+    if (row.role == Role::kAtomic && position == 0) {
+      add_parts(operand);
+    } else if (takes_data && is_free && !is_mask) {
+      add_value(operand);
+    } else if (parameter.kind == Parameter::Kind::kMemory) {
+      pin_indices(operand);
+    } else {
+      pin(operand);
+    }
+  }
+}
+
 std::vector<FreeOperand> MutationSafety::sites_in(const Function& function, Stmt& stmt) {
   function_ = &function;
   if (auto* assign = std::get_if<Assign>(&stmt.node)) {
-    if (is_private(function, assign->place)) {
-      add_parts(assign->place);
-    } else {
-      for_each_node(assign->place, [&](const Expr& node) {
-        if (node.kind == kIndex) pin(node.operands[1]);
-      });
-    }
+    is_private(function, assign->place) ? add_parts(assign->place) : pin_indices(assign->place);
     is_pinned(base_name(assign->place)) ? pin(assign->value) : add_value(assign->value);
   } else if (auto* evaluate = std::get_if<Evaluate>(&stmt.node)) {
     add_parts(evaluate->call);
@@ -245,9 +273,8 @@ std::vector<FreeOperand> MutationSafety::sites_in(const Function& function, Stmt
     add_masked(selection->value, is_delicate(function, stmt));
   } else if (auto* exit = std::get_if<Return>(&stmt.node); exit != nullptr && exit->value) {
     is_pinned(function.name) ? pin(*exit->value) : add_value(*exit->value);
-  } else if (auto* atomic = std::get_if<Atomic>(&stmt.node)) {
-    add_parts(atomic->place);
-    for (Expr& operand : atomic->operands) atomic->op->commutes || atomic->result ? add_value(operand) : pin(operand);
+  } else if (auto* intrinsic = std::get_if<Intrinsic>(&stmt.node)) {
+    add_operands(*intrinsic, sets_pinned(stmt));
   } else {
     for_each_operand(stmt, [&](const Expr& operand, Use) { pin(operand); });
   }

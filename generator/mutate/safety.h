@@ -38,11 +38,14 @@ class MutationSafety {
   [[nodiscard]] bool is_delicate_itself(const Function& function, const Stmt& stmt) const;
   [[nodiscard]] bool waits_for_others(const Stmt& stmt) const;
 
+  [[nodiscard]] bool sets_pinned(const Stmt& stmt) const;
   void pin(const Expr& expr);
+  void pin_indices(const Expr& place);
   void add_value(Expr& expr);
   void add_value(Expr& expr, const Operand& wanted);
   void add_parts(Expr& expr);
   void add_arguments(Expr& call);
+  void add_operands(Intrinsic& intrinsic, bool is_relied_on);
   void add_guarded(Expr& guard, const Operand& wanted);
   void add_masked(Expr& bounded, bool is_relied_on);
   void add_condition(const Stmt& stmt, Expr& condition);

@@ -40,11 +40,8 @@ std::optional<Expr> sole_element(Program& program, const Variable& array) {
   if (!array.type.is_array() || !array.type.element().is_scalar()) return std::nullopt;
   const Expr whole = variable(array);
   const Expr cell = array.storage == Storage::kLocal ? element(whole, 0) : element(whole, builtin(Builtin::kThread));
-  bool is_atomic = false;
-  for_each_stmt(program.kernel.body,
-                [&](const Stmt& stmt) { is_atomic |= is<Atomic>(stmt) && mentions(stmt, array.name); });
   const bool is_sole = replace_all(program.kernel, cell, cell) == replace_all(program.kernel, whole, whole);
-  return is_sole && !is_atomic && only_kernel_mentions(program, array.name) ? std::optional(cell) : std::nullopt;
+  return is_sole && only_kernel_mentions(program, array.name) ? std::optional(cell) : std::nullopt;
 }
 
 }  // namespace
@@ -78,12 +75,11 @@ bool move_to_memory(MutationContext& mutation, const ProgramPoint& position) {
   const Feature home = mutation.rng().pick({Feature::kVolatile, Feature::kArrays, Feature::kShared, Feature::kShared});
   if (!mutation.allows(home) || local.is_volatile || !Uses(kernel).is_plain(local.name)) return false;
   if (home == Feature::kVolatile) return local.is_volatile = true;
-  // A call or a collective needs a place with constant indices.
+  // A call needs a place with constant indices.
   bool needs_fixed_place = false;
   for_each_stmt(kernel.body, [&](const Stmt& stmt) {
     const auto* assign = std::get_if<Assign>(&stmt.node);
-    needs_fixed_place |=
-        assign != nullptr && assign->place.name == local.name && (assign->value.is_call() || is_collective(stmt));
+    needs_fixed_place |= assign != nullptr && assign->place.name == local.name && assign->value.is_call();
   });
   if (needs_fixed_place) return false;
   const Expr old = variable(local);

@@ -21,10 +21,10 @@ bool leaves_early(const Stmt& stmt) { return any_stmt(stmt, is<Jump>) || any_stm
 
 // Whether some threads may skip the statement, which is at the position or soon after it.
 bool is_optional(MutationContext& mutation, const ProgramPoint& position, Stmt& stmt) {
-  const Assign* assign = as_plain_assignment(stmt);
-  if (assign != nullptr && !position.has_value(assign->place.name)) return false;
-  const auto* atomic = std::get_if<Atomic>(&stmt.node);
-  if (is<Return>(stmt) || (atomic != nullptr && atomic->result)) return false;
+  const auto is_first_value = [&](const Expr* place) {
+    return place->kind == Expr::Kind::kVariable && !position.has_value(place->name);
+  };
+  if (is<Return>(stmt) || std::ranges::any_of(results_of(stmt), is_first_value)) return false;
   return !mutation.safety().is_delicate(*position.function, stmt);
 }
 
@@ -101,10 +101,10 @@ bool retype_variable(MutationContext& mutation, const ProgramPoint& position) {
   const Scalar to = any_type(mutation.context);
   if (to == from || !is_integer(from) || !is_integer(to) || !Uses(function).is_plain(local->name)) return false;
   const Expr old = variable(*local);
-  bool takes_whole_value = false;  // A call or a collective cannot go under a cast.
+  bool takes_whole_value = false;  // A call cannot go under a cast.
   for_each_stmt(function.body, [&](Stmt& stmt) {
     const Assign* other = as_plain_assignment(stmt);
-    takes_whole_value |= other != nullptr && other->place == old && (other->value.is_call() || is_collective(stmt));
+    takes_whole_value |= other != nullptr && other->place == old && other->value.is_call();
   });
   if (takes_whole_value) return false;
   local->type = {to};

@@ -27,8 +27,10 @@ void add_points(ProgramPoint here, Block& block, int& next_number, std::vector<P
       }
       add_points(std::move(inside), body, next_number, positions);
     });
-    if (const auto* assign = std::get_if<Assign>(&stmt.node)) {
-      if (assign->place.kind == Expr::Kind::kVariable) note_assigned(here, assign->place.name);
+    const auto* intrinsic = std::get_if<Intrinsic>(&stmt.node);
+    for (const Expr* place : results_of(stmt)) {
+      const bool is_policy = intrinsic != nullptr && intrinsic->row->gives_policy;
+      if (place->kind == Expr::Kind::kVariable && !is_policy) note_assigned(here, place->name);
     }
     here.has_whole_block = here.has_whole_block && !any_stmt(stmt, is<Return>);
   }
@@ -76,8 +78,10 @@ void Uses::note(const Block& block, int& next_number, bool in_loop, std::vector<
       // Any of these may be bound to a reference.
       for (const Expr& argument : expr.operands) special_.insert(base_name(argument));
     });
-    if (const auto* atomic = std::get_if<Atomic>(&stmt.node); atomic != nullptr && atomic->result) {
-      special_.insert(atomic->result->name);
+    if (is<Intrinsic>(stmt)) {
+      for_each_operand(stmt, [&](const Expr& operand, Use use) {
+        if (use == Use::kPlace) special_.insert(base_name(operand));
+      });
     }
     const auto* loop = std::get_if<Loop>(&stmt.node);
     if (loop != nullptr) special_.insert(loop->counter);

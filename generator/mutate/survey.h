@@ -28,7 +28,7 @@ class Uses {
 
   // Whether a statement of that number or later may read it. All of a loop comes after any part of it.
   [[nodiscard]] bool is_read_from(const std::string& name, int number) const;
-  // Whether it is only ever read and assigned by name: it is no counter, and nothing has its address.
+  // Whether it is only ever read and assigned by name: it is no counter or intrinsic's result, and has no address.
   [[nodiscard]] bool is_plain(const std::string& name) const { return !special_.contains(name); }
 
  private:

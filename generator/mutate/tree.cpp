@@ -13,11 +13,6 @@ bool is_common_memory(const Variable& global) {
 
 bool is_cast(const Expr& expr) { return expr.op != nullptr && expr.op->name.starts_with("cvt."); }
 
-bool is_collective(const Stmt& stmt) {
-  const auto* assign = std::get_if<Assign>(&stmt.node);
-  return is<Barrier>(stmt) || (assign != nullptr && assign->value.op != nullptr && !is_thread_operation(assign->value));
-}
-
 void drop_idle_casts(Stmt& stmt) {
   const auto is_between_integers = [](const Expr& expr) {
     return is_cast(expr) && is_integer(expr.type.scalar) && is_integer(expr.operands[0].type.scalar);

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "generator/edit/queries.h"
+#include "generator/ir/effects.h"
 
 // How mutators classify and weigh code.
 namespace warpdiff::mutation {
@@ -14,11 +15,14 @@ using Names = std::unordered_set<std::string>;
 bool is_common_memory(const Variable& global);
 
 bool is_cast(const Expr& expr);
-// A barrier, or a warp or block operation.
-bool is_collective(const Stmt& stmt);
+// A barrier, a warp operation, a wait or anything else that ties threads together.
+inline bool is_collective(const Stmt& stmt) { return effects_of(stmt).cooperates(); }
 inline bool has_collectives(const Program& program) { return any_stmt(program, is_collective); }
 // A child launch or a print, of which a run may make only so many.
-inline bool is_rationed(const Stmt& stmt) { return is<ChildLaunch>(stmt) || is<Print>(stmt); }
+inline bool is_rationed(const Stmt& stmt) {
+  const auto* intrinsic = std::get_if<Intrinsic>(&stmt.node);
+  return is<ChildLaunch>(stmt) || (intrinsic != nullptr && intrinsic->row->feature == Feature::kPrintf);
+}
 
 // Takes out the casts between integers that make no difference.
 void drop_idle_casts(Stmt& stmt);

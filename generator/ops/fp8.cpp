@@ -7,7 +7,6 @@
 namespace warpdiff::ops {
 namespace {
 
-constexpr Feature kPairConversions = Feature::kHalf;
 constexpr Target kFp8Needs = {.arch = 89, .toolkit = 1201};
 
 struct PairConversion {
@@ -51,14 +50,14 @@ Assembly assembly_of(const PairConversion& conversion, std::string_view opcode, 
 
 void add_from_two_floats(Rows& rows, const PairConversion& conversion, const Target& needs) {
   const std::string opcode = conversion.opcode();
-  add_ptx(rows, {kPairConversions, 1, needs}, ptx_family(opcode), conversion.result(), {{kF32}, {kF32}},
+  add_ptx(rows, {Feature::kFp8, 1, needs}, ptx_family(opcode), conversion.result(), {{kF32}, {kF32}},
           assembly_of(conversion, opcode + ".f32", 2),
           [=](In in) { return conversion.convert(to_real(in[0], kF32), to_real(in[1], kF32)); });
 }
 
 void add_from_pair(Rows& rows, const PairConversion& conversion, const FloatFormat& from) {
   const std::string opcode = join({conversion.opcode(), ".", from.name, "x2"});
-  add_ptx(rows, {kPairConversions, 1, kFp8Needs}, ptx_family(opcode), conversion.result(),
+  add_ptx(rows, {Feature::kFp8, 1, kFp8Needs}, ptx_family(opcode), conversion.result(),
           {{integer_type(2 * from.bits, false)}}, assembly_of(conversion, opcode, 1),
           [=](In in) { return conversion.convert(decode(from, in[0] >> from.bits), decode(from, in[0])); });
 }

@@ -38,6 +38,10 @@ void add_logic(Rows& rows) {
   }
   add_uniform(rows, {.weight = 4}, "land", kBool, 2, "$0 && $1", both);
   add_uniform(rows, {.weight = 4}, "lor", kBool, 2, "$0 || $1", either);
+  for (const auto& [family, expected] : {std::pair("likely", "1"), std::pair("unlikely", "0")}) {
+    add_uniform(rows, {Feature::kAssumptions}, family, kBool, 1, join({"(bool)__builtin_expect($0, ", expected, ")"}),
+                [](In in) { return in[0]; });
+  }
 }
 
 }  // namespace warpdiff::ops

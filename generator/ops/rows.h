@@ -33,7 +33,6 @@ void add_ptx_bits(Rows& rows);
 void add_ptx_arithmetic(Rows& rows);
 void add_ptx_predicates(Rows& rows);
 void add_video(Rows& rows);
-void add_collectives(Rows& rows);
 
 // What the rows of one family have in common.
 struct Traits {

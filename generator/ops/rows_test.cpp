@@ -167,13 +167,13 @@ TEST(Rows, PairsOf16BitFloats) {
 }
 
 TEST(SmallFloats, EveryNumberEncodesAsItsOwnBits) {
-  for (const ops::FloatFormat& format : {ops::kF16, ops::kBf16, ops::kTf32, ops::kE4m3, ops::kE5m2}) {
+  for (const ops::FloatFormat& format : {ops::kF16, ops::kBf16, ops::kE4m3, ops::kE5m2}) {
     for (Word bits = 0; bits <= low_mask(format.bits); ++bits) {
       const double value = decode(format, bits);
       ASSERT_EQ(encode(format, value), std::isnan(value) ? format.canonical_nan() : bits) << format.name;
     }
   }
-  EXPECT_EQ(decode(ops::kTf32, 0xbfc02000 >> 13), -0x1.804p0);
+
   EXPECT_EQ(encode(ops::kE4m3, 464), 0x7e);
   EXPECT_EQ(encode(ops::kE4m3, -465), 0x7f);
 }
@@ -303,60 +303,6 @@ TEST(Rows, AreAmbiguousOnlyWhereTheManualIsOpen) {
   for (const char* row : {"add.i16", "neg.i32", "mul24.i32", "ptx_add.i32", "ptx_cvt_s32.i16"}) {
     EXPECT_FALSE(find_op(row)->ambiguity) << row;
   }
-}
-
-using Threads = std::vector<std::optional<Operands>>;
-
-// A warp in which lane n has the value 100 + n, followed by the same other operands.
-Threads numbered_warp(Word second = 0, Word third = 0) {
-  Threads threads;
-  for (Word lane = 0; lane < 32; ++lane) threads.emplace_back(Operands{kOnes, 100 + lane, second, third});
-  return threads;
-}
-
-std::optional<Word> result_of(std::string_view row, const Threads& threads, size_t self) {
-  return find_op(row)->evaluate_group(threads, self);
-}
-
-TEST(Collectives, ShufflesKeepToTheirPartOfTheWarp) {
-  EXPECT_EQ(result_of("shfl.u32", numbered_warp(11, 2), 17), 119);
-  EXPECT_EQ(result_of("shfl_up.u32", numbered_warp(2, 2), 18), 116);
-  EXPECT_EQ(result_of("shfl_up.u32", numbered_warp(2, 2), 17), 117);
-  EXPECT_EQ(result_of("shfl_down.u32", numbered_warp(2, 0), 29), 131);
-  EXPECT_EQ(result_of("shfl_down.u32", numbered_warp(2, 0), 30), 130);
-  EXPECT_EQ(result_of("shfl_xor.u32", numbered_warp(16, 1), 3), 103);
-  EXPECT_EQ(result_of("shfl_xor.u32", numbered_warp(16, 1), 19), 103);
-}
-
-TEST(Collectives, AnAbsentLaneCannotBeReadAndDoesNotCount) {
-  Threads threads = numbered_warp(5);
-  threads[5].reset();
-  EXPECT_EQ(result_of("shfl.u32", threads, 0), std::nullopt);
-  EXPECT_EQ(result_of("mma_s8_s8.u32", threads, 0), std::nullopt);
-  EXPECT_EQ(result_of("reduce_add.u32", threads, 0), 3200 + 496 - 105);
-}
-
-TEST(Collectives, VotesMatchesAndBarriers) {
-  const Threads warp = {Operands{0xd, 1}, std::nullopt, Operands{0xd, 0}, Operands{0xd, 1}};
-  EXPECT_EQ(result_of("ballot.bool", warp, 2), 0x9);
-  EXPECT_EQ(result_of("any.bool", warp, 2), 1);
-  EXPECT_EQ(result_of("all.bool", warp, 0), 0);
-  EXPECT_EQ(result_of("match_any.u32", warp, 2), 0x4);
-  EXPECT_EQ(result_of("match_all.u32", warp, 0), 0);
-  EXPECT_EQ(result_of("match_all.u32", {Operands{3, 7}, Operands{3, 7}}, 0), 3);
-  const Threads block = {Operands{1}, Operands{0}, Operands{1}};
-  EXPECT_EQ(result_of("syncthreads_count.bool", block, 1), 2);
-  EXPECT_EQ(result_of("syncthreads_and.bool", block, 0), 0);
-  EXPECT_EQ(result_of("syncthreads_or.bool", block, 1), 1);
-}
-
-TEST(Collectives, MatrixProductPutsEachElementInItsLane) {
-  Threads threads(32, Operands{kOnes, 0, 0, 10, 20});
-  threads[2 * 4 + 1] = Operands{kOnes, 0x00ff0000, 0, 10, 20};  // A[2][6] = -1.
-  threads[7 * 4 + 1] = Operands{kOnes, 0, 0x00030000, 10, 20};  // B[6][7] = 3.
-  EXPECT_EQ(result_of("mma_s8_s8.u32", threads, 2 * 4 + 3), Word{17} << 32 | 10);
-  EXPECT_EQ(result_of("mma_u8_u8.u32", threads, 2 * 4 + 3), Word{785} << 32 | 10);
-  EXPECT_EQ(result_of("mma_s8_s8.u32", threads, 2 * 4 + 2), Word{20} << 32 | 10);
 }
 
 }  // namespace

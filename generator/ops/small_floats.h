@@ -26,8 +26,6 @@ struct FloatFormat {
 
 inline constexpr FloatFormat kF16 = {"f16", 16, 10};
 inline constexpr FloatFormat kBf16 = {"bf16", 16, 7};
-// The top 19 bits of a float. PTX promises at least this precision, but no layout.
-inline constexpr FloatFormat kTf32 = {"tf32", 19, 10};
 inline constexpr FloatFormat kE4m3 = {"e4m3", 8, 3, false};
 inline constexpr FloatFormat kE5m2 = {"e5m2", 8, 2};
 

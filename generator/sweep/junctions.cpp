@@ -11,7 +11,7 @@ Junctions junctions_for(const GenerationOptions& options) {
   allowed.add(Feature::kCore);
   Junctions junctions;
   for (const Op& op : all_ops()) {
-    if (op.group != Group::kThread || op.weight == 0) continue;
+    if (op.weight == 0) continue;
     if (!allowed.has_all(features_of(op)) || !options.target.meets(op.needs)) continue;
     junctions[kind_of(op.result)].producers.push_back(&op);
     for (size_t position = 0; position < op.operands.size(); ++position) {

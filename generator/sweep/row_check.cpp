@@ -25,27 +25,13 @@ size_t lay_boundaries(Column& column, const Operand& operand, size_t run, size_t
   return run * values.size();
 }
 
-// Votes and matches tell little unless the threads sometimes agree: in some blocks all do, and in some all but one.
-void make_blocks_agree(Column& column, Rng& rng) {
-  const size_t size = kSweepShape.block_size();
-  for (size_t block = kSweepShape.blocks / 2; block < kSweepShape.blocks * 3 / 4; ++block) {
-    const std::span<Word> values = std::span(column).subspan(block * size, size);
-    const Word common = values[0];
-    const Word odd = *std::ranges::max_element(values, {}, [common](Word value) { return value != common; });
-    std::ranges::fill(values, common);
-    if (block % 2 == 1) values[rng.below(size)] = odd;
-  }
-}
-
 Program row_check(const Op& op, int variant) {
   Rng rng(variant);
   Program program = {.shape = kSweepShape};
   std::vector<Expr> operands;
   size_t run = 1;
   for (const Operand& operand : op.operands) {
-    if (op.group == Group::kWarp && operands.empty()) {
-      operands.push_back(constant(Scalar::kU32, ~Word{0}));
-    } else if (operand.domain.literal) {
+    if (operand.domain.literal) {
       const bool can_count_through = operand.domain.high - operand.domain.low < kLiteralsTried;
       operands.push_back(can_count_through ? constant(operand.type, operand.domain.low + variant)
                                            : constant_for(operand, rng));
@@ -53,7 +39,7 @@ Program row_check(const Op& op, int variant) {
       Column column(kSweepShape.threads());
       for (Word& value : column) value = constant_for(operand, rng).bits;
       if (program.globals.size() < 2) run = lay_boundaries(column, operand, run, column.size() / 2);
-      if (op.group != Group::kThread) make_blocks_agree(column, rng);
+
       program.globals.push_back({.name = fmt::format("in{}", operands.size()),
                                  .type = array_of({operand.type}, 1),
                                  .storage = Storage::kRow,

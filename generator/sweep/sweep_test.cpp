@@ -43,7 +43,7 @@ using Key = std::tuple<const Op*, const Op*, size_t>;
 Key key_of(const Pair& pair) { return {pair.producer, pair.consumer.op, pair.consumer.position}; }
 
 std::vector<Key> pairs_by_brute_force() {
-  const auto takes_part = [](const Op& op) { return op.group == Group::kThread && op.weight > 0; };
+  const auto takes_part = [](const Op& op) { return op.weight > 0; };
   std::vector<Key> keys;
   for (const Op& producer : all_ops()) {
     for (const Op& consumer : all_ops()) {
@@ -91,7 +91,7 @@ TEST(Sweep, ReachesEveryFeatureOfTheTableInItsFirstKernels) {
     for (const Pair& pair : sweep.pairs_in(index)) early.insert(pair.consumer.op->feature);
   }
   for (const Op& op : all_ops()) {
-    if (op.group == Group::kThread) all.insert(op.feature);
+    all.insert(op.feature);
   }
   EXPECT_EQ(early, all);
 }
@@ -237,8 +237,7 @@ TEST(ContextSweep, APassPutsEveryOperandInEveryContextOnce) {
   std::multiset<const Context*> each_once;
   for (const Context& context : all_contexts()) each_once.insert(&context);
   for (const Op& op : all_ops()) {
-    for (size_t position = 0; position < op.operands.size() && op.group == Group::kThread && op.weight > 0;
-         ++position) {
+    for (size_t position = 0; position < op.operands.size() && op.weight > 0; ++position) {
       if (op.operands[position].domain.literal) continue;
       EXPECT_EQ((contexts[{&op, position}]), each_once) << op.name;
     }

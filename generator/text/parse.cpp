@@ -103,6 +103,7 @@ class ProgramParser {
       for (size_t axis = 1; axis < 3 && tokens_.accept(","); ++axis) program_.shape.block[axis] = tokens_.count();
       tokens_.expect(")");
     }
+    program_.shape.cluster = setting("cluster").value_or(1);
     program_.resident_blocks = setting("resident_blocks").value_or(0);
     program_.max_registers = setting("max_registers").value_or(0);
     program_.returns_before_barriers = tokens_.accept("returns_before_barriers");
@@ -158,6 +159,8 @@ class ProgramParser {
       result.type.extents.push_back(tokens_.count());
       tokens_.expect("]");
     }
+    result.alignment = setting("align").value_or(0);
+    result.is_grid_constant = tokens_.accept("grid_constant");
     return result;
   }
 
@@ -165,6 +168,8 @@ class ProgramParser {
     if (declared.is_const || declared.is_volatile || declared.is_restrict || declared.storage != Storage::kLocal) {
       tokens_.fail("a field or a result cannot be const, volatile, restrict or a reference");
     }
+    if (declared.alignment != 0 || declared.is_grid_constant)
+      tokens_.fail("a field cannot be aligned or grid_constant");
     return std::move(declared.type);
   }
 

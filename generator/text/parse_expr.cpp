@@ -121,10 +121,15 @@ class ExpressionParser {
     return *found;
   }
 
+  [[noreturn]] void fail_on_unknown(std::string_view name, std::string_view kind) const {
+    if (find_intrinsic(name) != nullptr) tokens_.fail(quote(name) + " must be a statement, or the whole value of one");
+    tokens_.fail(fmt::format("unknown {} {}", kind, quote(name)));
+  }
+
   Expr application() {
     const std::string_view name = tokens_.next().text;
     const Op* op = find_op(name);
-    if (op == nullptr) tokens_.fail("unknown operation " + quote(name));
+    if (op == nullptr) fail_on_unknown(name, "operation");
     return operation(*op, arguments());
   }
 
@@ -134,7 +139,7 @@ class ExpressionParser {
     if (const BuiltinInfo* row = find_named(kBuiltins, name)) return builtin(row->builtin);
     if (name == "byte") return {.kind = Expr::Kind::kByte, .type = {Scalar::kU8}, .operands = arguments()};
     const SpaceOp* row = find_named(kSpaceOps, name);
-    if (row == nullptr) tokens_.fail(quote(written) + " is not a known expression");
+    if (row == nullptr) fail_on_unknown(written, "intrinsic");
     Expr result = {.kind = Expr::Kind::kSpace, .name = std::string(name), .operands = arguments()};
     if (result.operands.empty()) tokens_.fail(quote(written) + " takes a pointer");
     result.type = row->is_query ? Type{Scalar::kBool} : result.operands[0].type;

@@ -70,21 +70,16 @@ class StatementParser {
       return {Jump{*kind, std::string(tokens_.name())}};
     }
     if (tokens_.accept("return")) return {tokens_.at_line_end() ? Return{} : Return{expression()}};
-    if (tokens_.accept("@syncwarp")) return {Barrier{parenthesised()}};
-    if (tokens_.accept("@syncthreads")) {
-      tokens_.expect("(");
-      tokens_.expect(")");
-      return {Barrier{}};
-    }
     if (tokens_.accept("@launch")) return {launch()};
-    if (tokens_.accept("@printf")) return {Print{parse_arguments(context_)}};
-    if (at_atomic()) return {atomic(std::nullopt)};
+    if (at_intrinsic()) return {intrinsic({})};
     if (find_scalar(tokens_.peek().text)) tokens_.fail_expecting("a statement (locals are declared before the first)");
-    Expr first = expression();
-    if (first.is_call() && !tokens_.at("=")) return {Evaluate{std::move(first)}};
+    std::vector<Expr> places = {expression()};
+    if (places[0].is_call() && !tokens_.at("=")) return {Evaluate{std::move(places[0])}};
+    while (places.size() < kMaxDeclarations && tokens_.accept(",")) places.push_back(expression());
     tokens_.expect("=");
-    if (at_atomic()) return {atomic(std::move(first))};
-    return {Assign{std::move(first), expression()}};
+    if (at_intrinsic()) return {intrinsic(std::move(places))};
+    if (places.size() > 1) tokens_.fail_expecting("an intrinsic with several results");
+    return {Assign{std::move(places[0]), expression()}};
   }
 
   If branch() {
@@ -171,20 +166,25 @@ class StatementParser {
     return result;
   }
 
-  bool at_atomic() { return tokens_.peek().text.starts_with(kAtomicPrefix); }
+  // A warp operation reads like an expression, so it may stand in parentheses.
+  bool at_intrinsic() {
+    size_t ahead = 0;
+    while (ahead < kMaxNesting && tokens_.at("(", ahead)) ++ahead;
+    const Token token = tokens_.peek(ahead);
+    const bool may_name_one = token.kind == Token::Kind::kIntrinsic || token.kind == Token::Kind::kOperation;
+    return may_name_one && find_intrinsic(token.text) != nullptr;
+  }
 
-  Atomic atomic(std::optional<Expr> result) {
-    const std::string_view written = tokens_.next().text;
-    const AtomicOp* op = find_atomic_op(written.substr(kAtomicPrefix.size()));
-    if (op == nullptr) tokens_.fail("unknown atomic " + quote(written));
-    tokens_.expect("(");
-    Atomic stmt = {op, expression(), {}, std::move(result)};
-    for (int position = 0; position < op->operand_count; ++position) {
-      tokens_.expect(",");
-      stmt.operands.push_back(expression());
+  Intrinsic intrinsic(std::vector<Expr> results) {
+    if (tokens_.accept("(")) {
+      Intrinsic inside = intrinsic(std::move(results));
+      tokens_.expect(")");
+      return inside;
     }
-    tokens_.expect(")");
-    return stmt;
+    const std::string_view name = tokens_.next().text;
+    std::vector<Expr> operands = parse_arguments(context_);
+    const IntrinsicRow& row = intrinsic_named(name, operands.empty() ? Scalar::kU32 : operands[0].type.scalar);
+    return {&row, std::move(operands), std::move(results)};
   }
 
   const BodyContext& context_;

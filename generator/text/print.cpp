@@ -4,6 +4,8 @@
 
 #include "generator/ir/layout.h"
 #include "generator/ir/names.h"
+#include "generator/ir/usage.h"
+#include "generator/ir/walk.h"
 #include "generator/text/number.h"
 #include "generator/text/text.h"
 #include "generator/text/words.h"
@@ -42,6 +44,8 @@ std::string print_declarator(const Variable& variable) {
   if (variable.storage == Storage::kReference && !variable.decays) text += '&';
   text += ' ' + variable.name;
   for (const uint32_t extent : type.extents) text += fmt::format("[{}]", extent);
+  if (variable.alignment != 0) text += fmt::format(" align({})", variable.alignment);
+  if (variable.is_grid_constant) text += " grid_constant";
   return text;
 }
 
@@ -70,6 +74,7 @@ std::string print_launch(const Program& program) {
   if (y != 1 || z != 1) text += fmt::format(", {}", y);
   if (z != 1) text += fmt::format(", {}", z);
   text += ')';
+  if (program.shape.cluster != 1) text += fmt::format(" cluster({})", program.shape.cluster);
   if (program.resident_blocks != 0) text += fmt::format(" resident_blocks({})", program.resident_blocks);
   if (program.max_registers != 0) text += fmt::format(" max_registers({})", program.max_registers);
   if (program.returns_before_barriers) text += " returns_before_barriers";
@@ -102,10 +107,25 @@ std::string print_loop_header(const Loop& loop) {
 
 std::string print_label(const std::string& label) { return label.empty() ? "" : label + ": "; }
 
+// The ids of stored cases are hashes of their text, so what the first version could say is still written in it.
+int oldest_version_for(const Program& program) {
+  const FeatureSet features = features_of(program);
+  bool is_new = false;
+  for (size_t feature = index_of(Feature::kFp8); feature <= index_of(Feature::kDistributedShared); ++feature) {
+    is_new |= features.has(kFeatures[feature].feature);
+  }
+  const auto is_aligned = [](const Variable& variable) { return variable.alignment != 0; };
+  for_each_function(program, [&](const Function& each) { is_new |= std::ranges::any_of(each.locals, is_aligned); });
+  for_each_intrinsic(program, [&](const Intrinsic& intrinsic) {
+    is_new |= intrinsic.row->role == Role::kCollective && intrinsic.results.empty();
+  });
+  return is_new || std::ranges::any_of(program.globals, is_aligned) ? 2 : 1;
+}
+
 class Printer {
  public:
   std::string program(const Program& program) && {
-    line(fmt::format("warpdiff {}", kTextVersion));
+    line(fmt::format("warpdiff {}", oldest_version_for(program)));
     line(print_launch(program));
     for (const Record& each : program.records) record(each);
     if (!program.globals.empty()) line("");
@@ -149,13 +169,9 @@ class Printer {
   void write(const Jump& jump) { line(fmt::format("{} {}", kJumpWords[jump.kind], jump.label)); }
   void write(const Return& exit) { line(exit.value ? "return " + print(*exit.value) : "return"); }
 
-  void write(const Barrier& barrier) {
-    line(barrier.warp_mask ? fmt::format("@syncwarp({})", print(*barrier.warp_mask)) : "@syncthreads()");
-  }
-
-  void write(const Atomic& atomic) {
-    line(fmt::format("{}{}{}({}, {})", atomic.result ? print(*atomic.result) + " = " : "", kAtomicPrefix,
-                     atomic.op->name, print(atomic.place), print_list(atomic.operands)));
+  void write(const Intrinsic& intrinsic) {
+    line(fmt::format("{}{}{}({})", print_list(intrinsic.results), intrinsic.results.empty() ? "" : " = ",
+                     intrinsic.row->name, print_list(intrinsic.operands)));
   }
 
   void write(const ChildLaunch& launch) {
@@ -163,8 +179,6 @@ class Printer {
     line(fmt::format("@launch({}, {}{}{}) {}", print(launch.blocks), print(launch.threads), stream.empty() ? "" : ", ",
                      stream, print(launch.call)));
   }
-
-  void write(const Print& printing) { line(fmt::format("@printf({})", print_list(printing.values))); }
 
   void write(const If& branch) {
     line(fmt::format("if ({}) {{", print(branch.condition)));

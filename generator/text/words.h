@@ -31,6 +31,4 @@ inline constexpr Words<Loop::Form, 4> kLoopWords = {{"for", "while", "do", "goto
 inline constexpr Words<Jump::Kind, 2> kJumpWords = {{"break", "continue"}};
 inline constexpr Words<ChildLaunch::Stream, 3> kStreamWords = {{"", "fire_and_forget", "tail"}};
 
-inline constexpr std::string_view kAtomicPrefix = "@atomic_";
-
 }  // namespace warpdiff::text

@@ -27,7 +27,10 @@ std::string setting(std::string_view text, std::string_view key) {
 
 Target needs_in(const std::string& text) {
   Target needs;
-  if (const size_t arch = text.find("sm_"); arch != std::string::npos) std::sscanf(&text[arch], "sm_%4d", &needs.arch);
+  Arch arch;
+  if (const size_t name = text.find("sm_"); name != std::string::npos)
+    std::sscanf(&text[name], "sm_%4d%c", &arch.number, &arch.suffix);
+  needs.set_arch(arch);
   int major = 0;
   int minor = 0;
   if (const size_t cuda = text.find("CUDA "); cuda != std::string::npos) {

@@ -33,7 +33,7 @@ std::string settings_lines(const TestSettings& settings) {
   const int arch = settings.needs.arch;
   const int toolkit = settings.needs.toolkit;
   std::vector<std::string> needs;
-  if (arch > 0) needs.push_back(fmt::format("sm_{}", arch));
+  if (arch > 0) needs.push_back(Arch(arch, settings.needs.is_specific ? 'a' : 0).name());
   if (toolkit > 0) needs.push_back(fmt::format("CUDA {}.{}", toolkit / 100, toolkit % 100));
   return needs.empty() ? text : text + fmt::format("// Needs: {}\n", fmt::join(needs, ", "));
 }

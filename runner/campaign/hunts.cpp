@@ -19,7 +19,9 @@ Hunt ordinary_hunt(const CampaignOptions& options) {
 
 // Nothing before ptxas looks inside it.
 void leave_out_inline_ptx(GenerationOptions& generation) {
-  for (const Feature feature : {Feature::kPtx, Feature::kVideo, Feature::kHalf}) {
+  using enum Feature;
+  for (const Feature feature : {kPtx, kVideo, kHalf, kFp8, kAsyncCopies, kMbarriers, kBulkCopies, kNamedBarriers,
+                                kElect, kMatrixMoves, kTensorCores, kWgmma}) {
     if (!generation.required.has(feature)) generation.allowed.remove(feature);
   }
 }
@@ -51,7 +53,8 @@ std::vector<Hunt> hunts_of(const CampaignOptions& options) {
     Hunt hunt = {mode->name, mode, mode->hunting_weight, options.generation, sources};
     try {
       Target target = testbed.target();
-      if (mode->only_compiles()) target.arch = mode->steps.back().arch.number;
+      if (mode->only_compiles()) target.set_arch(mode->steps.back().arch);
+      target.is_specific &= mode->steps.front().arch == Arch();
       if (options.generation_for) hunt.generation = options.generation_for(target);
       if (!mode->steps.back().is_tested) leave_out_inline_ptx(hunt.generation);
       if (sources.empty()) throw InputError("it takes only the strategies random and sweep");

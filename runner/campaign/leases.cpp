@@ -31,8 +31,7 @@ Positions recorded_positions(const CampaignFolder& folder, std::span<const RunRe
   if (!before_runs.executed && !setting.gpu.empty()) parts.front().next.pair_kernel = 0;
   for (const RunRecord& run : runs) {
     parts.push_back({.next = run.tally.next});
-    if (sweep_of(run.setting) != sweep_of(setting))
-      parts.back().next.pair_kernel = parts.back().next.context_kernel = 0;
+    if (sweep_of(run.setting) != sweep_of(setting)) parts.back().next.restart_walks();
   }
   return merged(parts).next;
 }
@@ -42,7 +41,7 @@ Positions recorded_positions(const CampaignFolder& folder, std::span<const RunRe
 Leases::Leases(const CampaignFolder& folder, std::span<const RunRecord> earlier, const Setting& setting,
                std::span<const SourceInfo* const> sources, std::optional<uint64_t> seed, const std::string& hunted)
     : next_(recorded_positions(folder, earlier, setting)) {
-  if (!hunted.empty()) next_.pair_kernel = next_.context_kernel = 0;
+  if (!hunted.empty()) next_.restart_walks();
   for (const SourceInfo* source : sources) {
     uint64_t& next = next_.*source->position;
     const bool is_seeded = !source->is_walk();

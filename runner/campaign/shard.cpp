@@ -293,7 +293,7 @@ void Shard::note_positions() {
   record_.tested.clear();
   for (const auto& [hunt, leases] : leases_) {
     Positions& next = parts.emplace_back(Tally{.next = leases.next()}).next;
-    if (hunt->build != nullptr) next.pair_kernel = next.context_kernel = 0;
+    if (hunt->build != nullptr) next.restart_walks();
     for (auto& [unit, ranges] : leases.tested()) {
       record_.tested[hunt->build != nullptr ? hunt->name + " " + unit : unit] = std::move(ranges);
     }

@@ -7,6 +7,7 @@
 #include "generator/input_error.h"
 #include "generator/ir/usage.h"
 #include "generator/rng.h"
+#include "generator/sweep/memory_sweep.h"
 
 namespace warpdiff {
 namespace {
@@ -40,6 +41,7 @@ Generated ProgramMaker::make(Source source, uint64_t position, const FamiliesLef
     case Source::kPairs: return with_features(sweep_.kernel(position, left_out));
     case Source::kContexts: return with_features(contexts_.kernel(position, left_out));
     case Source::kTangles: return with_features(tangle_kernel(position, options_, left_out));
+    case Source::kMemory: return with_features(memory_kernel(position, options_));
     case Source::kChains: break;
   }
   return with_features(chain_kernel(position, options_, left_out));

@@ -12,7 +12,7 @@
 
 namespace warpdiff {
 
-enum class Source : uint8_t { kRandom, kPairs, kContexts, kChains, kTangles, kMutants };
+enum class Source : uint8_t { kRandom, kPairs, kContexts, kChains, kTangles, kMemory, kMutants };
 
 struct SourceInfo {
   Source source;
@@ -25,15 +25,18 @@ struct SourceInfo {
   int hunted_percent;
 
   // It starts at 0 and goes through a list, which each hunt needs whole.
-  [[nodiscard]] bool is_walk() const { return source == Source::kPairs || source == Source::kContexts; }
+  [[nodiscard]] bool is_walk() const {
+    return source == Source::kPairs || source == Source::kContexts || source == Source::kMemory;
+  }
 };
 
 inline constexpr auto kSources = std::to_array<SourceInfo>({
     {Source::kRandom, "random", "seed", &Positions::seed, 48, 100, 100},
-    {Source::kPairs, "sweep", "pair kernel", &Positions::pair_kernel, 6, 42, 12},
-    {Source::kContexts, "sweep", "context kernel", &Positions::context_kernel, 6, 15, 18},
-    {Source::kChains, "sweep", "chain kernel", &Positions::chain_kernel, 4, 28, 20},
-    {Source::kTangles, "sweep", "tangle kernel", &Positions::tangle_kernel, 8, 15, 50},
+    {Source::kPairs, "sweep", "pair kernel", &Positions::pair_kernel, 6, 36, 10},
+    {Source::kContexts, "sweep", "context kernel", &Positions::context_kernel, 6, 13, 15},
+    {Source::kChains, "sweep", "chain kernel", &Positions::chain_kernel, 4, 23, 17},
+    {Source::kTangles, "sweep", "tangle kernel", &Positions::tangle_kernel, 8, 13, 43},
+    {Source::kMemory, "sweep", "memory kernel", &Positions::memory_kernel, 6, 15, 15},
     {Source::kMutants, "guided", "mutant", &Positions::mutant, 48, 100, 100},
 });
 

@@ -16,8 +16,9 @@ ExitStatus gen_command(const Flags& flags) {
   if (flags.count - 1 > UINT64_MAX - flags.seed.value_or(0)) throw InputError("--count goes past the last seed");
   // Nothing of this machine counts unless it is named: a seed means the same everywhere.
   Target target = kDefaultTarget;
-  if (!flags.arch.empty()) target.arch = parse_arch(flags.arch).number;
-  if (!flags.toolkits.empty()) target = Testbed{.toolkit = toolkit_from(flags), .arch = target.arch}.target();
+  const Arch arch = flags.arch.empty() ? kDefaultTarget.arch : parse_arch(flags.arch);
+  target.set_arch(arch);
+  if (!flags.toolkits.empty()) target = Testbed{.toolkit = toolkit_from(flags), .arch = arch}.target();
   const GenerationOptions options = generation_options(flags.profile, flags.features, target);
   for (uint64_t offset = 0; offset < flags.count; ++offset) {
     const uint64_t seed = flags.seed.value_or(0) + offset;

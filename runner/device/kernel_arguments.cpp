@@ -14,7 +14,7 @@
 namespace warpdiff {
 namespace {
 
-using Role = ArgumentSpec::Role;
+using ArgumentRole = ArgumentSpec::Role;
 using Extents = std::array<uint32_t, 3>;
 
 constexpr size_t kLargestBuffer = size_t{256} << 20;
@@ -83,12 +83,12 @@ Word parse_value(std::string_view text, Scalar type) {
   throw InputError(fmt::format("'{}' is not a value of type {}", text, info(type).name));
 }
 
-Role parse_role(std::span<const std::string_view> fields, bool has_values) {
-  if (fields.size() == 1 && has_values) return Role::kValue;
-  if (fields.size() == 3 && fields[0] == "in") return Role::kIn;
-  if (fields.size() == 3 && fields[0] == "out") return Role::kOut;
-  if (fields.size() == 3 && fields[0] == "inout") return Role::kInOut;
-  if (fields.size() == 4 && fields[0] == "symbol" && !fields[1].empty()) return Role::kSymbol;
+ArgumentRole parse_role(std::span<const std::string_view> fields, bool has_values) {
+  if (fields.size() == 1 && has_values) return ArgumentRole::kValue;
+  if (fields.size() == 3 && fields[0] == "in") return ArgumentRole::kIn;
+  if (fields.size() == 3 && fields[0] == "out") return ArgumentRole::kOut;
+  if (fields.size() == 3 && fields[0] == "inout") return ArgumentRole::kInOut;
+  if (fields.size() == 4 && fields[0] == "symbol" && !fields[1].empty()) return ArgumentRole::kSymbol;
   throw InputError("expected TYPE=VALUE, in:TYPE:COUNT, out:TYPE:COUNT, inout:TYPE:COUNT or symbol:NAME:TYPE:COUNT");
 }
 
@@ -97,14 +97,14 @@ ArgumentSpec parse_argument(std::string_view text) {
   const bool has_values = equals != std::string_view::npos;
   const std::vector<std::string_view> fields = split(text.substr(0, equals), ':');
   ArgumentSpec spec = {.role = parse_role(fields, has_values)};
-  spec.type = parse_type(spec.role == Role::kValue ? fields[0] : fields[fields.size() - 2]);
-  if (spec.role == Role::kSymbol) spec.symbol = fields[1];
+  spec.type = parse_type(spec.role == ArgumentRole::kValue ? fields[0] : fields[fields.size() - 2]);
+  if (spec.role == ArgumentRole::kSymbol) spec.symbol = fields[1];
   if (has_values) {
     for (const std::string_view value : split(text.substr(equals + 1), ','))
       spec.values.push_back(parse_value(value, spec.type));
   }
-  spec.count =
-      spec.role == Role::kValue ? spec.values.size() : parse_count(fields.back(), kLargestBuffer / bytes_of(spec.type));
+  spec.count = spec.role == ArgumentRole::kValue ? spec.values.size()
+                                                 : parse_count(fields.back(), kLargestBuffer / bytes_of(spec.type));
   if (spec.values.size() > spec.count) throw InputError(fmt::format("more than {} values", spec.count));
   return spec;
 }
@@ -118,9 +118,11 @@ Result parse_flag(std::string_view flag, std::string_view text, Result (*parse)(
   }
 }
 
-bool is_parameter(const ArgumentSpec& spec) { return spec.role != Role::kSymbol; }
-bool is_compared(const ArgumentSpec& spec) { return spec.role == Role::kOut || spec.role == Role::kInOut; }
-bool is_drawn(const ArgumentSpec& spec) { return spec.values.empty() && spec.role != Role::kOut; }
+bool is_parameter(const ArgumentSpec& spec) { return spec.role != ArgumentRole::kSymbol; }
+bool is_compared(const ArgumentSpec& spec) {
+  return spec.role == ArgumentRole::kOut || spec.role == ArgumentRole::kInOut;
+}
+bool is_drawn(const ArgumentSpec& spec) { return spec.values.empty() && spec.role != ArgumentRole::kOut; }
 size_t size_of(const ArgumentSpec& spec) { return spec.count * bytes_of(spec.type); }
 
 Bytes contents_for(const ArgumentSpec& spec, Rng& rng) {
@@ -135,7 +137,7 @@ Bytes contents_for(const ArgumentSpec& spec, Rng& rng) {
 }
 
 Argument::Kind kind_of(const ArgumentSpec& spec) {
-  if (spec.role == Role::kValue) return Argument::Kind::kValue;
+  if (spec.role == ArgumentRole::kValue) return Argument::Kind::kValue;
   return is_compared(spec) ? Argument::Kind::kOutput : Argument::Kind::kInput;
 }
 
@@ -163,7 +165,7 @@ KernelCall parse_kernel_call(std::string_view grid, std::string_view block, std:
 void check_call(const KernelCall& call, std::span<const size_t> parameter_sizes) {
   std::vector<size_t> sizes;
   for (const ArgumentSpec& spec : call.arguments) {
-    if (is_parameter(spec)) sizes.push_back(spec.role == Role::kValue ? size_of(spec) : sizeof(void*));
+    if (is_parameter(spec)) sizes.push_back(spec.role == ArgumentRole::kValue ? size_of(spec) : sizeof(void*));
   }
   if (std::ranges::equal(sizes, parameter_sizes)) return;
   throw InputError(fmt::format(

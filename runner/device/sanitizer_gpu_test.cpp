@@ -16,7 +16,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kFolderVariable = "WARPDIFF_SANITIZED_MODULES";
-constexpr size_t kModules = 20;
+constexpr size_t kModules = 32;
+// The last modules take these in turn, so that their rare constructs are common.
+constexpr size_t kOrdinaryModules = 20;
+constexpr auto kRareProfiles = std::to_array({"memory", "pipelines", "tensor", "cluster"});
 constexpr size_t kProgramsInAModule = 25;
 
 // Has a race and reads out of bounds.
@@ -27,7 +30,10 @@ constexpr const char* kFaultySource = R"(extern "C" __global__ void k(unsigned* 
 })";
 
 std::vector<Program> programs_of(size_t module) {
-  const GenerationOptions options = generation_options("", "", {test_gpus().gpus.front().arch, test_toolkit().version});
+  Target target = {.toolkit = test_toolkit().version};
+  target.set_arch(richest_arch(test_gpus().gpus.front()));
+  const GenerationOptions options =
+      generation_options(module < kOrdinaryModules ? "" : kRareProfiles[module % kRareProfiles.size()], "", target);
   std::vector<Program> programs;
   while (programs.size() < kProgramsInAModule) {
     programs.push_back(generate(module * kProgramsInAModule + programs.size(), options).program);
@@ -36,7 +42,7 @@ std::vector<Program> programs_of(size_t module) {
 }
 
 void write_cubin(const fs::path& file, const std::string& source) {
-  const Bytes cubin = cubin_of(source, "G", test_gpus().gpus.front().arch);
+  const Bytes cubin = cubin_of(source, "G", richest_arch(test_gpus().gpus.front()));
   write_file(file, std::string(cubin.begin(), cubin.end()));
 }
 

@@ -37,7 +37,9 @@ struct Testbed {
     return {builds.begin() + (checks_by_reference && builds.size() > 1 ? 1 : 0), builds.end()};
   }
 
-  [[nodiscard]] Target target() const { return {arch.number, toolkit.version, toolkit.has_device_runtime()}; }
+  [[nodiscard]] Target target() const {
+    return {arch.number, toolkit.version, toolkit.has_device_runtime(), arch.suffix == 'a'};
+  }
   [[nodiscard]] Setting setting() const { return {toolkit.name(), arch, gpu ? gpu->name : "", driver}; }
 
   // " on GPU 1 (...)", or nothing if this failure needs no GPU.

@@ -138,8 +138,8 @@ Comparison compare_builds(const ProgramTarget& target, Harness& harness) {
   if (const auto why = why_no_child_launches(testbed.toolkit); why && has_children(target.program))
     throw InputError(*why);
   if (const Target needs = needs_of(target.program); !testbed.target().meets(needs)) {
-    throw InputError(needs.arch > testbed.arch.number
-                         ? fmt::format("the program needs sm_{} or newer", needs.arch)
+    throw InputError(!testbed.target().has_arch_for(needs)
+                         ? "the program needs " + needs.arch_text()
                          : "the program needs a newer toolkit than " + testbed.toolkit.name());
   }
   Comparison comparison = {.reference = interpret(target.program), .builds = testbed.builds};

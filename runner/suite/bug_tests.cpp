@@ -92,10 +92,7 @@ TestSettings settings_for(const Program& program, const Neighbours& neighbours, 
     settings.needs.arch = mode.steps.front().arch.number;
   }
   if (mode.is_hunted()) settings.build = mode.name;
-  for (const Program* part : neighbours.around(program)) {
-    const Target needs = needs_of(*part);
-    settings.needs = {std::max(settings.needs.arch, needs.arch), std::max(settings.needs.toolkit, needs.toolkit)};
-  }
+  for (const Program* part : neighbours.around(program)) settings.needs.raise_to(needs_of(*part));
   return settings;
 }
 

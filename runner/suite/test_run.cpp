@@ -114,7 +114,7 @@ class TestRun {
 std::string obstacle_to(const TestRun& run, const Testbed& testbed) {
   Target needs = run.test().settings.needs;
   if (needs.arch <= run.mode().steps.front().arch.number) needs.arch = 0;
-  if (needs.arch > testbed.arch.number) return fmt::format("it needs sm_{} or newer", needs.arch);
+  if (!testbed.target().has_arch_for(needs)) return "it needs " + needs.arch_text();
   if (const auto why = why_no_child_launches(testbed.toolkit); why && run.has_children()) return *why;
   if (testbed.target().meets(needs) && can_build(testbed.toolkit, run.mode())) return "";
   return fmt::format("the toolkit of NVRTC {} cannot build it", testbed.toolkit.name());

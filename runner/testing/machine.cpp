@@ -34,7 +34,7 @@ const GpuSurvey& test_gpus() {
   return survey;
 }
 
-Bytes cubin_of(const std::string& source, std::string_view mode, int arch) {
+Bytes cubin_of(const std::string& source, std::string_view mode, Arch arch) {
   CompileResult result = Compiler(test_toolkit(), arch).compile({.source = source, .mode = &mode_named(mode)});
   if (result.status != CompileResult::kCompiled) throw std::runtime_error(result.signature + "\n" + result.log);
   return std::move(result.cubin);

@@ -24,8 +24,11 @@ ProgramResult run_warpdiff(std::vector<std::string> arguments, std::chrono::seco
 const Toolkit& test_toolkit();
 const GpuSurvey& test_gpus();
 
+// With the suffix that gives it the most intrinsics.
+inline Arch richest_arch(const Gpu& gpu) { return {gpu.arch, gpu.arch == 90 ? 'a' : '\0'}; }
+
 // Throws, with the log, if it does not compile.
-Bytes cubin_of(const std::string& source, std::string_view mode = "O3", int arch = 90);
+Bytes cubin_of(const std::string& source, std::string_view mode = "O3", Arch arch = 90);
 
 // While this lives, new processes get the fake driver, scripted as runner/fakes/fake_driver.cpp describes.
 class FakeGpu {

@@ -15,8 +15,9 @@ std::vector<Expr> crossing(Program& program, size_t index) {
   std::set<std::string> assigned;
   std::span<Stmt> before = std::span(body).first(index);
   for_each_stmt(before, [&](const Stmt& stmt) {
-    const auto* assign = std::get_if<Assign>(&stmt.node);
-    if (assign != nullptr && assign->place.kind == Expr::Kind::kVariable) assigned.insert(assign->place.name);
+    for (const Expr* place : results_of(stmt)) {
+      if (place->kind == Expr::Kind::kVariable) assigned.insert(place->name);
+    }
   });
   std::vector<Expr> locals;
   std::span<Stmt> after = std::span(body).subspan(index);

@@ -3,6 +3,7 @@
 #include "corpus/reduce/rows.h"
 #include "generator/edit/positions.h"
 #include "generator/ir/build.h"
+#include "generator/ir/effects.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {
@@ -43,13 +44,13 @@ bool can_hoist_from(const Program& program, const Function& function) {
 
 }  // namespace
 
-// Sends what an assignment has stored straight to an output, so that its consumers vanish.
+// Sends what a statement has set straight to an output, so that its consumers vanish.
 void hoist_assigned_values(Program& program, Sites& sites) {
   for (const Position& position : positions_in(program)) {
-    const auto* assign = std::get_if<Assign>(&position.stmt().node);
-    if (assign == nullptr || !assign->place.type.is_scalar() || writes_output(program, position.stmt())) continue;
-    if (can_hoist_from(program, *position.function) && sites.next_is_chosen()) {
-      return hoist(program, position, position.index + 1, assign->place);
+    if (!can_hoist_from(program, *position.function) || writes_output(program, position.stmt())) continue;
+    for (const Expr* place : results_of(position.stmt())) {
+      if (place->type.is_scalar() && sites.next_is_chosen())
+        return hoist(program, position, position.index + 1, *place);
     }
   }
 }

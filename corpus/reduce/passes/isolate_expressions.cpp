@@ -16,7 +16,7 @@ namespace {
 using Definitions = std::map<std::string, const Expr*>;
 
 bool is_arithmetic(const Expr& expr) {
-  return is_thread_operation(expr) || (expr.kind == Expr::Kind::kChoose && expr.type.is_scalar());
+  return is_application(expr) || (expr.kind == Expr::Kind::kChoose && expr.type.is_scalar());
 }
 
 class Isolation {

@@ -15,7 +15,7 @@ namespace {
 
 std::optional<Word> folded(const Expr& expr) {
   if (expr.kind == Expr::Kind::kConstant) return expr.bits;
-  if (!is_thread_operation(expr)) return std::nullopt;
+  if (!is_application(expr)) return std::nullopt;
   Operands operands = {};
   for (size_t position = 0; position < expr.operands.size(); ++position) {
     const std::optional<Word> operand = folded(expr.operands[position]);

@@ -69,9 +69,17 @@ bool replace_in(Program& program, Function& function, Sites& sites) {
 
 }  // namespace
 
-// Cuts off all that feeds an assignment.
+// Cuts off all that feeds an assignment, or an intrinsic's results.
 void assign_inputs(Program& program, Sites& sites) {
   for (const Position& position : positions_in(program)) {
+    if (const auto* intrinsic = std::get_if<Intrinsic>(&position.stmt().node);
+        intrinsic != nullptr && position.function == &program.kernel && !intrinsic->results.empty() &&
+        sites.next_is_chosen()) {
+      Block assignments;
+      for (const Expr& result : intrinsic->results)
+        assignments.push_back({Assign{result, fresh_input(program, result.type.scalar)}});
+      return replace_statement(position, std::move(assignments));
+    }
     auto* assign = std::get_if<Assign>(&position.stmt().node);
     if (assign == nullptr || !assign->value.type.is_scalar() || assign->value.operands.empty()) continue;
     if (!is_input(program, assign->value) && sites.next_is_chosen()) {

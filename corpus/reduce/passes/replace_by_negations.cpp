@@ -22,7 +22,7 @@ void add_varying_parts(const Program& program, const Expr& expr, std::vector<con
 void replace_by_negations(Program& program, Sites& sites) {
   for (const Value& value : scalars_among(values_in(program))) {
     Expr& expr = *value.expr;
-    if (!is_thread_operation(expr) || is_conversion(expr) || !is_integer(expr.type.scalar)) continue;
+    if (!is_application(expr) || is_conversion(expr) || !is_integer(expr.type.scalar)) continue;
     std::vector<const Expr*> parts;
     add_varying_parts(program, expr, parts);
     for (const std::string family : {"neg.", "not.", "abs."}) {

@@ -24,6 +24,9 @@ class Retyping {
     }
     for_each_stmt(function_.body, [&](const Stmt& stmt) {
       if (const auto* loop = std::get_if<Loop>(&stmt.node)) locals_.erase(loop->counter);
+      for (const Expr* result : results_of(stmt)) {
+        if (std::holds_alternative<Intrinsic>(stmt.node)) locals_.erase(result->name);
+      }
     });
     for (const std::string& name : locals_) find_named(function_.locals, name)->type = {to_};
     for_each_stmt(function_.body, [&](Stmt& stmt) { change(stmt); });

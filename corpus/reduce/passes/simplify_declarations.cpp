@@ -29,6 +29,9 @@ void simplify(const Program& program, Variable& declared, Sites& sites) {
   offer(sites, declared.is_volatile, false);
   offer(sites, declared.is_restrict, false);
   offer(sites, declared.decays, false);
+  offer(sites, declared.is_grid_constant, false);
+  offer(sites, declared.alignment, 0U);
+  offer(sites, declared.alignment, std::min(declared.alignment, 16U));
   if (is_output(declared)) offer(sites, declared.fill, {});
   if (declared.storage == Storage::kDynamicShared) offer(sites, declared.storage, Storage::kShared);
   if (declared.storage == Storage::kHostConstant) offer(sites, declared.storage, Storage::kConstant);
@@ -43,7 +46,10 @@ void move_into_kernel(Program& program, Sites& sites) {
   for (auto global = program.globals.begin(); global != program.globals.end(); ++global) {
     if ((global->storage != Storage::kShared && global->storage != Storage::kDevice) || !sites.next_is_chosen())
       continue;
-    program.kernel.locals.push_back({.name = global->name, .type = global->type, .is_volatile = global->is_volatile});
+    program.kernel.locals.push_back({.name = global->name,
+                                     .type = global->type,
+                                     .is_volatile = global->is_volatile,
+                                     .alignment = global->alignment});
     program.globals.erase(global);
     return;
   }
@@ -77,6 +83,8 @@ void simplify_declarations(Program& program, Sites& sites) {
   offer(sites, program.resident_blocks, 0);
   offer(sites, program.max_registers, 0);
   offer(sites, program.returns_before_barriers, false);
+  offer(sites, program.shape.cluster, 1U);
+  offer(sites, program.shape.cluster, std::min(program.shape.cluster, 2U));
   offer(sites, program.shape.block, {program.shape.block_size(), 1, 1});
 
   std::set<std::string> named_fields;

@@ -69,39 +69,15 @@ bool simplify(Scope& scope, Sites& sites) {
   return true;
 }
 
-bool simplify(Atomic& atomic, Stmt& stmt, Sites& sites) {
-  if (atomic.op->name != "add" && sites.next_is_chosen()) {
-    atomic.op = find_atomic_op("add");
-    atomic.operands.resize(1);
-  } else if (sites.next_is_chosen()) {
-    stmt = {Assign{atomic.place, atomic.operands.back()}};
-  } else if (atomic.result && sites.next_is_chosen()) {
-    stmt = {Assign{*atomic.result, atomic.place}};
-  } else {
-    return false;
-  }
-  return true;
-}
-
 bool simplify(ChildLaunch& launch, Sites& sites) {
   if (launch.stream == ChildLaunch::Stream::kDefault || !sites.next_is_chosen()) return false;
   launch.stream = ChildLaunch::Stream::kDefault;
   return true;
 }
 
-bool simplify(Print& print, Sites& sites) {
-  for (auto value = print.values.begin(); value != print.values.end(); ++value) {
-    if (!sites.next_is_chosen()) continue;
-    print.values.erase(value);
-    return true;
-  }
-  return false;
-}
-
 }  // namespace
 
-// Takes one complication from a statement: an arm, a case, a side entry, a pragma, an odd step, atomicity, a stream or
-// a printed value.
+// Takes one complication from a statement: an arm, a case, a side entry, a pragma, an odd step or a stream.
 void simplify_statements(Program& program, Sites& sites) {
   for (const Position& position : positions_in(program)) {
     Stmt& stmt = position.stmt();
@@ -109,9 +85,7 @@ void simplify_statements(Program& program, Sites& sites) {
     if (auto* loop = std::get_if<Loop>(&stmt.node); loop != nullptr && simplify(*loop, sites)) return;
     if (auto* selection = std::get_if<Switch>(&stmt.node); selection != nullptr && simplify(*selection, sites)) return;
     if (auto* scope = std::get_if<Scope>(&stmt.node); scope != nullptr && simplify(*scope, sites)) return;
-    if (auto* atomic = std::get_if<Atomic>(&stmt.node); atomic != nullptr && simplify(*atomic, stmt, sites)) return;
     if (auto* launch = std::get_if<ChildLaunch>(&stmt.node); launch != nullptr && simplify(*launch, sites)) return;
-    if (auto* print = std::get_if<Print>(&stmt.node); print != nullptr && simplify(*print, sites)) return;
   }
 }
 

@@ -5,6 +5,7 @@
 #include "generator/gen/control.h"
 #include "generator/gen/expressions.h"
 #include "generator/gen/functions.h"
+#include "generator/gen/intrinsics.h"
 #include "generator/gen/objects.h"
 #include "generator/gen/recipes/parts.h"
 #include "generator/gen/recipes/recipes.h"
@@ -111,8 +112,8 @@ void add_child_body(Context& context, const Function& predicate, const ShapeType
                    });
   add_result(id);
   add_under(context, compute("eq", {id, word(context.rng.below(2))}), [&] {
-    Print print;
-    for (int count = context.rng.between(1, 3); count > 0; --count) print.values.push_back(read_any(context));
+    Intrinsic print = {&intrinsic_named("@printf")};
+    for (int count = context.rng.between(1, 3); count > 0; --count) print.operands.push_back(read_any(context));
     context.append({std::move(print)});
   });
 }

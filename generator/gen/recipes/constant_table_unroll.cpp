@@ -4,6 +4,7 @@
 #include "generator/gen/control.h"
 #include "generator/gen/expressions.h"
 #include "generator/gen/functions.h"
+#include "generator/gen/intrinsics.h"
 #include "generator/gen/objects.h"
 #include "generator/gen/recipes/parts.h"
 #include "generator/gen/recipes/recipes.h"
@@ -136,7 +137,7 @@ void add_constant_table_unroll(Context& context) {
   };
   add_counted_loop(context, rounds_loop(context, rounds), rounds, [&](const Expr&) {
     pass_on(state, turned, mixes_first);
-    context.append({Barrier{}});
+    add_barrier(context);
     add_write_phase(context, state, [&] { pass_on(turned, state, !mixes_first); });
   });
   add_output(context, own_element(context, state));

@@ -1,6 +1,7 @@
 // A return that is never taken stands between a divergent branch and the barriers after it.
 #include "generator/gen/control.h"
 #include "generator/gen/expressions.h"
+#include "generator/gen/intrinsics.h"
 #include "generator/gen/objects.h"
 #include "generator/gen/recipes/parts.h"
 #include "generator/gen/recipes/recipes.h"
@@ -98,7 +99,7 @@ void add_divergent_write(Context& context, Object& array, const Counts& counts) 
   });
   if (context.rng.percent(75)) return;
   absorb(context, own_element(context, array));
-  context.append({Barrier{}});
+  add_barrier(context);
 }
 
 }  // namespace
@@ -114,7 +115,7 @@ void add_dead_return_barrier(Context& context) {
   }
   add_three_way_branch(context, counts);
   array.hidden = false;
-  if (rng.percent(60)) context.append({Barrier{}});
+  if (rng.percent(60)) add_barrier(context);
   for (int phases = rng.between(2, 3); phases > 0; --phases) {
     if (can_loop(context) && rng.percent(20)) {
       // A loop's own test could read the array while it is written.

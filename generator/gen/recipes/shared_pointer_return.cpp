@@ -4,6 +4,7 @@
 #include "generator/gen/control.h"
 #include "generator/gen/expressions.h"
 #include "generator/gen/functions.h"
+#include "generator/gen/intrinsics.h"
 #include "generator/gen/objects.h"
 #include "generator/gen/recipes/parts.h"
 #include "generator/gen/recipes/recipes.h"
@@ -97,9 +98,9 @@ Expr call_claim(Context& context, const Trace& trace) {
           context.assign(member_at(claimed, field), expression(context, field.type.scalar, 1));
       }
     });
-    context.append({Barrier{}});
+    add_barrier(context);
     copy_samples(context, trace, source, claimed);
-    context.append({Barrier{}});
+    add_barrier(context);
     context.append({Return{claimed}});
   });
   return call(callee.heading, std::move(arguments));
@@ -125,7 +126,8 @@ void add_extreme(Context& context, std::string_view name, const Expr& place, con
     const Scalar type = place.type.scalar;
     Expr operand = mixed(context, rng.percent(50) ? convert(value, type) : expression(context, type, 1), counter);
     if (rng.percent(70)) operand = compute("mul", {operand, constant(type, rng.next() | 1)});
-    context.append({Atomic{find_atomic_op(name), place, {std::move(operand)}}});
+    add_for_effect(context, intrinsic_named(std::string("@atomic_").append(name), place.type.scalar),
+                   {place, std::move(operand)});
   });
 }
 
@@ -180,9 +182,9 @@ void add_shared_pointer_return(Context& context) {
   maybe_add_filler(context, 20);
   const Expr current = declare_shared(context, trace.pointer()).place;
   add_under(context, is_one_thread(context), [&] { context.assign(current, mine); });
-  context.append({Barrier{}});
+  add_barrier(context);
   call_scan(context, trace, current);
-  context.append({Barrier{}});
+  add_barrier(context);
 
   // Nothing writes the struct from here on.
   for (const Field& field : {trace.highest, trace.lowest}) {

@@ -121,7 +121,7 @@ Type ExpressionRules::type_of(const Expr& expr, bool may_have_effects) {
     case kField: return type_of_field(expr);
     case kByte: return type_of_byte(expr);
     case kAddress: return type_of_address(expr);
-    case kApply: return type_of_application(expr, may_have_effects);
+    case kApply: return type_of_application(expr);
     case kChoose: return type_of_choice(expr);
     case kCall:
     case kCallEither: return type_of_call(expr, may_have_effects);
@@ -190,21 +190,21 @@ Type ExpressionRules::type_of_address(const Expr& expr) {
   return {place.type.scalar, place.type.record, is_const ? Pointer::kConst : Pointer::kMutable};
 }
 
-Type ExpressionRules::type_of_application(const Expr& expr, bool may_have_effects) {
+void ExpressionRules::check_operand(const Expr& operand, const Operand& wanted, size_t index, std::string_view of) {
+  check_value(operand);
+  if (operand.type != Type{wanted.type}) {
+    throw Broken(fmt::format("operand {} of {} must be {}, not {}", index + 1, of, info(wanted.type).name,
+                             type_name(operand.type)));
+  }
+  require(!wanted.domain.literal || (operand.kind == kConstant && contains(wanted.domain, wanted.type, operand.bits)),
+          "operand {} of {} must be a constant in its range", index + 1, of);
+}
+
+Type ExpressionRules::type_of_application(const Expr& expr) {
   const Op& op = *expr.op;
   require_operands(expr, op.operands.size(), op.name);
-  require(op.group == Group::kThread || may_have_effects,
-          "{} must be the whole value of an assignment, to a place with constant indices", op.name);
   for (size_t index = 0; index < op.operands.size(); ++index) {
-    const Operand& wanted = op.operands[index];
-    const Expr& operand = expr.operands[index];
-    check_value(operand);
-    if (operand.type != Type{wanted.type}) {
-      throw Broken(fmt::format("operand {} of {} must be {}, not {}", index + 1, op.name, info(wanted.type).name,
-                               type_name(operand.type)));
-    }
-    require(!wanted.domain.literal || (operand.kind == kConstant && contains(wanted.domain, wanted.type, operand.bits)),
-            "operand {} of {} must be a constant in its range", index + 1, op.name);
+    check_operand(expr.operands[index], op.operands[index], index, op.name);
   }
   return {op.result};
 }

@@ -14,9 +14,10 @@ class ExpressionRules {
   ExpressionRules(const Program& program, const Function& function, const std::vector<bool>& purity,
                   const CheckedPart& position);
 
-  // `may_have_effects` allows an impure call, or a warp or block operation, at the top.
+  // `may_have_effects` allows an impure call at the top.
   void check_value(const Expr& expr, bool may_have_effects = false);
   void check_value(const Expr& expr, const Type& wanted, bool may_have_effects = false);
+  void check_operand(const Expr& operand, const Operand& wanted, size_t index, std::string_view of);
   PlaceTraits check_place(const Expr& expr);
   void check_discarded_call(const Expr& expr);
   void check_launched_call(const Expr& expr);
@@ -35,7 +36,7 @@ class ExpressionRules {
   Type type_of_field(const Expr& expr);
   Type type_of_byte(const Expr& expr);
   Type type_of_address(const Expr& expr);
-  Type type_of_application(const Expr& expr, bool may_have_effects);
+  Type type_of_application(const Expr& expr);
   Type type_of_choice(const Expr& expr);
   Type type_of_call(const Expr& expr, bool may_have_effects);
   Type type_of_space(const Expr& expr);

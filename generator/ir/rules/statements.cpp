@@ -1,5 +1,8 @@
+#include <fmt/ranges.h>
+
 #include <climits>
 
+#include "generator/ir/layout.h"
 #include "generator/ir/limits.h"
 #include "generator/ir/names.h"
 #include "generator/ir/purity.h"
@@ -20,8 +23,19 @@ bool has_only_constant_indices(const Expr& place) {
 }
 
 // Through a pointer or a reference, only the interpreter can tell.
-bool may_be_shared_or_global(const PlaceTraits& traits) {
-  return traits.root == nullptr || traits.root->storage != Storage::kLocal;
+bool may_lie_in(Spaces spaces, const PlaceTraits& traits) {
+  if (traits.root == nullptr || traits.root->storage == Storage::kReference) return true;
+  const std::optional<Space> space = space_of(traits.root->storage);
+  return space && (spaces & only(*space)) != 0;
+}
+
+std::string spaces_text(Spaces spaces) {
+  constexpr std::array<std::string_view, 4> kNames = {"local", "shared", "global", "constant"};
+  std::vector<std::string_view> names;
+  for (size_t space = 0; space < kNames.size(); ++space) {
+    if ((spaces & only(static_cast<Space>(space))) != 0) names.push_back(kNames[space]);
+  }
+  return fmt::to_string(fmt::join(names, " or "));
 }
 
 class StatementRules {
@@ -37,6 +51,7 @@ class StatementRules {
   // Gives the function's purity.
   bool check_function() {
     check_block(function_.body);
+    check_policies_stay_hidden();
     for (const auto& [loop, counter] : counters_) {
       position_.statement = loop;
       require(!expressions_.has_escaped(*counter), "the counter '{}' is addressed or bound to a mutable reference",
@@ -151,39 +166,88 @@ class StatementRules {
     if (exit.value && function_.result) expressions_.check_value(*exit.value, *function_.result);
   }
 
-  void check(const Barrier& barrier) {
-    if (barrier.warp_mask) expressions_.check_value(*barrier.warp_mask, {Scalar::kU32});
+  void check_memory(const Expr& place, const Parameter& wanted, const std::string& name) {
+    const PlaceTraits traits = wanted.writes ? check_written(place) : expressions_.check_place(place);
+    require(traits.is_addressable(), "{} cannot act on a volatile, a bit-field or a union's member", name);
+    require(may_lie_in(wanted.spaces, traits), "{} acts on {} memory", name, spaces_text(wanted.spaces));
+    const Scalar type = place.type.scalar;
+    require(place.type.is_scalar() && (wanted.is_typed ? type == wanted.value.type : is_integer(type)),
+            "{} does not take {}", name, type_name(place.type));
+    require(!wanted.is_typed || place.kind != Expr::Kind::kByte, "{} does not take a byte of an integer", name);
   }
 
-  void check(const Atomic& atomic) {
-    require(atomic.op != nullptr, "an atomic has no operation");
-    const AtomicOp& op = *atomic.op;
-    const PlaceTraits traits = check_written(atomic.place);
-    require(traits.is_addressable(), "an atomic cannot act on a volatile, a bit-field or a union's member");
-    require(may_be_shared_or_global(traits), "an atomic acts on shared or global memory");
-    const Type& type = atomic.place.type;
-    require(type.is_scalar() && std::ranges::count(op.types, type.scalar) > 0, "atomic {} does not take {}", op.name,
-            type_name(type));
-    require(std::ssize(atomic.operands) == op.operand_count, "atomic {} takes {} operands", op.name, op.operand_count);
-    for (const Expr& operand : atomic.operands) expressions_.check_value(operand, type);
-    if (!atomic.result) return;
-    check_written(*atomic.result);
-    require(atomic.result->kind == Expr::Kind::kVariable && atomic.result->type == type,
-            "an atomic's result goes to a variable of its type");
+  [[nodiscard]] bool is_plain_local(const Expr& place) const {
+    const Variable* local = place.kind == Expr::Kind::kVariable ? find_named(function_.locals, place.name) : nullptr;
+    return local != nullptr && !local->is_volatile;
+  }
+
+  void check_policy(const Expr& place) {
+    expressions_.check_place(place);
+    require(is_plain_local(place) && place.type == Type{Scalar::kU64}, "a policy is kept in a plain u64 local");
+    policy_mentions_.insert(&place);
+    policies_.insert(place.name);
+  }
+
+  void check_policies_stay_hidden() {
+    if (policies_.empty()) return;
+    for_each_stmt(function_.body, [&](const Stmt& stmt) {
+      position_.statement = &stmt;
+      for_each_operand(stmt, [&](const Expr& operand, Use use) {
+        for_each_subexpr(program_, operand, use, [&](const Expr& expr, Use) {
+          require(
+              expr.kind != Expr::Kind::kVariable || !policies_.contains(expr.name) || policy_mentions_.contains(&expr),
+              "'{}' holds a policy, and can be used for nothing else", expr.name);
+        });
+      });
+    });
+  }
+
+  void check_results(const Intrinsic& intrinsic) {
+    const IntrinsicRow& row = *intrinsic.row;
+    const std::vector<Expr>& results = intrinsic.results;
+    require(results.size() == row.results.size() || (results.empty() && row.results.size() == 1),
+            "{} gives {} results, not {}", row.name, row.results.size(), results.size());
+    for (size_t index = 0; index < results.size(); ++index) {
+      const Expr& place = results[index];
+      check_written(place);
+      require(place.type == Type{row.results[index]}, "result {} of {} is {}, not {}", index + 1, row.name,
+              info(row.results[index]).name, type_name(place.type));
+      require(has_only_constant_indices(place), "the result of {} goes to a place with constant indices", row.name);
+      require(results.size() == 1 || (is_plain_local(place) && std::ranges::count(results, place) == 1),
+              "the results of {} go to different plain locals", row.name);
+      if (row.gives_policy) check_policy(place);
+    }
+  }
+
+  void check(const Intrinsic& intrinsic) {
+    require(intrinsic.row != nullptr, "an intrinsic has no row");
+    const IntrinsicRow& row = *intrinsic.row;
+    const size_t count = intrinsic.operands.size();
+    if (row.variadic_cuda != nullptr) {
+      require(count <= kMaxPrintedValues, "{} takes at most {} values", row.name, kMaxPrintedValues);
+      for (const Expr& value : intrinsic.operands) {
+        expressions_.check_value(value);
+        require(value.type.is_scalar(), "{} takes scalars", row.name);
+      }
+    } else {
+      require(count == row.parameters.size(), "{} takes {} operands, not {}", row.name, row.parameters.size(), count);
+    }
+    for (size_t index = 0; index < row.parameters.size(); ++index) {
+      const Parameter& wanted = row.parameters[index];
+      const Expr& operand = intrinsic.operands[index];
+      switch (wanted.kind) {
+        case Parameter::Kind::kValue: expressions_.check_operand(operand, wanted.value, index, row.name); break;
+        case Parameter::Kind::kMemory: check_memory(operand, wanted, row.name); break;
+        case Parameter::Kind::kPolicy: check_policy(operand); break;
+      }
+    }
+    check_results(intrinsic);
   }
 
   void check(const ChildLaunch& launch) {
     expressions_.check_value(launch.blocks, {Scalar::kU32});
     expressions_.check_value(launch.threads, {Scalar::kU32});
     expressions_.check_launched_call(launch.call);
-  }
-
-  void check(const Print& print) {
-    require(print.values.size() <= kMaxPrintedValues, "printf takes at most {} values", kMaxPrintedValues);
-    for (const Expr& value : print.values) {
-      expressions_.check_value(value);
-      require(value.type.is_scalar(), "printf takes scalars");
-    }
   }
 
   const Program& program_;
@@ -193,6 +257,8 @@ class StatementRules {
   ExpressionRules expressions_;
   std::vector<Enclosing> enclosing_;
   std::vector<std::pair<const Stmt*, const Variable*>> counters_;  // Each loop and its counter.
+  std::unordered_set<std::string_view> policies_;
+  std::unordered_set<const Expr*> policy_mentions_;  // Where an intrinsic takes or gives one.
   int depth_ = 0;
 };
 

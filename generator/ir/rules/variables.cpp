@@ -1,3 +1,4 @@
+#include <bit>
 #include <unordered_set>
 
 #include "generator/ir/layout.h"
@@ -53,6 +54,13 @@ void check_variable(const Program& program, const Variable& variable) {
           "only a row or a const buffer can be restrict");
   require(!variable.decays || (storage == Storage::kReference && variable.type.is_array()),
           "only a parameter that stands for an array can decay");
+  require(!variable.is_grid_constant || storage == Storage::kArgument, "only an argument can be grid_constant");
+  const bool is_declared_here = storage == Storage::kLocal || is_shared(storage) || storage == Storage::kDevice;
+  require(variable.alignment == 0 || (holds_scalars && variable.type.is_array() && is_declared_here),
+          "only an array of scalars in local, shared or device memory can be aligned");
+  require(variable.alignment == 0 || (std::has_single_bit(variable.alignment) && variable.alignment <= kMaxAlignment &&
+                                      variable.alignment >= alignment_of(program, variable.type)),
+          "an array's alignment is a power of two from its element's size to {}", kMaxAlignment);
   require(variable.fill == Fill{} || can_be_filled(storage), "only constants and kernel parameters have a fill");
 }
 

@@ -26,7 +26,10 @@ struct Ingredient {
 };
 using Ingredients = std::vector<Ingredient>;
 
-bool is_barrier(S step) { return step.as<Barrier>() != nullptr && !step.as<Barrier>()->warp_mask; }
+bool is_intrinsic(S step, std::string_view name) {
+  return step.as<Intrinsic>() != nullptr && step.as<Intrinsic>()->row->name == name;
+}
+bool is_barrier(S step) { return is_intrinsic(step, "@syncthreads"); }
 bool is_real(const Expr& expr) { return expr.type.is_scalar() && is_float(expr.type.scalar); }
 bool compares_reals(const Expr& expr) {
   return expr.op != nullptr && expr.type.scalar == Scalar::kBool && is_real(expr.operands[0]);
@@ -60,9 +63,9 @@ bool loop_has_atomic(S step, std::string_view name) {
       const auto* branch = std::get_if<If>(&stmt.node);
       return branch != nullptr && compares_reals(branch->condition) &&
              std::ranges::any_of(branch->then_body, [&](const Stmt& inner) {
-               const auto* atomic = std::get_if<Atomic>(&inner.node);
-               return atomic != nullptr && atomic->op->name == name && atomic->place.kind == kField &&
-                      root_variable(atomic->place) == nullptr;
+               const auto* atomic = std::get_if<Intrinsic>(&inner.node);
+               return atomic != nullptr && atomic->row->name == std::string("@atomic_").append(name) &&
+                      atomic->operands[0].kind == kField && root_variable(atomic->operands[0]) == nullptr;
              });
     });
   });
@@ -331,7 +334,7 @@ Ingredients child_launch_register_cap() {
        [](S s) { return s.function.is_child && predicate_calls_in(s.program, s.function) >= 4; }},
       {"it returns from its loop",
        [](S s) { return s.function.is_child && s.as<Return>() != nullptr && s.is_in_loop(); }},
-      {"it prints", [](S s) { return s.function.is_child && s.as<Print>() != nullptr; }},
+      {"it prints", [](S s) { return s.function.is_child && is_intrinsic(s, "@printf"); }},
   };
 }
 
