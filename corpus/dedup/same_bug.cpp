@@ -93,8 +93,19 @@ bool have_same_cures_at_any_width(const Studied& one, const Studied& other) {
           theirs.is_all_in(one.around_culprit_at_any_width));
 }
 
+// Hiding an address cures many wrong values, but few things make one instruction fault in one way.
+std::optional<std::string> same_faulting_address(const Sighting& one, const Sighting& other) {
+  if (one.outcome.verdict != Verdict::kFault || one.outcome != other.outcome) return std::nullopt;
+  for (const Cure& cure : one.evidence->cures) {
+    if (cure.consumer.front().starts_with(kAddressRole) && std::ranges::count(other.evidence->cures, cure) > 0)
+      return fmt::format("hiding the {}, from the same fault", cure.consumer.front());
+  }
+  return std::nullopt;
+}
+
 std::optional<std::string> same_cure(const Studied& one, const Studied& other) {
   using enum CureSet::Match;
+  if (auto cure = same_faulting_address(one.sighting, other.sighting)) return cure;
   const CureSet::Match match = are_stand_ins_telling(one, other) ? kWithStandIns : kAsSeen;
   if (auto cure = one.culprit.shared_with(other.culprit, match)) return cure;
   if (auto cure = one.cures.shared_with(other.cures, match)) return cure;

@@ -71,11 +71,24 @@ void add_cures(const CureTree& tree, const PatternNode& node, Remedy remedy, std
   }
 }
 
+// An intrinsic is no part of any tree of operations.
+void add_cures_at_intrinsics(const Program& program, const CuringValues& curing, Remedy remedy, Remedies& found) {
+  for_each_intrinsic(program, [&](const Intrinsic& intrinsic) {
+    for (const Expr& operand : intrinsic.operands) {
+      if (!curing.values.contains(&operand)) continue;
+      const bool is_constant = operand.kind == Expr::Kind::kConstant;
+      found.cures.push_back(
+          {remedy, {intrinsic.row->name}, {is_constant ? constant_label(operand.bits) : label_for(operand)}});
+    }
+  });
+}
+
 // Remedies at values. Leaves `found` as it is if none cures.
 void try_values(const Specimen& reduced, const Program& witness, Trial& trial, Remedies& found) {
   const Program& program = reduced.program;
   for (const Remedy remedy : {Remedy::kOpaque, Remedy::kOpaqueLane}) {
     CuringValues curing = try_every_value(reduced, remedy, trial);
+    add_cures_at_intrinsics(program, curing, remedy, found);
     const std::optional<CureTree> tree = cure_tree_of(program, curing.values);
     if (!tree) continue;
     // Only in straight-line code can a value be handed to another consumer and stay what it was.
@@ -109,6 +122,18 @@ bool relates_operations(const PatternNode& tree) {
                              [](const PatternNode& one) { return !one.operands.empty() || one.twin != 0; });
 }
 
+// The rarest kind of intrinsic whose address cures. Faults are too dear to be met again in other surroundings.
+std::optional<Pattern> pattern_at_address(std::vector<Pattern> cures, const Program& program) {
+  std::erase_if(
+      cures, [](const Pattern& one) { return !one.tree.labels.front().starts_with(kAddressRole) || !is_narrow(one); });
+  if (cures.empty()) return std::nullopt;
+  Pattern pattern = std::ranges::min(cures, {}, reach_of);
+  for (const std::string& construct : constructs_of(program)) {
+    if (pattern.tree.labels.front().starts_with(kAddressRole + construct)) pattern.context.insert(construct);
+  }
+  return pattern;
+}
+
 bool is_at_loop(const Pattern& pattern, const std::string& construct) {
   return construct.ends_with("loop") && pattern.tree.labels.front().ends_with(construct);
 }
@@ -132,6 +157,8 @@ Remedies try_remedies(const Specimen& reduced, const Program& witness, Trial& tr
   const bool has_signature = trial.failure().outcome.names_its_bug();
   const std::string construct = rare_construct_of(program);
   std::optional<Pattern>& chosen = found.cause.pattern;
+  if (trial.failure().outcome.verdict == Verdict::kFault) chosen = pattern_at_address(cures, program);
+  if (chosen) return found;
   for (const Pattern& pattern : cures) {
     // A bug in a loop is fragile, so that a change to almost any expression cures it by accident.
     if (has_signature || !is_at_loop(pattern, construct)) continue;

@@ -89,6 +89,9 @@ struct IntrinsicRow {
   // Its meaning. The interpreter has checked the domains, the memory operands and the convergence.
   std::function<void(interp::Invocation&)> run = {};
 
+  [[nodiscard]] bool takes_policy() const {
+    return !parameters.empty() && parameters.back().kind == Parameter::Kind::kPolicy;
+  }
   [[nodiscard]] const Parameter& parameter(size_t position) const {
     static constexpr Parameter kAnyScalar;
     return position < parameters.size() ? parameters[position] : kAnyScalar;

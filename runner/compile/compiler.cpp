@@ -108,9 +108,10 @@ CompileResult Compiler::blame(CompileResult failed, ToolCall call, const Compile
     failed.stage = kRetargetedStage;
     if (natively.status != CompileResult::kCompiled) failed = std::move(natively);
   }
-  // Programs are kept within the limits of O3's path only.
-  const bool may_be_fair = request.mode->is_hunted() && failed.status == CompileResult::kRejected;
-  return may_be_fair ? skipped(std::move(failed)) : failed;
+  // Programs are kept within the limits of O3's path only, and one instruction may need more registers than a cap
+  // allows.
+  const bool may_be_fair = request.mode->is_hunted() || failed.log.find("Insufficient registers") != std::string::npos;
+  return may_be_fair && failed.status == CompileResult::kRejected ? skipped(std::move(failed)) : failed;
 }
 
 }  // namespace warpdiff

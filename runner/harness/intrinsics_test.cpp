@@ -52,8 +52,11 @@ void expect_right_in_some_build(std::span<const CoveringProgram> programs, const
     const std::string report =
         fmt::format("{}: G {} {}, ptxas-O0 {} {}", programs[index].origin, name_of(first.verdict), first.signature,
                     name_of(second.verdict), second.signature);
-    EXPECT_TRUE(first.verdict == Verdict::kAgree || second.verdict == Verdict::kAgree) << report;
-    fmt::print("{}\n", report);
+    if (first.verdict != Verdict::kAgree && second.verdict != Verdict::kAgree) {
+      ADD_FAILURE() << report;
+    } else {
+      fmt::print("{}\n", report);
+    }
   }
 }
 

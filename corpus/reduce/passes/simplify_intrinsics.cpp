@@ -46,14 +46,11 @@ std::optional<Block> with_intrinsic_row(const Intrinsic& old, const IntrinsicRow
 void add_plainer_rows(const Intrinsic& old, std::vector<Block>& forms) {
   const IntrinsicRow& own = *old.row;
   if (own.role == Role::kUnique) return;
-  const auto takes_policy = [](const IntrinsicRow& row) {
-    return std::ranges::count(row.parameters, Parameter::Kind::kPolicy, &Parameter::kind) > 0;
-  };
   std::set<std::tuple<bool, bool, bool, bool>> seen;
   for (const IntrinsicRow& row : std::span(all_intrinsics().data(), &own)) {
     if (row.role != own.role || row.needs.arch > own.needs.arch || row.effects.convergence > own.effects.convergence)
       continue;
-    const std::tuple traits(row.feature == own.feature, takes_policy(row),
+    const std::tuple traits(row.feature == own.feature, row.takes_policy(),
                             row.parameter(0).bytes == own.parameter(0).bytes,
                             row.parameters.size() == own.parameters.size());
     if (seen.contains(traits)) continue;
