@@ -93,19 +93,23 @@ bool have_same_cures_at_any_width(const Studied& one, const Studied& other) {
           theirs.is_all_in(one.around_culprit_at_any_width));
 }
 
-// Hiding an address cures many wrong values, but few things make one instruction fault in one way.
-std::optional<std::string> same_faulting_address(const Sighting& one, const Sighting& other) {
-  if (one.outcome.verdict != Verdict::kFault || one.outcome != other.outcome) return std::nullopt;
-  for (const Cure& cure : one.evidence->cures) {
-    if (cure.consumer.front().starts_with(kAddressRole) && std::ranges::count(other.evidence->cures, cure) > 0)
-      return fmt::format("hiding the {}, from the same fault", cure.consumer.front());
+// Other code in an intrinsic's place cures many a fragile bug by accident, so it must be all that helps, or cure one
+// fault.
+std::optional<std::string> same_fallback(const Sighting& one, const Sighting& other) {
+  const std::vector<Cure>& ours = one.evidence->cures;
+  const std::vector<Cure>& theirs = other.evidence->cures;
+  const bool is_one_fault = one.outcome.verdict == Verdict::kFault && one.outcome == other.outcome;
+  if (!is_one_fault && (ours.size() != 1 || theirs.size() != 1)) return std::nullopt;
+  for (const Cure& cure : ours) {
+    if (cure.remedy == Remedy::kFallback && std::ranges::count(theirs, cure) > 0)
+      return "replacing " + cure.consumer.front();
   }
   return std::nullopt;
 }
 
 std::optional<std::string> same_cure(const Studied& one, const Studied& other) {
   using enum CureSet::Match;
-  if (auto cure = same_faulting_address(one.sighting, other.sighting)) return cure;
+  if (auto cure = same_fallback(one.sighting, other.sighting)) return cure;
   const CureSet::Match match = are_stand_ins_telling(one, other) ? kWithStandIns : kAsSeen;
   if (auto cure = one.culprit.shared_with(other.culprit, match)) return cure;
   if (auto cure = one.cures.shared_with(other.cures, match)) return cure;

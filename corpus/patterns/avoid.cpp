@@ -117,12 +117,18 @@ Treatment PatternSet::prescribe(const Program& program) const {
     }
     for_each_stmt(function.body, [&](const Stmt& stmt) {
       if (may_unroll(stmt)) {
-        for_each_pattern(label_for(stmt), [&](const Pattern& pattern) { treatment[&stmt] = pattern.remedy; });
+        for_each_pattern(label_for(stmt), [&](const Pattern& pattern) {
+          if (pattern.remedy == Remedy::kNoUnroll) treatment[&stmt] = pattern.remedy;
+        });
       }
-      // Stored patterns may be rooted at a warp operation's name.
       if (const auto* intrinsic = std::get_if<Intrinsic>(&stmt.node)) {
+        // Stored patterns may be rooted at a warp operation's name.
         for_each_pattern(intrinsic->row->name, [&](const Pattern& pattern) {
           if (!pattern.tree.is_cut) cut_at(Matcher(flow).cuts_among(pattern.tree, intrinsic->operands), pattern);
+        });
+        for_each_pattern(intrinsic->row->fallback.kind, [&](const Pattern& pattern) {
+          if (pattern.remedy == Remedy::kFallback && !intrinsic->row->fallback.row.empty())
+            treatment[&stmt] = pattern.remedy;
         });
       }
       for (const auto& consumed : consumed_values(stmt)) {

@@ -37,13 +37,6 @@ std::string role_of(const Stmt& stmt, const Expr& operand) {
   return loop->side_entry && &operand == &*loop->side_entry ? "entry" : "condition";
 }
 
-// A policy takes the place of other operands in the instruction, which makes it another instruction.
-std::string address_label_for(const Stmt& stmt) {
-  const auto* intrinsic = std::get_if<Intrinsic>(&stmt.node);
-  const bool has_policy = intrinsic != nullptr && intrinsic->row->takes_policy();
-  return kAddressRole + label_for(stmt) + (has_policy ? " with a cache policy" : "");
-}
-
 void add_variable_labels(const std::vector<Variable>& variables, Labels& labels) {
   for (const Variable& variable : variables) {
     labels.insert(storage_label(variable));
@@ -97,7 +90,7 @@ std::vector<std::pair<std::string, const Expr*>> consumed_values(const Stmt& stm
     if (use == Use::kValue) values.emplace_back(role_of(stmt, operand) + " of " + label_for(stmt), &operand);
   });
   for (const Expr* place : memory_operands_of(stmt)) {
-    if (place->operands.size() == 2) values.emplace_back(address_label_for(stmt), &place->operands[1]);
+    if (place->operands.size() == 2) values.emplace_back("address of " + label_for(stmt), &place->operands[1]);
   }
   return values;
 }

@@ -14,8 +14,6 @@ using Labels = std::set<std::string, std::less<>>;
 
 inline constexpr const char* kConstantLabel = "const";
 inline constexpr const char* kRestrictLabel = "restrict";
-// Starts the label of the value that says where a statement accesses memory.
-inline constexpr const char* kAddressRole = "address of ";
 
 // An operation's name, or what kind of value it is.
 std::string label_for(const Expr& expr);

@@ -4,6 +4,8 @@
 
 #include <map>
 
+#include "generator/ir/intrinsic.h"
+
 namespace warpdiff {
 namespace {
 
@@ -43,6 +45,13 @@ class TreeWriter {
   std::string cut_;
 };
 
+std::string_view fallback_in_words(std::string_view kind) {
+  for (const IntrinsicRow& row : all_intrinsics()) {
+    if (row.fallback.kind == kind) return row.fallback.in_words;
+  }
+  return "plainer code";
+}
+
 int count_cuts(const PatternNode& node) {
   int cuts = node.is_cut ? 1 : 0;
   for (const PatternNode& operand : node.operands) cuts += count_cuts(operand);
@@ -71,6 +80,7 @@ std::string describe_workaround(const Pattern& pattern) {
     case Remedy::kNoUnroll: return fmt::format("Put `#pragma unroll 1` before the {}.", tree);
     case Remedy::kNoInline: return "Declare the device functions `__noinline__`.";
     case Remedy::kNoRestrict: return "Remove `__restrict__` from the kernel's parameters.";
+    case Remedy::kFallback: return fmt::format("Replace each `{}` by {}.", tree, fallback_in_words(tree));
     case Remedy::kInline: break;
   }
   return "Remove `__noinline__` from the device functions.";

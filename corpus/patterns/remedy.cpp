@@ -13,6 +13,11 @@ void make_opaque(Expr& value, Remedy remedy) {
   value = operation(op, std::move(operands));
 }
 
+void fall_back(Intrinsic& intrinsic) {
+  intrinsic.row = &intrinsic_named(intrinsic.row->fallback.row);
+  intrinsic.operands.resize(intrinsic.row->parameters.size());
+}
+
 }  // namespace
 
 bool can_be_opaque(const Expr& value) { return value.type.is_scalar() && !value.is_call() && !is_opaque(value); }
@@ -29,7 +34,9 @@ void treat(Program& program, const Treatment& treatment) {
     for_each_stmt(function.body, [&](Stmt& stmt) {
       // An `if` shares its address with its condition, so the remedy tells which is meant.
       const auto site = treatment.find(&stmt);
-      if (site != treatment.end() && site->second == Remedy::kNoUnroll) std::get<Loop>(stmt.node).unroll = 1;
+      if (site == treatment.end()) return;
+      if (site->second == Remedy::kNoUnroll) std::get<Loop>(stmt.node).unroll = 1;
+      if (site->second == Remedy::kFallback) fall_back(std::get<Intrinsic>(stmt.node));
     });
     for_each_expr(program, function.body, [&](Expr& expr, Use use) {
       const auto site = treatment.find(&expr);

@@ -22,6 +22,9 @@ std::vector<Pattern> construct_patterns(const Program& program) {
   for_each_function(program, [&](const Function& function) {
     for_each_stmt(function.body, [&](const Stmt& stmt) {
       if (may_unroll(stmt)) add({.labels = {label_for(stmt)}}, Remedy::kNoUnroll);
+      const auto* intrinsic = std::get_if<Intrinsic>(&stmt.node);
+      if (intrinsic != nullptr && !intrinsic->row->fallback.row.empty())
+        add({.labels = {intrinsic->row->fallback.kind}}, Remedy::kFallback);
       if (std::holds_alternative<Assign>(stmt.node) || std::holds_alternative<Return>(stmt.node)) return;
       for (const auto& [role, value] : consumed_values(stmt))
         add({.labels = {role}, .operands = {{.is_cut = true}}}, Remedy::kOpaqueLane);
@@ -122,15 +125,16 @@ bool relates_operations(const PatternNode& tree) {
                              [](const PatternNode& one) { return !one.operands.empty() || one.twin != 0; });
 }
 
-// The rarest kind of intrinsic whose address cures. Faults are too dear to be met again in other surroundings.
-std::optional<Pattern> pattern_at_address(std::vector<Pattern> cures, const Program& program) {
-  std::erase_if(
-      cures, [](const Pattern& one) { return !one.tree.labels.front().starts_with(kAddressRole) || !is_narrow(one); });
+// For the rarest kind of intrinsic that its fallback cures, wherever that kind occurs.
+std::optional<Pattern> fallback_pattern(std::vector<Pattern> cures, const Program& program) {
+  std::erase_if(cures, [](const Pattern& one) { return one.remedy != Remedy::kFallback || !is_narrow(one); });
   if (cures.empty()) return std::nullopt;
   Pattern pattern = std::ranges::min(cures, {}, reach_of);
-  for (const std::string& construct : constructs_of(program)) {
-    if (pattern.tree.labels.front().starts_with(kAddressRole + construct)) pattern.context.insert(construct);
-  }
+  // Without a context it would be applied to only half of the programs.
+  for_each_intrinsic(program, [&](const Intrinsic& intrinsic) {
+    if (intrinsic.row->fallback.kind == pattern.tree.labels.front())
+      pattern.context = {std::string(intrinsic.row->label)};
+  });
   return pattern;
 }
 
@@ -157,7 +161,8 @@ Remedies try_remedies(const Specimen& reduced, const Program& witness, Trial& tr
   const bool has_signature = trial.failure().outcome.names_its_bug();
   const std::string construct = rare_construct_of(program);
   std::optional<Pattern>& chosen = found.cause.pattern;
-  if (trial.failure().outcome.verdict == Verdict::kFault) chosen = pattern_at_address(cures, program);
+  // Faults are too dear to be met again in other surroundings.
+  if (trial.failure().outcome.verdict == Verdict::kFault) chosen = fallback_pattern(cures, program);
   if (chosen) return found;
   for (const Pattern& pattern : cures) {
     // A bug in a loop is fragile, so that a change to almost any expression cures it by accident.
@@ -167,6 +172,10 @@ Remedies try_remedies(const Specimen& reduced, const Program& witness, Trial& tr
   }
   if (cures.empty() || !trial.is_dear()) try_values(reduced, witness, trial, found);
   if (chosen && relates_operations(chosen->tree)) return found;
+  if (!has_signature && found.cures.size() == 1 && !chosen) {
+    chosen = fallback_pattern(cures, program);
+    if (chosen) return found;
+  }
   if (!cures.empty() && cures.back().remedy == Remedy::kNoRestrict) {
     chosen = cures.back();
     return found;

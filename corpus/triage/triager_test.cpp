@@ -1,5 +1,6 @@
 #include "corpus/triage/triager.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "corpus/testing/planted_bugs.h"
@@ -8,6 +9,7 @@
 #include "generator/edit/queries.h"
 #include "generator/ir/build.h"
 #include "generator/ir/walk.h"
+#include "generator/text/text.h"
 
 namespace warpdiff {
 namespace {
@@ -89,6 +91,35 @@ TEST_F(Examine, NamesTheOperationsThatMatterAndNoOthers) {
   EXPECT_EQ(findings[0].title, "ptxas: wrong result for max(mulhi(a, b), c) on u32");
   EXPECT_EQ(count_statements(findings[0].reduced), 1);
   EXPECT_EQ(findings[0].reduced.shape.threads(), 1);
+}
+
+Program kernel_with_atomic(std::string_view atomic) {
+  return parse(fmt::format(R"(warpdiff 2
+launch blocks(1) threads(32)
+row const u64 in[1] = seed 1
+row u64 out[1]
+kernel {{
+  {}(out[0], in[0])
+}})",
+                           atomic),
+               "test");
+}
+
+TEST_F(Examine, IntrinsicsThatAreWrongInEveryBuildAreOneFindingIfOnlyTheirFallbackCuresThem) {
+  is_wrong_unoptimised = true;
+  compiler = [](const Specimen& specimen) {
+    bool is_wrong = false;
+    for_each_intrinsic(specimen.program,
+                       [&](const Intrinsic& one) { is_wrong |= one.row->fallback.kind == "atomic on 64 bits"; });
+    return Outcome{is_wrong ? Verdict::kMismatch : Verdict::kAgree};
+  };
+  examine(kernel_with_atomic("@atomic_max"));
+  ASSERT_THAT(findings, SizeIs(1));
+  EXPECT_EQ(findings[0].workaround, "Replace each `atomic on 64 bits` by a loop around `atomicCAS`.");
+  EXPECT_THAT(examine(kernel_with_atomic("@atomic_xor")).bugs, ElementsAre(findings[0].id));
+  Program other = kernel_with_atomic("@atomic_or");
+  EXPECT_TRUE(tracker->knowledge()->to_avoid_lightly.avoid(other));
+  EXPECT_EQ(other, kernel_with_atomic("@cas_loop_or_u64"));
 }
 
 TEST_F(Examine, AProgramWithTwoBugsGivesTwoFindings) {

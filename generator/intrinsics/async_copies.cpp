@@ -24,15 +24,16 @@ void run_async_copy(Invocation& call, ZeroFill fill) {
 void add_async_copy(Table& table, std::string_view cache, uint32_t bytes, ZeroFill fill, std::string_view hints) {
   constexpr std::array<std::string_view, 3> kFillNames = {"", ".zfill", ".ignore"};
   const std::string opcode = fmt::format("cp.async.{}.shared.global{}", cache, hints);
-  Row row = {
-      .name = name_for(fmt::format("cp.async.{}.{}{}{}", cache, bytes, kFillNames[static_cast<size_t>(fill)], hints)),
-      .label = "cp.async",
-      .role = Role::kAsyncCopy,
-      .feature = Feature::kAsyncCopies,
-      .needs = kSm80,
-      .parameters = {writing(kShared, bytes), reading(kGlobal, bytes)},
-      .effects = {.is_pending = true},
-      .run = [fill](Invocation& call) { run_async_copy(call, fill); }};
+  const std::string unhinted = fmt::format("cp.async.{}.{}{}", cache, bytes, kFillNames[static_cast<size_t>(fill)]);
+  Row row = {.name = name_for(unhinted + std::string(hints)),
+             .label = "cp.async",
+             .role = Role::kAsyncCopy,
+             .feature = Feature::kAsyncCopies,
+             .needs = kSm80,
+             .parameters = {writing(kShared, bytes), reading(kGlobal, bytes)},
+             .effects = {.is_pending = true},
+             .run = [fill](Invocation& call) { run_async_copy(call, fill); }};
+  if (!hints.empty()) row.fallback = {name_for(unhinted), fmt::format("cp.async{}", hints), kWithoutHint};
   if (fill == ZeroFill::kSourceSize) row.parameters.push_back(value_of(kU32, Domain::range(0, bytes)));
   if (fill == ZeroFill::kIgnoreSource) row.parameters.push_back(value_of(kBool));
   constexpr std::array<std::string_view, 3> kFillOperands = {"", ", $2", ", p"};

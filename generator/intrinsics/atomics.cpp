@@ -52,6 +52,12 @@ void run_atomic(Invocation& call, const Update& update, Scalar type) {
   });
 }
 
+Fallback cas_loop_for(const Update& update, Scalar type, std::string_view place) {
+  if (update.formula.empty()) return {};
+  return {name_for(fmt::format("{}cas_loop.{}.{}", place, update.name, info(type).name)),
+          fmt::format("{}atomic on {} bits", place, bits_of(type)), "a loop around `atomicCAS`"};
+}
+
 Row atomic_row(std::string name, const Update& update, Scalar type, Spaces spaces = kSharedOrGlobal) {
   Row row = {.name = std::move(name),
              .label = "atomic",
@@ -61,9 +67,26 @@ Row atomic_row(std::string name, const Update& update, Scalar type, Spaces space
              .results = {type},
              .parameters = {typed(updating(spaces, bytes_of(type)), type)},
              .commutes = update.commutes,
+             .fallback = cas_loop_for(update, type, ""),
              .run = [&update, type](Invocation& call) { run_atomic(call, update, type); }};
   row.parameters.resize(1 + update.operand_count, value_of(type));
   return row;
+}
+
+// The row's fallback.
+void add_cas_loop(Table& table, Row row, const Update& update, std::string_view address) {
+  const Scalar type = row.parameters[0].value.type;
+  row.name = std::exchange(row.fallback, {}).row;
+  if (row.name.empty()) return;
+  std::vector<std::string> body = {fmt::format("typedef {} T;", info(type).cuda),
+                                   fmt::format("{0} *cell = ({0}*){1}, x = p1, seen = 0, old;",
+                                               info(bits_of(type) == 64 ? kU64 : kU32).cuda, address),
+                                   "do {",
+                                   "  old = seen;",
+                                   fmt::format("  seen = atomicCAS(cell, old, {});", update.formula),
+                                   "} while (seen != old);"};
+  if (!row.results.empty()) body.emplace_back("r0 = (T)old;");
+  add_with_helper(table, std::move(row), body);
 }
 
 void add_function(Table& table, const Update& update, Scalar type, std::string_view suffix) {
@@ -107,6 +130,7 @@ void add_aggregated(Table& table, const Update& add_update) {
   Row row = atomic_row("@atomic_add_aggregated", add_update, kU32);
   row.results.clear();
   row.needs = kSm80;
+  row.fallback.kind = "aggregated atomic";
   add_with_helper(
       table, std::move(row),
       {"unsigned peers = __match_any_sync(__activemask(), (unsigned long long)p0), lower;",
@@ -120,8 +144,10 @@ void add_remote(Table& table, const Update& update, Scalar type) {
   row.role = Role::kRemoteStore;
   row.feature = Feature::kDistributedShared;
   row.needs = kSm90;
+  row.fallback = cas_loop_for(update, type, "remote ");
   row.results.clear();
   row.parameters.push_back(kRank);
+  add_cas_loop(table, row, update, "__cluster_map_shared_rank(p0, p2)");
   Row in_ptx = row;
   row.cuda = fmt::format("{}(({}*)__cluster_map_shared_rank($0, $2), $1)", update.cuda, info(type).cuda);
   add(table, std::move(row));
@@ -154,8 +180,10 @@ void add_atomics(Table& table) {
     if (update.ptx(type).find(".b") != std::string::npos && is_signed(type)) return;
     for (size_t form = 0; form < 3; ++form)
       add_instruction(table, update, type, kAtomicForms[(3 * turn + form) % kAtomicForms.size()]);
-    if (update.commutes && (type == kU32 || update.name == "add" || update.name == "max"))
-      add_remote(table, update, type);
+    if (update.commutes) add_remote(table, update, type);
+  });
+  for_each_update(false, [&](const Update& update, Scalar type) {
+    add_cas_loop(table, atomic_row("", update, type), update, "p0");
   });
   add_aggregated(table, all_updates().front());
   Row add_alone = *std::ranges::find(table, "@atomic_add", &Row::name);

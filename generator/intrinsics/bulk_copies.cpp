@@ -53,6 +53,7 @@ void add_bulk_load(Table& table, std::string_view hint) {
       deliver(call, call.region(3, lane), start_bulk_copy(call, lane, call.region(0, lane)), call.value(2, lane));
     });
   };
+  if (!hint.empty()) row.fallback = {"@bulk_load", fmt::format("bulk load{}", hint), kWithoutHint};
   const std::string policy = hint.empty() ? "" : take_policy(row);
   const Row added =
       add_asm(table, std::move(row),
@@ -81,6 +82,8 @@ void add_bulk_store(Table& table, std::string_view hint, const Update* update = 
       call.cluster.state.bulk_copies[call.thread(lane)].add(start_bulk_copy(call, lane, call.region(0, lane), reduce));
     });
   };
+  if (!hint.empty() && update == nullptr)
+    row.fallback = {"@bulk_store", fmt::format("bulk store{}", hint), kWithoutHint};
   const std::string policy = hint.empty() ? "" : take_policy(row);
   add_asm(table, std::move(row),
           fmt::format("cp.{}async.bulk.global.shared::cta.bulk_group{} [$0], [$1], $2{};",

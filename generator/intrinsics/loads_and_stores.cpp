@@ -115,15 +115,26 @@ void run_store(Invocation& call, const Vector& vector) {
   });
 }
 
+std::string access_name(std::string_view stem, const Vector& vector) {
+  return name_for(fmt::format("{}.{}", stem, vector.ptx()));
+}
+
+Fallback fallback_to(std::string_view plainer_stem, std::string_view stem, const Vector& vector) {
+  return {access_name(plainer_stem, vector),
+          fmt::format("{}{}", stem, vector.bytes() > kWidestBeforeSm100 ? " of 256 bits" : ""),
+          plainer_stem.ends_with("unaligned") ? "a `memcpy` that assumes no alignment" : "a plain access"};
+}
+
 Row access_row(std::string_view stem, bool is_store, const Vector& vector, Feature feature, Spaces spaces) {
   Row row = {
-      .name = name_for(fmt::format("{}.{}", stem, vector.ptx())),
+      .name = access_name(stem, vector),
       .label = feature == kCacheHints     ? "cache hint"
                : feature == kMemoryOrders ? "memory order"
                                           : "memory view",
       .role = is_store ? Role::kStore : Role::kLoad,
       .feature = feature,
       .parameters = {is_store ? writing(spaces, vector.bytes()) : reading(spaces, vector.bytes())},
+      .fallback = fallback_to(is_store ? "store" : "load", stem, vector),
       .run = [&vector, is_store](Invocation& call) { is_store ? run_store(call, vector) : run_load(call, vector); }};
   if (is_store) {
     row.parameters.resize(1 + vector.count, value_of(vector.in_register()));
@@ -201,26 +212,32 @@ void add_view(Table& table, Row row, const Vector& vector, std::string_view poin
 }
 
 void add_views(Table& table, bool is_store, const Vector& vector, bool is_aligned) {
-  if (!is_aligned && (vector.bytes() == 1 || vector.bytes() > kWidestBeforeSm100)) return;
-  Row row = access_row(fmt::format("{}{}", is_store ? "store" : "load", is_aligned ? "" : ".unaligned"), is_store,
-                       vector, kMemoryViews, kSharedOrGlobal | only(Space::kLocal));
+  const bool is_wide = vector.bytes() > kWidestBeforeSm100;
+  const bool may_be_unaligned = vector.bytes() > 1 && !is_wide;
+  if (!is_aligned && !may_be_unaligned) return;
+  const std::string stem = is_store ? "store" : "load";
+  Row row = access_row(is_aligned ? stem : stem + ".unaligned", is_store, vector, kMemoryViews,
+                       kSharedOrGlobal | only(Space::kLocal));
+  row.fallback =
+      is_aligned && may_be_unaligned ? fallback_to(stem + ".unaligned", "aligned " + stem, vector) : Fallback();
   if (!is_aligned) row.parameters[0].alignment = 1;
-  if (vector.bytes() > kWidestBeforeSm100) row.needs = kHas256Bits;
+  if (is_wide) row.needs = kHas256Bits;
   add_view(table, std::move(row), vector, "p0");
 }
 
 void add_remote_accesses(Table& table, bool is_store, const Vector& vector) {
+  const std::string_view in_cuda = is_store ? "remote.store" : "remote.load";
   const auto remote_row = [&](std::string_view stem) {
     Row row = access_row(stem, is_store, vector, Feature::kDistributedShared, kShared);
     row.label = "distributed shared memory";
     row.role = is_store ? Role::kRemoteStore : Role::kRemoteLoad;
     row.needs = kSm90;
     row.parameters.push_back(kRank);
+    row.fallback = stem == in_cuda ? Fallback() : fallback_to(in_cuda, stem, vector);
     return row;
   };
   const size_t rank = is_store ? 1 + vector.count : 1;
-  add_view(table, remote_row(is_store ? "remote.store" : "remote.load"), vector,
-           fmt::format("__cluster_map_shared_rank(p0, p{})", rank));
+  add_view(table, remote_row(in_cuda), vector, fmt::format("__cluster_map_shared_rank(p0, p{})", rank));
   const std::string opcode = fmt::format("{}.shared::cluster", is_store ? "st" : "ld");
   add_asm(table, remote_row(opcode),
           fmt::format("{{ {} {} }}", map_to_block("a", 0, rank), access_text(opcode, vector, "a")));

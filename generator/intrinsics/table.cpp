@@ -133,6 +133,7 @@ void add_elected(Table& table, const Row& row) {
   Row elected = row;
   elected.name = "@elected_" + row.name.substr(1);
   elected.label = "elect";
+  elected.fallback = {};
   elected.feature = Feature::kElect;
   elected.needs.arch = std::max(row.needs.arch, kSm90.arch);
   elected.effects.convergence = Group::kWarp;

@@ -38,6 +38,8 @@ inline constexpr Target kSm70 = {.arch = 70};
 inline constexpr Target kSm80 = {.arch = 80};
 inline constexpr Target kSm90 = {.arch = 90};
 
+inline constexpr std::string_view kWithoutHint = "the same copy without the hint";
+
 constexpr Parameter value_of(Scalar type, Domain domain = {}) { return {.value = {type, domain}}; }
 constexpr Parameter literal(int64_t low, int64_t high) {
   return value_of(kU32, {Domain::Kind::kRange, low, high, true});

@@ -15,6 +15,23 @@ TEST(IntrinsicTable, FindsEachRowByItsNameAndType) {
   }
 }
 
+TEST(IntrinsicTable, AFallbackTakesWhatItsRowTakesAndNeedsNoNewerTarget) {
+  for (const IntrinsicRow& row : all_intrinsics()) {
+    if (row.fallback.row.empty()) continue;
+    const IntrinsicRow* plain = find_intrinsic(row.fallback.row);
+    ASSERT_NE(plain, nullptr) << row.name;
+    ASSERT_EQ(plain->parameters.size(), row.parameters.size() - (row.takes_policy() ? 1 : 0)) << row.name;
+    EXPECT_TRUE(plain->results == row.results || (row.results.empty() && plain->results.size() == 1)) << row.name;
+    EXPECT_LE(plain->needs.arch, std::max(row.needs.arch, 70)) << row.name;
+    for (size_t position = 0; position < plain->parameters.size(); ++position) {
+      const Parameter& own = row.parameters[position];
+      const Parameter& other = plain->parameters[position];
+      EXPECT_TRUE(own.value.type == other.value.type && own.bytes == other.bytes && (own.spaces & ~other.spaces) == 0)
+          << row.name;
+    }
+  }
+}
+
 TEST(IntrinsicTable, EveryRowIsGeneratedInADefinedProgramThatReadsBackAndSurvivesSweeping) {
   std::set<const IntrinsicRow*> reached;
   for (const Target& target : {Target{90, 1300, false, true}, Target{100, 1300}}) {

@@ -13,6 +13,8 @@ struct Update {
   bool commutes;
   // The new contents, before truncation.
   Word (*apply)(Scalar type, Word old, Word first, Word second);
+  // The same in C++, from the unsigned `old` and `x` and their real type T. Empty for a compare-and-swap itself.
+  std::string_view formula = {};
 
   // Such as "add.u32". PTX has no sub or cas_mul.
   [[nodiscard]] std::string ptx(Scalar type) const;

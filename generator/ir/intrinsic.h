@@ -63,6 +63,14 @@ enum class Role : uint8_t {
   kMatrixProduct,     // values of A, [values of B], values of C, [memory of B]
 };
 
+// Another row with the same meaning, which takes a plainer way through the compiler. It takes the same operands, but
+// for a policy.
+struct Fallback {
+  std::string row = {};
+  std::string kind = {};  // What stored patterns call the rows that take this one's way.
+  std::string_view in_words = {};
+};
+
 // One row of the table of intrinsics: all that any part of warpdiff knows about it.
 struct IntrinsicRow {
   // As the text form writes it; saved programs depend on it. Rows of one name differ in their first operand's type.
@@ -80,6 +88,7 @@ struct IntrinsicRow {
   bool commutes = false;
   Effects effects = {};
 
+  Fallback fallback = {};
   // An expression in which $0, $1... are the operands. It gives the result; several results follow the operands.
   std::string cuda = {};
   std::vector<std::string> helpers = {};

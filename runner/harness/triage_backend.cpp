@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generator/edit/queries.h"
 #include "generator/emit/linkage.h"
 #include "generator/ir/usage.h"
 #include "runner/harness/compiled_code.h"
@@ -86,6 +87,12 @@ Explanation explain_member(Harness& harness, const Member& member, const Failure
   // What goes wrong only at times depends on timing, which like instructions need not share.
   if (tries > 1 && failure.needs_running() && is_retargeted(mode, harness.testbed().arch))
     explanation.stage = kRetargetedStage;
+  // ptxas expands an intrinsic in every build.
+  if (failure.needs_running() && explanation.stage == "front end" &&
+      any_stmt(member.specimen.program,
+               [](const Stmt& stmt) { return std::holds_alternative<Intrinsic>(stmt.node); })) {
+    explanation.stage = "ptxas or front end";
+  }
   if (failure.outcome.verdict == Verdict::kLoadFailure &&
       std::ranges::none_of(explanation.builds, is_pass, &BuildVerdict::verdict)) {
     require_empty_module_loads(harness, mode);
