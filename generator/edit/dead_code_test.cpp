@@ -24,7 +24,7 @@ std::vector<uint8_t> bytes_stored_by(const Program& program) {
 TEST(SweepDeadCode, KeepsTheAnswerOfGeneratedPrograms) {
   for (uint64_t seed = 0; seed < 60; ++seed) {
     Program program = generate(seed, generation_options()).program;
-    program.shape.blocks = 1;
+    program.shape.blocks = program.shape.cluster;
     for (Variable& global : program.globals) {
       if (is_output(global)) global.fill = {};
     }

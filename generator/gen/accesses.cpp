@@ -166,8 +166,9 @@ void update_wide_cells(Context& context) {
     return can_use(one, is_shared ? Space::kShared : Space::kGlobal);
   });
   const Parameter& memory = row.parameters[0];
-  const bool is_contended =
-      row.commutes && row.results.size() <= 1 && context.frame.repeats == 1 && context.rng.percent(50);
+  const bool bears_any_number = row.commutes && row.parameters[1].set_bits == 0;
+  const bool is_contended = bears_any_number || (row.commutes && row.results.size() <= 1 &&
+                                                 context.frame.repeats == 1 && context.rng.percent(50));
   const Scalar type = memory.is_typed ? memory.value.type : memory.bytes == 2 ? kU16 : kU32;
   const uint32_t size = context.block_size();
   const Tile tile =
@@ -180,10 +181,13 @@ void update_wide_cells(Context& context) {
       context.assign(slot_of(context, tile, stage, thread, part), constant(type, 0));
     add_barrier(context);
   }
-  const Expr slot = is_contended ? compute("shr", {permuted_thread(context), word(context.rng.between(1, 5))})
-                                 : permuted_thread(context);
+  // The compiler merges a warp's atomics where their address is uniform.
+  const Expr slot = bears_any_number && context.rng.percent(75) ? word(0)
+                    : is_contended ? compute("shr", {permuted_thread(context), word(context.rng.between(1, 5))})
+                                   : permuted_thread(context);
   for (int count = context.frame.repeats > 32 ? 1 : 2; count > 0; --count) {
     std::vector<Expr> operands = {slot_of(context, tile, stage, slot)};
+    if (bears_any_number && context.rng.percent(40)) operands.push_back(uniform_expression(context, type, 1));
     // A comparison with zero succeeds at first.
     const bool compares = !row.commutes && row.parameters.size() > 1 + row.results.size();
     while (compares && count == 2 && operands.size() <= row.results.size())

@@ -1,4 +1,5 @@
 // Facts that are true, and that the compiler could not have worked out.
+#include "generator/gen/control.h"
 #include "generator/gen/expressions.h"
 #include "generator/gen/intrinsics.h"
 #include "generator/gen/objects.h"
@@ -36,6 +37,29 @@ void assume_of_value(Context& context) {
   add_statements(context, 1);
 }
 
+// The fact holds in one arm only, and the compiler cannot tell that the branch tests it.
+void assume_in_branch(Context& context) {
+  Rng& rng = context.rng;
+  const Scalar type = integer_type(context);
+  const Expr place = context.declare_local('v', {type});
+  context.assign(place, expression(context, type, rng.between(0, 1)));
+  const std::string_view family = rng.pick({"", "", "and", "or", "xor", "add", "shl", "shr"});
+  const bool shifts = family.starts_with("sh");
+  const Expr other = shifts ? word(rng.below(bits_of(type))) : any_constant(context, type);
+  const Expr tested = family.empty() ? place : compute(family, {place, other});
+  const Expr limit = rng.percent(25)   ? constant(type, 0)
+                     : rng.percent(70) ? any_constant(context, type)
+                                       : leaf(context, type);
+  const std::string_view relation = rng.pick({"eq", "eq", "ne", "lt", "le", "gt", "ge"});
+  context.last_read = {};
+  context.introduce({.place = place, .addressable = false});
+  add_under(context, compute(relation, {tested, disguised(context, limit)}), [&] {
+    add_for_effect(context, "@assume", {compute(relation, {tested, limit})});
+    if (rng.percent(75)) absorb(context, mixed(context, place, expression(context, type)));
+  });
+  absorb(context, mixed(context, place, expression(context, type)));
+}
+
 void assume_of_launch(Context& context) {
   using enum Builtin;
   const Expr size = word(context.block_size());
@@ -49,6 +73,8 @@ bool can_assume(const Context& context) { return !context.frame.is_pure && !cont
 
 constexpr auto kAssumptionRules = std::to_array<Rule>({
     {"assume of a value", Feature::kAssumptions, 14, 3, can_assume, assume_of_value},
+    {"assume in a branch", Feature::kAssumptions, 14, 4,
+     [](const Context& context) { return can_assume(context) && context.has(Feature::kBranches); }, assume_in_branch},
     {"assume of the launch", Feature::kAssumptions, 3, 1, can_assume, assume_of_launch},
 });
 

@@ -138,7 +138,7 @@ const std::vector<Twins> kPlaces = {
      "&t", kForeign},
     {"ForeignRow", "if (eq.u32(t, 0:u32)) {; shared_pointer = $; }; @syncthreads(); v = shared_pointer[0]",
      "&grid_wide[0]", "&out[0]", kForeign},
-    {"AtomicOnALocal", "add_one($)", "total", "t", "atomic outside"},
+    {"AtomicOnALocal", "add_one($)", "total", "t", "a space that the intrinsic cannot use"},
     {"WrongSpace", "c = @via_$(&const table[0])", "constant", "global", "another space"},
     {"SpaceOfAnArgument", "b = @is_global(&const $)", "total", "given", kUnfixedSpace},
     {"SpaceOfAParameter", "b = $", "@is_local(&t)", "parameter_is_local(t)", kUnfixedSpace},

@@ -68,7 +68,7 @@ Row fence_row(std::string_view opcode, Target needs) {
 
 void add_fences(Table& table) {
   for (const std::string_view name : {"threadfence", "threadfence_block", "threadfence_system"}) {
-    add(table, fence_row(name, {})).cuda = fmt::format("__{}()", name);
+    add(table, fence_row(name, kSm70)).cuda = fmt::format("__{}()", name);
   }
   for (const std::string_view opcode : {"fence.acq_rel.cta", "fence.acq_rel.gpu", "fence.sc.cta"}) {
     add_asm(table, fence_row(opcode, kSm70), fmt::format("{};", opcode));

@@ -1,4 +1,5 @@
-// Atomics on 16 and 128 bits, on floats and on vectors, in the bytes of any integers.
+// Atomics on 16 and 128 bits, on floats, on vectors and on pairs of integers.
+#include "generator/intrinsics/updates.h"
 #include "generator/intrinsics/whole_numbers.h"
 
 namespace warpdiff::intrinsics {
@@ -92,6 +93,30 @@ void add_swap(Table& table, std::string_view opcode, Target needs, Scalar type, 
   add_asm(table, std::move(row), text);
 }
 
+// What competing threads get back depends on their order. But if each adds new^2 - old^2 to a second integer, those
+// terms cancel in any order, so the sum checks the results.
+void add_audited(Table& table, const Update& update, Scalar type) {
+  const size_t size = bytes_of(type);
+  Row row = raw_row(fmt::format("audited.{}.{}", update.name, info(type).name), {}, kSharedOrGlobal, value_of(type), 1);
+  row.label = "atomic";
+  row.results.clear();
+  row.parameters[0] = typed(updating(kSharedOrGlobal, 2 * size), type);
+  row.commutes = true;
+  row.run = [&update, type, size](Invocation& call) {
+    run_raw_atomic(call, call.row.name, [&](std::span<uint8_t> held, const Bytes32& values, Lane) {
+      const Word old = word_at(held, 0, size);
+      const Word now = update.apply(type, old, word_at(values, 0, size), 0);
+      put_word(held, 0, size, now);
+      put_word(held, size, size, word_at(held, size, size) + now * now - old * old);
+    });
+  };
+  const std::string_view bits = info(size == 8 ? kU64 : kU32).cuda;
+  add_with_helper(table, std::move(row),
+                  {fmt::format("typedef {} T;", info(type).cuda),
+                   fmt::format("{} x = p1, old = {}(p0, p1), now = {};", bits, update.cuda, update.formula),
+                   fmt::format("atomicAdd(({}*)p0 + 1, now * now - old * old);", bits)});
+}
+
 }  // namespace
 
 void add_raw_atomics(Table& table) {
@@ -124,6 +149,14 @@ void add_raw_atomics(Table& table) {
   add_float_instruction(table, "atom.global.add.L2::cache_hint.f32", 80, kSingle, kU32);
   add_float_instruction(table, "red.global.add.noftz.L2::cache_hint.f16x2", 80, kF16, kU32);
   add_float_instruction(table, "red.global.add.L2::cache_hint.v2.f32", 90, kSingle, kU32, 2);
+
+  for (const Update& update : all_updates()) {
+    if (!update.commutes || update.formula.empty()) continue;
+    for (const Scalar type : update.types) {
+      // These atomics start from zero, which some updates never leave.
+      if (update.apply(type, 0, 1, 0) != 0 || update.apply(type, 0, ~Word{0}, 0) != 0) add_audited(table, update, type);
+    }
+  }
 
   constexpr Target kHasB128 = {.arch = 90, .toolkit = 1203};
   add_swap(table, "atom.cas.b16", kSm70, kU16, 1, "atom.cas.b16 $r0, [$0], $1, $2;");

@@ -162,7 +162,7 @@ TEST(Validate, RefusesBadStatements) {
       {"return v", "cannot have a value"},
       {"@atomic_add(v, v)", "shared or global memory"},
       {"@atomic_add(vs, v)", "cannot act on a volatile"},
-      {"s[1] = @atomic_add(s[0], v)", "goes to a variable"},
+      {"s[v] = @atomic_add(s[0], v)", "constant indices"},
   };
   const std::string before = std::string(kDeclarations) + std::string(kLocals);
   for (const auto& [part, cause] : cases) expect_refused(before, part, "\n}", cause);

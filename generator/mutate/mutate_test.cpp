@@ -40,7 +40,7 @@ TEST(Mutate, KeepsLongLineagesDefinedLiveAndOfTheUsualSize) {
   constexpr int kFamilies = 12;
   const GenerationOptions options = generation_options();
   const Lineage lineage(random_programs(kFamilies, options), 20, options);
-  EXPECT_GT(lineage.defined.size(), 0.95 * kFamilies * 20);
+  EXPECT_GT(lineage.defined.size(), 0.95 * kFamilies * 20) << lineage.problems;
   std::set<const Op*> rows;
   for (const Mutant& mutant : lineage.defined) {
     ASSERT_EQ(parse(print(mutant.program), "mutant"), mutant.program);
@@ -127,7 +127,7 @@ TEST(Mutate, BreedsFromEachSeedClassAndEveryConstruct) {
     if (!options.allowed.has_all(features_of(parent))) {
       EXPECT_EQ(lineage.missing, 8);
     } else if (is_defined(parent)) {
-      EXPECT_GE(lineage.defined.size(), 5) << lineage.missing << " missing\n" << text;
+      EXPECT_GE(lineage.defined.size(), 5) << lineage.missing << " missing\n" << lineage.problems << text;
     }
   }
 }

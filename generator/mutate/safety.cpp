@@ -112,7 +112,8 @@ bool MutationSafety::is_delicate_itself(const Function& function, const Stmt& st
   if (is<Return>(stmt)) return has_collectives_ || &function == &program_.kernel || is_pinned(function.name);
   // What only writes may be giving memory its first value.
   const Effects effects = effects_of(stmt);
-  return is<Evaluate>(stmt) || is_rationed(stmt) || (effects.writes && !effects.reads) || sets_pinned(stmt);
+  return is<Evaluate>(stmt) || is_rationed(stmt) || effects.is_kept || (effects.writes && !effects.reads) ||
+         sets_pinned(stmt);
 }
 
 bool MutationSafety::is_delicate(const Function& function, const Stmt& stmt) const {
@@ -247,6 +248,11 @@ void MutationSafety::add_operands(Intrinsic& intrinsic, bool is_relied_on) {
       add_value(operand);
     } else if (parameter.kind == Parameter::Kind::kMemory) {
       pin_indices(operand);
+    } else if (!is_free && (operand.kind == kVariable || operand.type.scalar == Scalar::kBool)) {
+      // No mask guards it, so even what looks random holds a chosen value.
+      for_each_node(operand, [&](const Expr& node) {
+        if (node.kind == kVariable) pinned_.insert(node.name);
+      });
     } else {
       pin(operand);
     }

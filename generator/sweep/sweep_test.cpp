@@ -291,9 +291,9 @@ TEST(RowChecks, CrossTheBoundaryValuesAndVaryLiterals) {
     for (const Word b : boundary_values(Scalar::kI64)) EXPECT_TRUE(cases.contains({a, b}));
   }
   EXPECT_EQ(describe_row_check(check, 1), "sub.i64(0x1, 0x0)");
-  const std::vector<Program> shuffles = row_checks(op_for("shfl", Scalar::kU32));
-  ASSERT_EQ(shuffles.size(), 5);
-  EXPECT_EQ(describe_row_check(shuffles[4], 0), "shfl.u32(0xffffffff, 0x0, 0x0, 0x4)");
+  const std::vector<Program> tables = row_checks(op_for("ptx_lop3", Scalar::kU32));
+  ASSERT_EQ(tables.size(), 12);
+  EXPECT_NE(tables[4].kernel.body, tables[5].kernel.body);
 }
 
 TEST(Sweep, AKernelStaysValidWhereverAnOperationIsLeftOut) {

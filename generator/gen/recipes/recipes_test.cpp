@@ -61,12 +61,17 @@ TEST_P(Recipe, TheWholeGridIsDefined) {
 }
 
 TEST_P(Recipe, ARequiredFeatureJoinsIt) {
+  Target richest = kDefaultTarget;
+  richest.is_specific = true;
   for (const FeatureInfo& feature : kFeatures) {
+    // The two cannot go together.
+    if (feature.feature == Feature::kDistributedShared && options_.profile->percent_of(Feature::kChildLaunches) > 0)
+      continue;
     Generated generated =
-        generate(index_of(feature.feature), generation_options(name_, "+" + std::string(feature.name)));
+        generate(index_of(feature.feature), generation_options(name_, "+" + std::string(feature.name), richest));
     ASSERT_TRUE(generated.features.has(feature.feature)) << feature.name;
     ASSERT_FALSE(validate(generated.program)) << feature.name;
-    generated.program.shape.blocks = 2;
+    generated.program.shape.blocks = std::max(2U, generated.program.shape.cluster);
     ASSERT_EQ(interpret(generated.program).problem, "") << feature.name;
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "generator/interp/interpret.h"
 #include "generator/mutate/mutate.h"
 
 namespace warpdiff {
@@ -8,8 +9,8 @@ namespace warpdiff {
 // One in five is a crossing.
 struct Lineage {
   std::vector<Mutant> defined;
-  int undefined = 0;
-  int missing = 0;  // Calls that gave nothing.
+  std::string problems;  // Of the undefined ones, a line each.
+  int missing = 0;       // Calls that gave nothing.
 
   Lineage(std::vector<Program> programs, int generations, const GenerationOptions& options) {
     Rng rng(1);
@@ -19,8 +20,8 @@ struct Lineage {
             rng.percent(20) ? cross_over(parent, rng.pick(programs), options, rng) : mutate(parent, options, rng);
         if (!mutant) {
           ++missing;
-        } else if (!is_defined(mutant->program)) {
-          ++undefined;
+        } else if (const Interpretation run = interpret(mutant->program); !run.defined()) {
+          problems += run.problem + '\n';
         } else {
           parent = defined.emplace_back(*std::move(mutant)).program;
         }
