@@ -4,6 +4,7 @@
 #include "generator/gen/expressions.h"
 #include "generator/gen/guard.h"
 #include "generator/gen/objects.h"
+#include "generator/gen/rules.h"
 
 namespace warpdiff::gen {
 namespace {
@@ -53,18 +54,30 @@ bool can_use(const IntrinsicRow& row, Space space) {
 Expr draw_operand(Context& context, const Parameter& parameter) {
   if (parameter.kind == Parameter::Kind::kPolicy) return draw_policy(context);
   const Operand& wanted = parameter.value;
-  const int depth = context.rng.percent(35) ? 1 : 0;
+  Rng& rng = context.rng;
+  const int depth = rng.percent(35) ? 1 : 0;
+  const bool is_known = rng.percent(context.swarm.known_percent);
+  const bool is_constant = is_known && rng.percent(70);
+  const auto draw = [&](Scalar type) {
+    return is_known ? uniform_expression(context, type, depth) : expression(context, type, depth);
+  };
   if (parameter.set_bits == 0) {
-    if (wanted.domain.literal || context.rng.percent(10)) return constant_for(wanted, context.rng);
-    return guarded(expression(context, wanted.type, depth), wanted, context.rng, context.swarm.features);
+    if (wanted.domain.literal || is_constant) return constant_for(wanted, rng);
+    return guarded(draw(wanted.type), wanted, rng, context.swarm.features);
   }
   const Scalar type = !is_float(wanted.type) ? wanted.type : wanted.type == Scalar::kF32 ? Scalar::kU32 : Scalar::kU64;
-  // The free bits lie high, where few values vary.
-  const Expr spread = compute("mul", {expression(context, type, depth), constant(type, context.rng.next() | 1)});
-  Expr bits = context.rng.percent(10) ? constant(type, (context.rng.next() & parameter.free_bits) | parameter.set_bits)
-                                      : compute("or", {compute("and", {spread, constant(type, parameter.free_bits)}),
-                                                       constant(type, parameter.set_bits)});
-  return is_float(wanted.type) ? operation(op_for("from_bits", wanted.type), {std::move(bits)}) : bits;
+  Expr bits = constant(type, (rng.next() & parameter.free_bits) | parameter.set_bits);
+  if (!is_constant) {
+    // The free bits lie high, where few values vary.
+    const Expr spread = compute("mul", {draw(type), constant(type, rng.next() | 1)});
+    bits = compute("or",
+                   {compute("and", {spread, constant(type, parameter.free_bits)}), constant(type, parameter.set_bits)});
+  }
+  if (!is_float(wanted.type)) return bits;
+  Expr number = operation(op_for("from_bits", wanted.type), {std::move(bits)});
+  // Instructions take these two as modifiers of an operand.
+  const bool may_be_negative = parameter.free_bits >> (bits_of(type) - 1) != 0;
+  return may_be_negative && rng.percent(25) ? compute(rng.pick({"neg", "neg", "abs"}), {std::move(number)}) : number;
 }
 
 Expr draw_word_like(Context& context, const Parameter& parameter) {
@@ -100,6 +113,12 @@ void absorb_all(Context& context, const std::vector<Expr>& values) {
                              is_float(value.type.scalar) ? turned : convert(value, type)});
   }
   absorb(context, std::move(digest));
+  // With nothing in between, the store's own operand is the intrinsic's result.
+  if (in_kernel(context) && context.rng.percent(30)) {
+    const Expr& value = context.rng.pick(values);
+    context.append(
+        store_to_new_output(context.program, context.rng.percent(50) ? value : convert(value, integer_type(context))));
+  }
   // Later operations may then know how they were made.
   if (context.rng.percent(50)) context.introduce({.place = context.rng.pick(values), .addressable = false});
 }

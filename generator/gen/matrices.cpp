@@ -50,7 +50,12 @@ void accumulate_products(Context& context, const IntrinsicRow& row, const std::f
   }
   const auto multiply = [&] {
     std::vector<Expr> operands = factors();
-    while (operands.size() < first_sum) operands.push_back(draw_operand(context, row.parameters[operands.size()]));
+    while (operands.size() < first_sum) {
+      const Parameter& factor = row.parameters[operands.size()];
+      // As the padding of a matrix that is too small.
+      const bool is_zero = context.rng.percent(context.swarm.known_percent / 3);
+      operands.push_back(is_zero ? constant(factor.value.type, 0) : draw_operand(context, factor));
+    }
     operands.insert(operands.end(), sums.begin(), sums.end());
     if (memory) operands.push_back(*memory);
     context.append({Intrinsic{&row, std::move(operands), sums}});

@@ -108,6 +108,7 @@ Swarm draw_swarm(const GenerationOptions& options, Rng& rng) {
   swarm.constant_percent = rng.pick({15, 30, 45});
   swarm.uniform_percent = rng.pick({5, 20, 45});
   swarm.mixing_percent = rng.pick({5, 20, 40});
+  swarm.known_percent = rng.pick({10, 10, 40, 80});
   return swarm;
 }
 

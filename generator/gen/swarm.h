@@ -27,6 +27,7 @@ struct Swarm {
   int expression_depth = 2;
   int constant_percent = 25;  // Of operands.
   int uniform_percent = 20;   // Of conditions, indices and trip counts.
+  int known_percent = 10;     // Of operands of intrinsics: those that are constant or uniform.
   int mixing_percent = 20;    // Of assignments: those that keep some of the old value without need.
 
   [[nodiscard]] bool has(Feature feature) const { return features.has(feature); }

@@ -35,7 +35,7 @@ Expr source_within(Context& context, std::string_view family, const Expr& mask) 
 Expr contribution(Context& context, const IntrinsicRow& row) {
   const Scalar type = row.parameters[row.effects.convergence == Group::kMaskedWarp ? 1 : 0].value.type;
   if (type == kBool) return row.results[0] == kBool ? any_test(context).condition : condition(context);
-  Expr value = row.name.starts_with("match_all") && context.rng.percent(50)
+  Expr value = context.rng.percent(row.name.starts_with("match_all") ? 50 : context.swarm.known_percent)
                    ? uniform_expression(context, type, 1)
                    : expression(context, type, context.rng.between(0, 2));
   return row.name.starts_with("match") ? compute("and", {value, constant(type, context.rng.pick({1, 3, 0x81}))})
