@@ -34,6 +34,13 @@ Labels preconditions_of(const DedupEvidence& evidence) {
   return needed;
 }
 
+// Nearly all that uses shared memory has a barrier.
+Labels intrinsics_of(const DedupEvidence& evidence) {
+  Labels kinds = shared(evidence.constructs, intrinsic_labels());
+  kinds.erase("barrier");
+  return kinds;
+}
+
 struct Studied {
   const Sighting& sighting;
   WrongInstructions wrong = wrong_instructions(*sighting.evidence);
@@ -42,9 +49,8 @@ struct Studied {
   CureSet cures_at_any_width = CureSet(sighting.evidence->cures, Widths::kIgnored);
   CureSet culprit_at_any_width = CureSet(sighting.evidence->culprit_cures, Widths::kIgnored);
   CureSet around_culprit_at_any_width = CureSet(cures_around_culprit(*sighting.evidence), Widths::kIgnored);
-  // Divergence goes wrong alike after any of these, for different reasons.
-  Labels control =
-      shared(sighting.evidence->constructs, {"recursion", "two-entry loop", "function pointer", "child launch"});
+  Labels control = unusual_control_in(sighting.evidence->constructs);
+  Labels intrinsics = intrinsics_of(*sighting.evidence);
   Labels preconditions = preconditions_of(*sighting.evidence);
 };
 
@@ -59,6 +65,9 @@ std::vector<Studied> studied_in(const Ledger& ledger) {
 }
 
 std::optional<std::string> same_wrong_instruction(const Studied& one, const Studied& other) {
+  // Each kind of intrinsic has its own code in the compiler, and the instructions around it are mostly addresses.
+  if (!one.intrinsics.empty() && !other.intrinsics.empty() && shared(one.intrinsics, other.intrinsics).empty())
+    return std::nullopt;
   if (auto mistreated = same_mistreated_ptx(one.wrong, other.wrong)) return mistreated;
   // The compiler makes each instruction in many places, so it must have been made from like code.
   if (one.control.empty() && shared(one.wrong.made_from, other.wrong.made_from).empty()) return std::nullopt;

@@ -95,6 +95,22 @@ TEST(SameWrongInstruction, WhatTheRemedyItselfBringsInJoinsNothing) {
   EXPECT_FALSE(bringing_back("LD 8 r"));
 }
 
+TEST(SameCure, TheShapesOfOneIntrinsicCountAsOne) {
+  const DedupEvidence halves = cured_by_hiding({"const 7"}, "@mma_m16n8k8_f16_f16_f16");
+  EXPECT_TRUE(are_joined(halves, cured_by_hiding({"const 9"}, "@mma_m16n8k8_f32_f16_f16")));
+  EXPECT_FALSE(are_joined(halves, cured_by_hiding({"const 7"}, "@movmatrix")));
+}
+
+TEST(SameWrongInstruction, JoinsNoCasesThatNeedDifferentIntrinsics) {
+  const auto needing = [](const std::string& intrinsic) {
+    return DedupEvidence{
+        .stage = "ptxas", .twins = {{.ptx = {.removed = {"abs.f32"}}}}, .constructs = {"barrier", intrinsic}};
+  };
+  const DedupEvidence other = {.stage = "ptxas", .culprit = {"abs.f32"}, .constructs = {"barrier", "mma"}};
+  EXPECT_TRUE(are_joined(needing("mma"), other));
+  EXPECT_FALSE(are_joined(needing("cp.async"), other));
+}
+
 TEST(SameLostConvergence, AnUnusualConstructJoinsOnlyCasesThatLostItThere) {
   const DedupEvidence lost = {.stage = "ptxas", .constructs = {"recursion", kLostConvergence}};
   EXPECT_TRUE(are_joined(lost, lost));

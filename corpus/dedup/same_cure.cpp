@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "corpus/dedup/wrong_instructions.h"
+#include "generator/ir/intrinsic.h"
 
 namespace warpdiff {
 namespace {
@@ -18,6 +19,8 @@ std::string width_of(Scalar type, Widths widths) {
 
 // Such as "neg.16" for ptx_neg.i16 and for neg_nsw.i16. Compilers handle such variants in one place.
 std::string operation_class(const std::string& label, bool is_consumer, Widths widths) {
+  if (const IntrinsicRow* row = label.starts_with('@') ? find_intrinsic(label) : nullptr)
+    return std::string(row->label);
   const Op* op = find_op(label);
   if (op == nullptr) return label.starts_with(kConstantLabel) ? kConstantLabel : label;
   const Scalar type = op->operands.empty() ? op->result : op->operands.front().type;

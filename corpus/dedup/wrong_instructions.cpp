@@ -81,12 +81,6 @@ bool loses_mistreated_of(const WrongInstructions& one, const WrongInstructions& 
 
 }  // namespace
 
-Labels shared(const Labels& one, const Labels& other) {
-  Labels both;
-  std::ranges::set_intersection(one, other, std::inserter(both, both.end()));
-  return both;
-}
-
 WrongInstructions wrong_instructions(const DedupEvidence& evidence) {
   WrongInstructions wrong;
   std::ranges::remove_copy_if(evidence.culprit, std::inserter(wrong.mistreated, wrong.mistreated.end()), is_everyday);

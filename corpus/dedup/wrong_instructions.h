@@ -25,6 +25,5 @@ WrongInstructions wrong_instructions(const DedupEvidence& evidence);
 std::optional<std::string> same_mistreated_ptx(const WrongInstructions& one, const WrongInstructions& other);
 
 // Those in both.
-Labels shared(const Labels& one, const Labels& other);
 
 }  // namespace warpdiff

@@ -1,5 +1,9 @@
 #include "corpus/patterns/labels.h"
 
+#include <algorithm>
+#include <iterator>
+
+#include "generator/ir/intrinsic.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {
@@ -44,6 +48,14 @@ void add_variable_labels(const std::vector<Variable>& variables, Labels& labels)
     if (variable.is_grid_constant) labels.insert("grid constant");
     if (variable.type.pointer != Pointer::kNone) labels.insert("pointer");
   }
+}
+
+Labels labels_of_intrinsics(bool must_cooperate) {
+  Labels labels;
+  for (const IntrinsicRow& row : all_intrinsics()) {
+    if (!must_cooperate || row.effects.cooperates()) labels.emplace(row.label);
+  }
+  return labels;
 }
 
 }  // namespace
@@ -135,6 +147,26 @@ Labels vocabulary_of(const Program& program) {
   Labels labels = constructs_of(program);
   labels.merge(families_of(program));
   return labels;
+}
+
+Labels shared(const Labels& one, const Labels& other) {
+  Labels both;
+  std::ranges::set_intersection(one, other, std::inserter(both, both.end()));
+  return both;
+}
+
+Labels unusual_control_in(const Labels& labels) {
+  return shared(labels, {"recursion", "two-entry loop", "function pointer", "child launch"});
+}
+
+const Labels& intrinsic_labels() {
+  static const Labels kLabels = labels_of_intrinsics(false);
+  return kLabels;
+}
+
+const Labels& cooperating_labels() {
+  static const Labels kLabels = labels_of_intrinsics(true);
+  return kLabels;
 }
 
 bool is_opaque(const Expr& expr) { return expr.kind == Expr::Kind::kApply && expr.op->name.starts_with("opaque"); }

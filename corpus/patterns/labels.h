@@ -31,6 +31,13 @@ Labels families_of(const Program& program);
 // Both.
 Labels vocabulary_of(const Program& program);
 
+Labels shared(const Labels& one, const Labels& other);
+// Those of the labels after which divergence may go wrong, each for its own reasons.
+Labels unusual_control_in(const Labels& labels);
+// The labels of all intrinsics, and of those for which threads count on each other.
+const Labels& intrinsic_labels();
+const Labels& cooperating_labels();
+
 bool is_opaque(const Expr& expr);
 
 }  // namespace warpdiff

@@ -138,6 +138,21 @@ std::optional<Pattern> fallback_pattern(std::vector<Pattern> cures, const Progra
   return pattern;
 }
 
+// If hiding the constant operands of one kind of intrinsic is all that cures, then those, wherever that kind occurs.
+std::optional<Pattern> constant_operand_pattern(const std::vector<Pattern>& cures, const Specimen& reduced,
+                                                Trial& trial) {
+  const Labels constructs = constructs_of(reduced.program);
+  if (cures.size() != 1 || !unusual_control_in(constructs).empty()) return std::nullopt;
+  for (const std::string& kind : shared(constructs, intrinsic_labels())) {
+    Pattern pattern = cures.front();
+    if (pattern.tree.labels.front() != "operand of " + kind) continue;
+    pattern.tree.operands.front().labels = {kConstantLabel};
+    pattern.context = {kind};
+    if (!those_that_cure({pattern}, reduced, trial).empty()) return pattern;
+  }
+  return std::nullopt;
+}
+
 bool is_at_loop(const Pattern& pattern, const std::string& construct) {
   return construct.ends_with("loop") && pattern.tree.labels.front().ends_with(construct);
 }
@@ -174,6 +189,10 @@ Remedies try_remedies(const Specimen& reduced, const Program& witness, Trial& tr
   if (chosen && relates_operations(chosen->tree)) return found;
   if (!has_signature && found.cures.size() == 1 && !chosen) {
     chosen = fallback_pattern(cures, program);
+    if (chosen) return found;
+  }
+  if (!has_signature && !chosen) {
+    chosen = constant_operand_pattern(cures, reduced, trial);
     if (chosen) return found;
   }
   if (!cures.empty() && cures.back().remedy == Remedy::kNoRestrict) {

@@ -36,6 +36,12 @@ void add_exclusions(const Knowledge::Entry& entry, Knowledge& knowledge) {
     const Exclusion exclusion = {one->cause.excluded, one->failure.build};
     knowledge.not_to_generate.push_back(exclusion);
     if (one->failure.outcome.verdict != Verdict::kMismatch) knowledge.not_to_build.push_back(exclusion);
+    // Lanes that have not come together again upset whatever they do together next, in any build.
+    const Labels control = unusual_control_in(exclusion.labels);
+    if (control.empty() || shared(exclusion.labels, cooperating_labels()).empty() || !one->failure.needs_running())
+      continue;
+    for (const std::string& upset : cooperating_labels())
+      knowledge.not_to_generate.push_back({{*control.begin(), upset}});
   }
 }
 
@@ -108,10 +114,11 @@ Labels operations_to_leave_out(const Knowledge& knowledge, std::string_view buil
 }
 
 bool is_excluded(const Program& program, const std::vector<Exclusion>& exclusions, std::string_view build) {
-  if (std::ranges::count(exclusions, build, &Exclusion::build) == 0) return false;
+  const auto applies = [&](const Exclusion& exclusion) { return exclusion.build.empty() || exclusion.build == build; };
+  if (std::ranges::none_of(exclusions, applies)) return false;
   const Labels vocabulary = vocabulary_of(program);
   return std::ranges::any_of(exclusions, [&](const Exclusion& exclusion) {
-    return exclusion.build == build && std::ranges::includes(vocabulary, exclusion.labels);
+    return applies(exclusion) && std::ranges::includes(vocabulary, exclusion.labels);
   });
 }
 

@@ -14,7 +14,7 @@ namespace warpdiff {
 // Programs that have all these labels are kept from one build.
 struct Exclusion {
   Labels labels;
-  std::string build;
+  std::string build = {};  // Empty for all.
 };
 
 // A build that takes another path through the compiler than O3's. Its cases say nothing of what other builds get wrong.

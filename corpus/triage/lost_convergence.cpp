@@ -1,5 +1,6 @@
 #include "corpus/triage/lost_convergence.h"
 
+#include "corpus/reduce/restart.h"
 #include "corpus/reduce/rows.h"
 #include "generator/edit/locals.h"
 #include "generator/edit/queries.h"
@@ -31,21 +32,32 @@ Program cut_after(Program program, size_t count) {
 }
 
 // Each ends where lanes should have come together again.
-std::vector<Program> beginnings_of(const Program& program) {
-  std::vector<Program> beginnings;
+void add_beginnings(const Program& program, std::vector<Program>& beginnings) {
   for (size_t index = 0; index < program.kernel.body.size(); ++index) {
     const Stmt& stmt = program.kernel.body[index];
+    // A call that has effects can only stand alone.
+    const auto* assign = std::get_if<Assign>(&stmt.node);
+    const Expr* whole_call = assign != nullptr && assign->value.is_call() ? &assign->value : nullptr;
     for_each_operand(stmt, [&](const Expr& operand, Use use) {
       for_each_subexpr(program, operand, use, [&](const Expr& expr, Use part_use) {
-        if (expr.is_call() && part_use == Use::kValue && expr.type.is_scalar()) {
+        if (expr.is_call() && &expr != whole_call && part_use == Use::kValue && expr.type.is_scalar()) {
           output(beginnings.emplace_back(cut_after(program, index)), expr);
         }
       });
     });
-    bool may_diverge = std::holds_alternative<Evaluate>(stmt.node);
+    bool may_diverge = whole_call != nullptr || std::holds_alternative<Evaluate>(stmt.node);
     for_each_body(stmt, [&](const Block&) { may_diverge = true; });
     if (may_diverge) beginnings.push_back(cut_after(program, index + 1));
   }
+}
+
+// A loop may itself be what is upset, and a copy may not be left pending.
+std::vector<Program> beginnings_of(const Program& program) {
+  std::vector<Program> beginnings;
+  add_beginnings(program, beginnings);
+  Program plainer = with_short_loops_unrolled(program);
+  std::erase_if(plainer.kernel.body, [](const Stmt& stmt) { return effects_of(stmt).is_pending; });
+  if (plainer != program) add_beginnings(plainer, beginnings);
   return beginnings;
 }
 

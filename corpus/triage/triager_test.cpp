@@ -122,6 +122,21 @@ TEST_F(Examine, IntrinsicsThatAreWrongInEveryBuildAreOneFindingIfOnlyTheirFallba
   EXPECT_EQ(other, kernel_with_atomic("@cas_loop_or_u64"));
 }
 
+TEST_F(Examine, AnIntrinsicThatIsWrongWithAConstantLosesOnlyItsConstants) {
+  compiler = [](const Specimen& specimen) {
+    bool is_wrong = false;
+    for_each_intrinsic(specimen.program, [&](const Intrinsic& one) {
+      is_wrong |= one.row->name == "@movmatrix" && one.operands[0].kind == Expr::Kind::kConstant;
+    });
+    return Outcome{is_wrong ? Verdict::kMismatch : Verdict::kAgree};
+  };
+  examine(small_kernel("out[0] = @movmatrix(256:u32)"));
+  ASSERT_THAT(findings, SizeIs(1));
+  const PatternSet& patterns = tracker->knowledge()->to_avoid_lightly;
+  EXPECT_TRUE(patterns.matches(small_kernel("@syncthreads()\nout[1] = @movmatrix(9:u32)")));
+  EXPECT_FALSE(patterns.matches(small_kernel("out[1] = @movmatrix(in[0])")));
+}
+
 TEST_F(Examine, AProgramWithTwoBugsGivesTwoFindings) {
   const Examination examination = examine(small_kernel(std::string(kMaximumOfProduct) + "\n" + kNegatedMinimum));
   ASSERT_THAT(findings, SizeIs(2));
@@ -299,14 +314,18 @@ TEST_F(Examine, ALostConvergenceNeedsNoCollectiveButDoesNeedOtherThreads) {
         specimen.program.kernel.body, [](const Stmt& stmt) { return std::holds_alternative<Evaluate>(stmt.node); });
     return Outcome{calls && vocabulary.contains("recursion") && is_upset ? Verdict::kMismatch : Verdict::kAgree};
   };
+  constexpr const char* kRecursion =
+      "buffer u32 sum[1]\nfunction f(u32 n) {\nif (cvt.bool.u32(n)) {\nf(sub.u32(n, 1:u32))\n}\n}";
   const auto examine_after_recursion = [&](const std::string& upset) {
-    examine(small_kernel("f(and.u32(in[0], 3:u32))\n" + upset,
-                         "buffer u32 sum[1]\nfunction f(u32 n) {\nif (cvt.bool.u32(n)) {\nf(sub.u32(n, 1:u32))\n}\n}"));
+    examine(small_kernel("f(and.u32(in[0], 3:u32))\n" + upset, kRecursion));
   };
   examine_after_recursion("@atomic_add(sum[0:u32], in[1])");
   examine_after_recursion("out[0] = reduce_add.u32(0xffffffff:u32, in[1])");
   ASSERT_THAT(findings, SizeIs(1));
   EXPECT_THAT(families_of(findings[0].reduced), testing::Contains("ballot"));
+  const Program with_barrier = small_kernel("f(1:u32)\n@syncthreads()", kRecursion);
+  EXPECT_TRUE(is_excluded(with_barrier, tracker->knowledge()->not_to_generate, "raw-ptx"));
+  EXPECT_FALSE(is_excluded(small_kernel("f(1:u32)", kRecursion), tracker->knowledge()->not_to_generate, "O3"));
   examine_after_recursion("out[0] = brev.u32(in[1])");
   ASSERT_THAT(findings, SizeIs(2));
   EXPECT_THAT(families_of(findings[1].reduced), testing::Contains("brev"));

@@ -77,6 +77,16 @@ std::vector<Outcome> repeat(Harness& harness, const Member& member, const Failur
   return outcomes;
 }
 
+// ptxas expands an intrinsic at every level, and the optimiser does not look inside inline PTX.
+std::string allowing_for_intrinsics(std::string stage, const Program& program) {
+  for_each_intrinsic(program, [&](const Intrinsic& intrinsic) {
+    const auto is_ptx = [](const std::string& helper) { return helper.find("asm") != std::string::npos; };
+    if (stage == "front end") stage = "ptxas or front end";
+    if (stage == "optimiser" && std::ranges::any_of(intrinsic.row->helpers, is_ptx)) stage = "optimiser or ptxas";
+  });
+  return stage;
+}
+
 Explanation explain_member(Harness& harness, const Member& member, const Failure& failure, int tries, Builds builds) {
   const std::vector<const Program*> module = member.neighbours.around(member.specimen.program);
   const auto verdict_in = [&](const BuildMode& mode) {
@@ -87,12 +97,7 @@ Explanation explain_member(Harness& harness, const Member& member, const Failure
   // What goes wrong only at times depends on timing, which like instructions need not share.
   if (tries > 1 && failure.needs_running() && is_retargeted(mode, harness.testbed().arch))
     explanation.stage = kRetargetedStage;
-  // ptxas expands an intrinsic in every build.
-  if (failure.needs_running() && explanation.stage == "front end" &&
-      any_stmt(member.specimen.program,
-               [](const Stmt& stmt) { return std::holds_alternative<Intrinsic>(stmt.node); })) {
-    explanation.stage = "ptxas or front end";
-  }
+  if (failure.needs_running()) explanation.stage = allowing_for_intrinsics(explanation.stage, member.specimen.program);
   if (failure.outcome.verdict == Verdict::kLoadFailure &&
       std::ranges::none_of(explanation.builds, is_pass, &BuildVerdict::verdict)) {
     require_empty_module_loads(harness, mode);
