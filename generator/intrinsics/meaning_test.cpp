@@ -41,6 +41,9 @@ constexpr auto kMeanings = std::to_array<Meaning>({
      0xcdef3344},
     {"PolicyChangesNothing", "q = @createpolicy_L2_evict_last(); v = @ld_global_L2_cache_hint_u32(b[4], q)", 0, 5},
     {"PackedHalfSums", "@red_global_add_noftz_f16x2(g[0], 0x40003c00:u32); @syncthreads(); v = g[0]", 0, 0x54005000},
+    {"SharedDoubleSum",
+     "s[t] = 0:u32; @syncthreads(); @atom_shared_add_f64(s[0], 0x4000000000000000:u64); @syncthreads(); v = s[1]", 0,
+     0x40500000},
     {"AuditOfCompetingAtomics", "@audited_add_u32(g[0], t); @syncthreads(); v = g[1]", 0, 496 * 496},
     {"WideCompareAndSwap",
      "if (eq.u32(t, 0:u32)) {; q, r = @atom_cas_b128(g[0], 0:u64, 0:u64, 7:u64, 9:u64); "

@@ -127,6 +127,7 @@ void add_raw_atomics(Table& table) {
   add_float_instruction(table, "atom.add.f32", 70, kSingle, kU32);
   add_float_instruction(table, "red.global.add.f32", 70, kSingle, kU32);
   add_float_instruction(table, "atom.global.add.f64", 70, kDouble, kU64);
+  add_float_instruction(table, "atom.shared.add.f64", 70, kDouble, kU64);
   add_float_instruction(table, "red.add.f64", 70, kDouble, kU64);
   add_float_instruction(table, "atom.add.noftz.f16", 70, kF16, kU16);
   add_float_instruction(table, "red.shared.add.noftz.f16", 70, kF16, kU16);
