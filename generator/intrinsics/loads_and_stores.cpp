@@ -133,6 +133,8 @@ Row access_row(std::string_view stem, bool is_store, const Vector& vector, Featu
                                           : "memory view",
       .role = is_store ? Role::kStore : Role::kLoad,
       .feature = feature,
+      // Few programs are built for the targets that have these, and few objects are aligned for them.
+      .weight = vector.bytes() > kWidestBeforeSm100 ? 6 : 1,
       .parameters = {is_store ? writing(spaces, vector.bytes()) : reading(spaces, vector.bytes())},
       .fallback = fallback_to(is_store ? "store" : "load", stem, vector),
       .run = [&vector, is_store](Invocation& call) { is_store ? run_store(call, vector) : run_load(call, vector); }};
@@ -199,7 +201,7 @@ void add_view(Table& table, Row row, const Vector& vector, std::string_view poin
       alignment > 1 ? fmt::format("__builtin_assume_aligned({}, {})", pointer, alignment) : std::string(pointer);
   const std::string array =
       fmt::format("__align__({}) {} v[{}]", vector.bytes(), info(vector.element).cuda, vector.count);
-  row.weight = 4;
+  row.weight *= 4;
   if (row.results.empty()) {
     add_with_helper(table, std::move(row),
                     {fmt::format("{} = {{{}}};", array, stored_elements(vector)),
@@ -223,6 +225,15 @@ void add_views(Table& table, bool is_store, const Vector& vector, bool is_aligne
   if (!is_aligned) row.parameters[0].alignment = 1;
   if (is_wide) row.needs = kHas256Bits;
   add_view(table, std::move(row), vector, "p0");
+}
+
+// What cuda::annotated_ptr is made of. Unlike inline PTX, the optimiser sees such an access.
+void add_annotated_view(Table& table, bool is_store, const Vector& vector) {
+  Row row = access_row(is_store ? "annotated.store" : "annotated.load", is_store, vector, kCacheHints, kGlobal);
+  if (vector.bytes() > kWidestBeforeSm100) row.needs = kHas256Bits;
+  take_policy(row);
+  const std::string pointer = fmt::format("__nv_associate_access_property(p0, p{})", row.parameters.size() - 1);
+  add_view(table, std::move(row), vector, pointer);
 }
 
 void add_remote_accesses(Table& table, bool is_store, const Vector& vector) {
@@ -262,6 +273,9 @@ void add_loads_and_stores(Table& table) {
   for (size_t function = 0; function < kCacheFunctions.size(); ++function) {
     for_each_vector(kCacheFunctions[function].starts_with("st"), false,
                     [&](const Vector& vector) { add_cache_function(table, function, vector); });
+  }
+  for (const bool is_store : {false, true}) {
+    for_each_vector(is_store, true, [&](const Vector& vector) { add_annotated_view(table, is_store, vector); });
   }
   for (const Qualifiers& form : kInstructions) {
     for_each_vector(form.is_store(), true, [&](const Vector& vector) { add_instruction(table, form, vector); });

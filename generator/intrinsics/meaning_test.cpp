@@ -40,6 +40,8 @@ constexpr auto kMeanings = std::to_array<Meaning>({
     {"NarrowStoreKeepsTheRest", "a[0] = 0x11223344:u32; @st_u16(@byte(a[0], 2), 0xabcdef:u32); v = a[0]", 0,
      0xcdef3344},
     {"PolicyChangesNothing", "q = @createpolicy_L2_evict_last(); v = @ld_global_L2_cache_hint_u32(b[4], q)", 0, 5},
+    {"AnnotatedStore", "q = @createpolicy_L2_evict_last(); @annotated_store_u32(g[t], 6:u32, q); v = g[t]", 0, 6,
+     "threads(8)"},
     {"PackedHalfSums", "@red_global_add_noftz_f16x2(g[0], 0x40003c00:u32); @syncthreads(); v = g[0]", 0, 0x54005000},
     {"SharedDoubleSum",
      "s[t] = 0:u32; @syncthreads(); @atom_shared_add_f64(s[0], 0x4000000000000000:u64); @syncthreads(); v = s[1]", 0,
