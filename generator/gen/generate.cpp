@@ -58,8 +58,13 @@ Shape draw_shape(Context& context) {
 
 void limit_registers(Context& context) {
   Program& program = context.program;
-  if (context.has(Feature::kWgmma)) {
-    program.max_registers = 64;  // All of a product's operands must fit at once.
+  if (context.has(Feature::kWgmma) || context.has(Feature::kTensorCores)) {
+    // All of a product's operands must fit at once.
+    if (context.swarm.target.meets(kMaxRegistersNeeds)) {
+      program.max_registers = 64;
+    } else {
+      program.resident_blocks = 1;
+    }
   } else if (context.has(Feature::kChildLaunches)) {
     program.max_registers = context.rng.pick({24, 32, 32});  // Each cap takes a module of its own.
   } else if (context.swarm.target.meets(kMaxRegistersNeeds) && context.rng.percent(60)) {

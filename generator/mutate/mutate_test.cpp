@@ -80,7 +80,7 @@ TEST(Mutate, KeepsToTheOptions) {
   std::vector<Program> parents = random_programs(8, options);
   parents.push_back(parse(kReduced, "reduced"));
   const Lineage lineage(parents, 5, options);
-  EXPECT_GT(lineage.defined.size(), 38);
+  EXPECT_GT(lineage.defined.size(), 38) << lineage.missing << " missing\n" << lineage.problems;
   for (const Mutant& mutant : lineage.defined) {
     const FeatureSet features = features_of(mutant.program);
     EXPECT_TRUE(features.has_all(options.required) && options.allowed.has_all(features)) << print(mutant.program);

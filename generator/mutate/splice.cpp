@@ -32,6 +32,14 @@ bool involves_other_threads(const Program& piece) {
   return has_collectives(piece) || std::ranges::any_of(piece.globals, is_common_memory);
 }
 
+// A planted piece starts from the host's values and ends in them, which a policy cannot.
+bool has_policies(const Program& piece) {
+  return any_stmt(piece, [](const Stmt& stmt) {
+    const auto* intrinsic = std::get_if<Intrinsic>(&stmt.node);
+    return intrinsic != nullptr && (intrinsic->row->takes_policy() || intrinsic->row->gives_policy);
+  });
+}
+
 bool fits(const Program& piece, const Program& host, const ProgramPoint& position) {
   const auto clashes = [&](const Record& record) {
     const Record* own = find_named(host.records, record.name);
@@ -42,8 +50,8 @@ bool fits(const Program& piece, const Program& host, const ProgramPoint& positio
   };
   const auto is_dynamic = [](const Variable& global) { return global.storage == Storage::kDynamicShared; };
   return !piece.kernel.body.empty() && count_statements(piece) <= kLargestPiece && !any_stmt(piece, is_rationed) &&
-         std::ranges::none_of(piece.records, clashes) && std::ranges::none_of(piece.globals, lists_rows) &&
-         std::ranges::none_of(piece.globals, is_dynamic) &&
+         !has_policies(piece) && std::ranges::none_of(piece.records, clashes) &&
+         std::ranges::none_of(piece.globals, lists_rows) && std::ranges::none_of(piece.globals, is_dynamic) &&
          std::ranges::none_of(piece.kernel.body, [](const Stmt& stmt) { return any_stmt(stmt, is<Return>); }) &&
          (!involves_other_threads(piece) || (piece.shape == host.shape && position.has_whole_block));
 }

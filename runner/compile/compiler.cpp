@@ -110,7 +110,9 @@ CompileResult Compiler::blame(CompileResult failed, ToolCall call, const Compile
   }
   // Programs are kept within the limits of O3's path only, and one instruction may need more registers than a cap
   // allows.
-  const bool may_be_fair = request.mode->is_hunted() || failed.log.find("Insufficient registers") != std::string::npos;
+  const bool may_be_fair = request.mode->is_hunted() ||
+                           failed.log.find("Insufficient registers") != std::string::npos ||
+                           failed.log.find("specified register target") != std::string::npos;
   return may_be_fair && failed.status == CompileResult::kRejected ? skipped(std::move(failed)) : failed;
 }
 

@@ -7,6 +7,7 @@
 #include "runner/harness/device_runtime.h"
 #include "runner/harness/harness.h"
 #include "runner/testing/children_sample.h"
+#include "runner/testing/known_bugs.h"
 #include "runner/testing/machine.h"
 
 namespace warpdiff {
@@ -58,11 +59,13 @@ TEST_F(ChildrenGpu, TheSimplestLaunchAndEveryStreamGiveTheRightAnswer) {
 TEST_F(ChildrenGpu, GeneratedProgramsGiveTheRightAnswer) {
   std::vector<Program> programs;
   std::vector<std::string> names;
+  const PatternSet known = catalogued_patterns(testbed());
   for (uint64_t seed = 0; seed < 66; ++seed) {
     // The last few print without children, so they are not linked.
     const char* profile = seed < 60 ? "launches" : "calls";
     const char* features = seed % 2 == 0 || seed >= 60 ? "+printf" : "+registers";
     programs.push_back(generate(seed, generation_options(profile, features, testbed().target())).program);
+    known.avoid(programs.back());
     names.push_back(fmt::format("--seed {} --profile {} --features {}", seed, profile, features));
   }
   expect_right_answers(programs, names);
