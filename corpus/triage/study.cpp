@@ -166,12 +166,16 @@ std::optional<Study> study(const Specimen& reduced, const Failure& failure, cons
   Trial narrowing = student.trial(none);
   const auto voting = has_run ? as_lost_convergence(reduced.program, narrowing, backend) : std::nullopt;
   std::optional<Study> found;
-  if (const auto again = voting ? measure_recurrence(*voting, wrong_vote, backend, Processes::kAny) : std::nullopt) {
-    const Student voter(wrong_vote, *again, neighbours, backend, {kLostConvergence});
-    Trial trial = voter.trial(none);
-    const Specimen least =
-        specimen_of(reduce_code(voting->program, trial.predicate(), trial.limits())).value_or(*voting);
-    found = study_by_cure(least, voter, none, knowledge);
+  const auto again = voting ? measure_recurrence(*voting, wrong_vote, backend, Processes::kAny) : std::nullopt;
+  std::optional<Specimen> least;
+  if (again) {
+    Trial trial(backend, wrong_vote, again->rate, none);
+    least = specimen_of(reduce_code(voting->program, trial.predicate(), trial.limits())).value_or(*voting);
+  }
+  // If the vote can go, it has only shifted a fragile bug.
+  if (least && families_of(least->program).contains("ballot")) {
+    found =
+        study_by_cure(*least, Student(wrong_vote, *again, neighbours, backend, {kLostConvergence}), none, knowledge);
     if (!found) return std::nullopt;
     // What seems to cure a race has mostly just changed its timing.
     const Cause cause = {.excluded = narrow_context_of(reduced.program)};

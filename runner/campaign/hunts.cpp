@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "generator/input_error.h"
+#include "generator/ir/intrinsic.h"
 
 namespace warpdiff {
 namespace {
@@ -26,6 +27,11 @@ void leave_out_inline_ptx(GenerationOptions& generation) {
   }
 }
 
+bool brings_intrinsics(const Arch& later, const Arch& at_hand) {
+  return at_hand.number < later.number &&
+         std::ranges::any_of(all_intrinsics(), [&](const IntrinsicRow& row) { return row.needs.arch == later.number; });
+}
+
 // The hunted builds that a campaign takes when none is named.
 std::vector<const BuildMode*> default_hunts(const Testbed& testbed) {
   std::vector<const BuildMode*> modes;
@@ -33,7 +39,7 @@ std::vector<const BuildMode*> default_hunts(const Testbed& testbed) {
     if (!mode.is_hunted() || mode.is_derived || !can_build(testbed.toolkit, mode)) continue;
     const Arch own = mode.steps.front().arch;
     // PTX for another architecture is worth assembling for this one only to run it.
-    const bool suits = mode.only_compiles() ? !testbed.gpu && own != testbed.arch
+    const bool suits = mode.only_compiles() ? (testbed.gpu ? brings_intrinsics(own, testbed.arch) : own != testbed.arch)
                                             : own == Arch() || (testbed.gpu && testbed.arch < own);
     if (suits) modes.push_back(&mode);
   }
