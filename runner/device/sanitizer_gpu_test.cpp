@@ -6,8 +6,10 @@
 
 #include "corpus/store/files.h"
 #include "generator/gen/generate.h"
+#include "generator/ir/walk.h"
 #include "generator/launch/contents.h"
 #include "runner/device/launch_apart.h"
+#include "runner/testing/known_bugs.h"
 #include "runner/testing/machine.h"
 
 namespace warpdiff {
@@ -16,7 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kFolderVariable = "WARPDIFF_SANITIZED_MODULES";
-constexpr size_t kModules = 32;
+constexpr const char* kToolVariable = "WARPDIFF_SANITIZER_TOOL";
+constexpr size_t kModules = 36;
 // The last modules take these in turn, so that their rare constructs are common.
 constexpr size_t kOrdinaryModules = 20;
 constexpr auto kRareProfiles = std::to_array({"memory", "pipelines", "tensor", "cluster"});
@@ -34,11 +37,24 @@ std::vector<Program> programs_of(size_t module) {
   target.set_arch(richest_arch(test_gpus().gpus.front()));
   const GenerationOptions options =
       generation_options(module < kOrdinaryModules ? "" : kRareProfiles[module % kRareProfiles.size()], "", target);
+  const PatternSet fallbacks = catalogued_fallbacks();
   std::vector<Program> programs;
   while (programs.size() < kProgramsInAModule) {
     programs.push_back(generate(module * kProgramsInAModule + programs.size(), options).program);
+    fallbacks.avoid(programs.back());
   }
   return programs;
+}
+
+// docs/intrinsics.md says what the tools report for these.
+bool misleads(std::string_view tool, const Program& program) {
+  bool found = false;
+  for_each_intrinsic(program, [&](const Intrinsic& intrinsic) {
+    const IntrinsicRow& row = *intrinsic.row;
+    if (tool == "memcheck") found |= row.feature == Feature::kWgmma;
+    if (tool == "racecheck") found |= row.role == Role::kAwait || row.name == "@mbarrier_arrive_remote";
+  });
+  return found;
 }
 
 void write_cubin(const fs::path& file, const std::string& source) {
@@ -57,6 +73,8 @@ void write_module(const fs::path& folder, size_t module) {
 TEST(SanitizerGpu, DISABLED_RunsTheModulesOfAFolder) {
   const Driver driver;
   start_first_gpu(driver);
+  int launched = 0;
+  int of_rare_profiles = 0;
   for (const fs::path& file : entries_of(std::getenv(kFolderVariable))) {
     cuda::Module module = nullptr;
     ASSERT_EQ(driver.load_module(&module, read_file(file).data()), cuda::kSuccess);
@@ -64,18 +82,24 @@ TEST(SanitizerGpu, DISABLED_RunsTheModulesOfAFolder) {
       launch_apart(driver, module, {.kernel = "k", .block = {64, 1, 1}, .arguments = {{Argument::Kind::kOutput, 4}}});
       continue;
     }
-    size_t position = 0;
-    for (const Program& program : programs_of(std::stoul(file.filename()))) {
-      launch_apart(driver, module, launch_of(program, {position++, kProgramsInAModule}));
+    const size_t number = std::stoul(file.filename());
+    const std::vector<Program> programs = programs_of(number);
+    for (size_t position = 0; position < programs.size(); ++position) {
+      if (misleads(std::getenv(kToolVariable), programs[position])) continue;
+      launch_apart(driver, module, launch_of(programs[position], {position, kProgramsInAModule}));
+      ++launched;
+      of_rare_profiles += number >= kOrdinaryModules ? 1 : 0;
     }
   }
+  fmt::print("{} programs, {} of them of the rare profiles\n", launched, of_rare_profiles);
 }
 
 ProgramResult sanitize(const std::string& tool, const fs::path& folder) {
   return run_program(
-      {"env", fmt::format("{}={}", kFolderVariable, folder.string()), "compute-sanitizer", "--tool", tool,
-       "--error-exitcode=9", "--target-processes=application-only", fs::read_symlink("/proc/self/exe"),
-       "--gtest_also_run_disabled_tests", "--gtest_filter=*RunsTheModulesOfAFolder"},
+      {"env", fmt::format("{}={}", kFolderVariable, folder.string()), fmt::format("{}={}", kToolVariable, tool),
+       "compute-sanitizer", "--tool", tool, "--show-backtrace=device", "--error-exitcode=9",
+       "--target-processes=application-only", fs::read_symlink("/proc/self/exe"), "--gtest_also_run_disabled_tests",
+       "--gtest_filter=*RunsTheModulesOfAFolder"},
       ".", std::chrono::minutes(10));
 }
 
@@ -101,6 +125,7 @@ TEST(SanitizerGpu, IsSilentOnGeneratedProgramsButNotOnAFaultyOne) {
     const ProgramResult result = run.get();
     EXPECT_EQ(result.exit_status, 0) << tool << ":\n" << result.output;
     EXPECT_THAT(result.output, testing::HasSubstr("[  PASSED  ] 1 test")) << tool;
+    if (result.exit_status == 0) fmt::print("{}:\n{}", tool, result.output);
   }
 }
 

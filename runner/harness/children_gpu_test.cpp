@@ -59,7 +59,7 @@ TEST_F(ChildrenGpu, TheSimplestLaunchAndEveryStreamGiveTheRightAnswer) {
 TEST_F(ChildrenGpu, GeneratedProgramsGiveTheRightAnswer) {
   std::vector<Program> programs;
   std::vector<std::string> names;
-  const PatternSet known = catalogued_patterns(testbed());
+  const PatternSet known = catalogued_patterns();
   for (uint64_t seed = 0; seed < 66; ++seed) {
     // The last few print without children, so they are not linked.
     const char* profile = seed < 60 ? "launches" : "calls";

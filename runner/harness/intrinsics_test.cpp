@@ -66,10 +66,8 @@ TEST(IntrinsicsGpu, EveryRowAgreesWithTheInterpreter) {
   const Gpu& gpu = test_gpus().gpus.front();
   const Testbed testbed = {.toolkit = test_toolkit(), .arch = richest_arch(gpu), .gpu = gpu};
   std::vector<CoveringProgram> programs = programs_covering_intrinsics(testbed.target(), 2);
-  // These rows are known to be miscompiled in every build. Their fallbacks have the same meaning.
-  std::vector<Pattern> known = catalogued_patterns(testbed).patterns();
-  std::erase_if(known, [](const Pattern& pattern) { return pattern.remedy != Remedy::kFallback; });
-  for (CoveringProgram& one : programs) PatternSet(known).avoid(one.program);
+  const PatternSet fallbacks = catalogued_fallbacks();
+  for (CoveringProgram& one : programs) fallbacks.avoid(one.program);
   fmt::print("{} programs\n", programs.size());
   const size_t share = programs.size() / 8 + 1;
   std::vector<std::future<void>> parts;

@@ -2,13 +2,20 @@
 
 #include "corpus/store/stored_record.h"
 #include "corpus/triage/knowledge.h"
-#include "runner/harness/harness.h"
 
 namespace warpdiff {
 
-// Keeps a program from the catalogue's bugs, as `--known builtin` does.
-inline PatternSet catalogued_patterns(const Testbed& testbed) {
-  return knowledge_in(testbed.setting(), {catalogued_bugs().begin(), catalogued_bugs().end()}).to_avoid;
+// What keeps a program from the catalogue's bugs, as `--known builtin` does.
+inline PatternSet catalogued_patterns() {
+  return knowledge_in({.gpu = "any"}, {catalogued_bugs().begin(), catalogued_bugs().end()}).to_avoid;
+}
+
+// What replaces the intrinsics that the catalogue knows to be miscompiled under -G too.
+inline PatternSet catalogued_fallbacks() {
+  std::vector<Bug> bugs;
+  std::ranges::copy_if(catalogued_bugs(), std::back_inserter(bugs),
+                       [](const Bug& bug) { return bug.first().explanation.stage == "ptxas or front end"; });
+  return knowledge_in({.gpu = "any"}, std::move(bugs)).to_avoid;
 }
 
 }  // namespace warpdiff
