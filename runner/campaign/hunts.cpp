@@ -58,8 +58,7 @@ std::vector<Hunt> hunts_of(const CampaignOptions& options) {
   for (const BuildMode* mode : options.hunts_by_default ? default_hunts(testbed) : options.hunted) {
     Hunt hunt = {mode->name, mode, mode->hunting_weight, options.generation, sources};
     try {
-      Target target = testbed.target();
-      if (mode->only_compiles()) target.set_arch(mode->steps.back().arch);
+      Target target = testbed.target_of(*mode);
       target.is_specific &= mode->steps.front().arch == Arch();
       if (options.generation_for) hunt.generation = options.generation_for(target);
       if (!mode->steps.back().is_tested) leave_out_inline_ptx(hunt.generation);

@@ -40,6 +40,12 @@ struct Testbed {
   [[nodiscard]] Target target() const {
     return {arch.number, toolkit.version, toolkit.has_device_runtime(), arch.suffix == 'a'};
   }
+  // A build that only compiles has an architecture of its own.
+  [[nodiscard]] Target target_of(const BuildMode& mode) const {
+    Target own = target();
+    if (mode.only_compiles()) own.set_arch(mode.steps.back().arch);
+    return own;
+  }
   [[nodiscard]] Setting setting() const { return {toolkit.name(), arch, gpu ? gpu->name : "", driver}; }
 
   // " on GPU 1 (...)", or nothing if this failure needs no GPU.

@@ -112,7 +112,7 @@ TriageBackend backend_on(Harness& harness, const Neighbours& neighbours, ShouldS
   TriageBackend backend = {.setting = harness.testbed().setting(), .should_stop = std::move(should_stop)};
   backend.can_try = [&](const Program& program, const Failure& sought) {
     const Testbed& testbed = harness.testbed();
-    return testbed.can_show(sought) && testbed.target().meets(needs_of(program));
+    return testbed.can_show(sought) && testbed.target_of(testbed.mode(sought.build)).meets(needs_of(program));
   };
   backend.test = [&](std::span<const Specimen> specimens, const Failure& sought, int tries) {
     return test_all(harness, specimens, neighbours, sought, tries);

@@ -137,11 +137,6 @@ Comparison compare_builds(const ProgramTarget& target, Harness& harness) {
   const Testbed& testbed = harness.testbed();
   if (const auto why = why_no_child_launches(testbed.toolkit); why && has_children(target.program))
     throw InputError(*why);
-  if (const Target needs = needs_of(target.program); !testbed.target().meets(needs)) {
-    throw InputError(!testbed.target().has_arch_for(needs)
-                         ? "the program needs " + needs.arch_text()
-                         : "the program needs a newer toolkit than " + testbed.toolkit.name());
-  }
   Comparison comparison = {.reference = interpret(target.program), .builds = testbed.builds};
   if (target.finding) {
     const BuildMode& found_in = testbed.mode(target.finding->failure.build);
@@ -150,6 +145,12 @@ Comparison compare_builds(const ProgramTarget& target, Harness& harness) {
     std::erase(comparison.builds, &found_in);
     comparison.builds.push_back(&found_in);
   }
+  const Target needs = needs_of(target.program);
+  if (const Target own = testbed.target_of(*comparison.builds.back()); !own.meets(needs)) {
+    throw InputError(!own.has_arch_for(needs) ? "the program needs " + needs.arch_text()
+                                              : "the program needs a newer toolkit than " + testbed.toolkit.name());
+  }
+  std::erase_if(comparison.builds, [&](const BuildMode* mode) { return !testbed.target_of(*mode).meets(needs); });
   // Some kernels are wrong only in some launches.
   constexpr int kLeastLaunches = 16;
   const int launches =
@@ -168,7 +169,14 @@ Comparison compare_builds(const ProgramTarget& target, Harness& harness) {
 Replay replay(const ReplayTarget& target, const LaunchFlags& launch, Harness& harness, const FileFlags& flags) {
   return std::visit(Overloaded{
                         [&](const ProgramTarget& program) {
-                          return program.finding ? replay_finding(program, harness) : replay_program(program, harness);
+                          std::optional<Harness> specific;
+                          if (Testbed testbed = harness.testbed();
+                              needs_of(program.program).is_specific && testbed.arch.suffix == 0) {
+                            testbed.arch.suffix = 'a';
+                            specific.emplace(std::move(testbed));
+                          }
+                          Harness& used = specific ? *specific : harness;
+                          return program.finding ? replay_finding(program, used) : replay_program(program, used);
                         },
                         [&](const KernelFileTarget& kernel) {
                           const CudaFile opened = open_cuda_file(kernel.file, launch, flags, harness);
