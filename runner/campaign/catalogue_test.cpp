@@ -21,6 +21,13 @@ TEST(Catalogue, HasOneBugForEachFolder) {
   EXPECT_THAT(ids, testing::UnorderedElementsAreArray(folders));
 }
 
+TEST(Catalogue, ABugThatNeedsALaterTargetOrASuffixReplaysWithoutAFlag) {
+  SKIP_UNLESS_NVRTC_13_0();
+  for (const char* folder : {"reports/findings/compiler-crash-62745b6b", "reports/findings/compiler-crash-24e771d4"}) {
+    EXPECT_EQ(JsonRun({"replay", folder, "--compile-only"})["standing"], "present") << folder;
+  }
+}
+
 TEST(Catalogue, ItsBugsCanBeKnownFromTheStart) {
   SKIP_UNLESS_NVRTC_13_0();
   const ScratchFolder scratch;
@@ -28,7 +35,7 @@ TEST(Catalogue, ItsBugsCanBeKnownFromTheStart) {
   EXPECT_EQ(run.exit_status, 0);
   EXPECT_THAT(run["findings"], testing::IsEmpty());
   // Only those that stop a compile can be tried without a GPU.
-  EXPECT_THAT(run.errors, testing::HasSubstr("known bugs: 4 still present, 2 gone"));
+  EXPECT_THAT(run.errors, testing::HasSubstr("known bugs: 6 still present, 2 gone"));
 }
 
 }  // namespace

@@ -73,7 +73,8 @@ TEST_F(SeveralToolkits, CompareListsEachBugOnceAndAgreesWithReplay) {
   const std::string regression = id_found("one", newer_, "+shared");
   ASSERT_EQ(id_found("again", newer_, "+shared,+float"), regression);
 
-  const JsonRun run({"compare", older_, newer_, scratch_ / "one", scratch_ / "again", "--compile-only"});
+  const JsonRun run(
+      {"compare", older_, newer_, scratch_ / "one", scratch_ / "again", "--compile-only", "--arch=sm_90a"});
   EXPECT_EQ(run.exit_status, 1) << run.errors;
   EXPECT_EQ(run["id"], regression);
   EXPECT_EQ(run["status"], "new");
@@ -87,7 +88,9 @@ TEST_F(SeveralToolkits, CompareListsEachBugOnceAndAgreesWithReplay) {
     } else if (id.starts_with("compiler-")) {
       const fs::path folder = id == regression ? scratch_ / "one/findings" / id : fs::path("reports/findings") / id;
       for (const auto& [key, toolkit] : {std::pair("in_old", older_), std::pair("in_new", newer_)}) {
-        EXPECT_EQ(JsonRun({"replay", folder, "--compile-only", "--toolkit", toolkit})["standing"], line.at(key)) << id;
+        EXPECT_EQ(JsonRun({"replay", folder, "--compile-only", "--arch=sm_90a", "--toolkit", toolkit})["standing"],
+                  line.at(key))
+            << id;
       }
     }
   }
