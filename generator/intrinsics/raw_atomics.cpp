@@ -126,6 +126,7 @@ void add_raw_atomics(Table& table) {
   add_float_function(table, kDouble, kF64);
   add_float_instruction(table, "atom.add.f32", 70, kSingle, kU32);
   add_float_instruction(table, "red.global.add.f32", 70, kSingle, kU32);
+  add_float_instruction(table, "red.shared.add.f32", 70, kSingle, kU32);
   add_float_instruction(table, "atom.global.add.f64", 70, kDouble, kU64);
   add_float_instruction(table, "atom.shared.add.f64", 70, kDouble, kU64);
   add_float_instruction(table, "red.add.f64", 70, kDouble, kU64);
