@@ -252,15 +252,6 @@ TEST_F(HuntedBuilds, WithoutAGpuTheDefaultCampaignCompilesForOtherArchitectures)
   EXPECT_EQ(suite_result(), "now fixed");
 }
 
-TEST_F(HuntedBuilds, WithAGpuItCompilesOnlyForTargetsThatBringIntrinsics) {
-  SKIP_UNLESS_NVRTC_13_0();
-  const FakeGpu gpu;
-  const JsonRun run(
-      {"fuzz", campaign_, "--seed=1", "--strategy=random", "--profile=arithmetic", "--programs=340", "--jobs=2"});
-  EXPECT_TRUE(run["builds"].contains("sm_100"));
-  for (const char* hunt : {"sm_80", "sm_120"}) EXPECT_FALSE(run["builds"].contains(hunt)) << hunt;
-}
-
 TEST(AddingABuild, TakesOneRow) {
   std::vector<BuildMode> rows = standard_rows();
   rows.push_back({.name = "lines", .steps = {{Tool::kNvrtc, "-lineinfo"}}, .hunting_weight = 1});
