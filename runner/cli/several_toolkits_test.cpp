@@ -66,12 +66,13 @@ TEST_F(SeveralToolkits, WithoutTheFlagBugsAreTriedOnAllThatAreInstalled) {
 }
 
 TEST_F(SeveralToolkits, CompareListsEachBugOnceAndAgreesWithReplay) {
-  const FakeNvrtc compiler(newer_script_ + "exit library=13.90 marker=__shared__");
+  // No catalogued crash has a union. One that had would fail alike, and so be joined to the planted bug.
+  const FakeNvrtc compiler(newer_script_ + "exit library=13.90 marker=union");
   const auto id_found = [&](const char* campaign, const fs::path& toolkit, const std::string& features) {
     return fuzz(campaign, {"--toolkit", toolkit, "--features", features})["findings"].at(0).at("id").get<std::string>();
   };
-  const std::string regression = id_found("one", newer_, "+shared");
-  ASSERT_EQ(id_found("again", newer_, "+shared,+float"), regression);
+  const std::string regression = id_found("one", newer_, "+unions");
+  ASSERT_EQ(id_found("again", newer_, "+unions,+float"), regression);
 
   const JsonRun run(
       {"compare", older_, newer_, scratch_ / "one", scratch_ / "again", "--compile-only", "--arch=sm_90a"});
