@@ -48,13 +48,14 @@ std::vector<Program> programs_of(size_t module) {
 
 // docs/intrinsics.md says what the tools report for these.
 bool misleads(std::string_view tool, const Program& program) {
-  bool found = false;
-  for_each_intrinsic(program, [&](const Intrinsic& intrinsic) {
-    const IntrinsicRow& row = *intrinsic.row;
-    if (tool == "memcheck") found |= row.feature == Feature::kWgmma;
-    if (tool == "racecheck") found |= row.role == Role::kAwait || row.name == "@mbarrier_arrive_remote";
-  });
-  return found;
+  const auto has = [&](std::string_view prefix) {
+    bool found = false;
+    for_each_intrinsic(program, [&](const Intrinsic& intrinsic) { found |= intrinsic.row->name.starts_with(prefix); });
+    return found;
+  };
+  if (tool == "memcheck") return has("@wgmma");
+  if (tool == "synccheck") return has("@mbarrier_arrive_after_copies");
+  return has("@await") || has("@mbarrier_arrive_remote") || (has("@cp_async_wait") && has("@barrier_arrive"));
 }
 
 void write_cubin(const fs::path& file, const std::string& source) {

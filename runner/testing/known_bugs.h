@@ -5,11 +5,6 @@
 
 namespace warpdiff {
 
-// What keeps a program from the catalogue's bugs, as `--known builtin` does.
-inline PatternSet catalogued_patterns() {
-  return knowledge_in({.gpu = "any"}, {catalogued_bugs().begin(), catalogued_bugs().end()}).to_avoid;
-}
-
 // What replaces the intrinsics that the catalogue knows to be miscompiled under -G too.
 inline PatternSet catalogued_fallbacks() {
   std::vector<Bug> bugs;
