@@ -108,7 +108,7 @@ Parameter sum_parameter(const Element& element) {
   return odd;
 }
 
-Row product_row(std::string name, const Product& product, int b_registers) {
+Row product_row(std::string_view name, const Product& product, int b_registers) {
   Row row = {.name = name_for(name),
              .label = "mma",
              .role = Role::kMatrixProduct,

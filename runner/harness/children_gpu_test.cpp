@@ -25,7 +25,8 @@ class ChildrenGpu : public testing::Test {
   }
 
   // `names` has one for each program.
-  static void expect_right_answers(const std::vector<Program>& programs, const std::vector<std::string>& names, const char* second_build) {
+  static void expect_right_answers(const std::vector<Program>& programs, const std::vector<std::string>& names,
+                                   const char* second_build) {
     std::vector<const Program*> batch;
     std::vector<Digest> expected;
     for (const Program& program : programs) {
@@ -36,7 +37,7 @@ class ChildrenGpu : public testing::Test {
     }
     Harness harness(testbed());
     for (const char* mode : {"G", second_build}) {
- Tally tally;
+      Tally tally;
       const Stopwatch time;
       const std::vector<Observation> seen = harness.observe(batch, mode_named(mode), {.tally = &tally});
       fmt::print("{}: {} programs in {} ms, {} of them on the GPU\n", mode, batch.size(), time.milliseconds(),
