@@ -122,6 +122,14 @@ Replay replay_finding(const ProgramTarget& target, Harness& harness) {
   return result;
 }
 
+// None if the program needs no suffix, as in sm_90a, or the testbed has one.
+std::optional<Harness> harness_with_suffix_for(const Program& program, const Testbed& testbed) {
+  if (testbed.arch.suffix != 0 || !needs_of(program).is_specific) return std::nullopt;
+  Testbed specific = testbed;
+  specific.arch.suffix = 'a';
+  return Harness(std::move(specific));
+}
+
 }  // namespace
 
 Replay without_bug(Verdict verdict, const std::string& why) {
@@ -169,12 +177,7 @@ Comparison compare_builds(const ProgramTarget& target, Harness& harness) {
 Replay replay(const ReplayTarget& target, const LaunchFlags& launch, Harness& harness, const FileFlags& flags) {
   return std::visit(Overloaded{
                         [&](const ProgramTarget& program) {
-                          std::optional<Harness> specific;
-                          if (Testbed testbed = harness.testbed();
-                              needs_of(program.program).is_specific && testbed.arch.suffix == 0) {
-                            testbed.arch.suffix = 'a';
-                            specific.emplace(std::move(testbed));
-                          }
+                          std::optional<Harness> specific = harness_with_suffix_for(program.program, harness.testbed());
                           Harness& used = specific ? *specific : harness;
                           return program.finding ? replay_finding(program, used) : replay_program(program, used);
                         },
