@@ -254,8 +254,19 @@ std::string inline_calls(Text ptx, const std::vector<std::string>& kept) {
   Inliner inliner(parts, kept);
   const std::set<Text> used = functions_in_use(parts, inliner);
   std::string text;
+  std::map<Text, Text> undeclared;
+  for (const PtxPart& part : parts) {
+    if (part.has_body && !part.is_kernel() && used.contains(part.name)) undeclared.emplace(part.name, part.head);
+  }
   for (const PtxPart& part : parts) {
     if (!part.name.empty() && !used.contains(part.name)) continue;
+    undeclared.erase(part.name);
+    // An inlined body may call a function that comes only later.
+    if (part.has_body && !undeclared.empty()) {
+      for_each_token(inliner.body_of(part), [&](Text token) {
+        if (const auto callee = undeclared.extract(token)) text += fmt::format("{};\n", callee.mapped());
+      });
+    }
     const bool adds_blank_line = text.ends_with("\n\n") && part.head.find_first_not_of('\n') == Text::npos;
     if (!adds_blank_line) text += part.head;
     if (part.has_body) text += fmt::format("{{{}}}", inliner.body_of(part));

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "generator/emit/ptx_in_source.h"
 #include "runner/compile/compiler.h"
 #include "runner/compile/cubin.h"
 #include "runner/compile/ptx_module.h"
@@ -84,6 +85,19 @@ TEST(PtxInliner, LeavesWhatCannotOrMayNotBeInlined) {
   EXPECT_THAT(functions_defined_in(result.ptx),
               testing::UnorderedElementsAre("k", "marked", "recursive", "of_struct", "with_array", "with_shared",
                                             "pointed_to"));
+}
+
+TEST(PtxInliner, DeclaresAFunctionThatAnInlinedBodyCallsBeforeItIsDefined) {
+  const auto calling = [](const std::string& callee) {
+    return "()\n{\n\t{ // callseq 0\n\tcall.uni " + callee + ", ();\n\t} // callseq 0\n\tret;\n}\n";
+  };
+  const std::string ptx = inline_calls(".address_size 64\n.func late\n()\n;\n.visible .entry k" + calling("late") +
+                                           ".func kept()\n{\n\tret;\n}\n.func late" + calling("kept"),
+                                       {"kept"});
+  EXPECT_THAT(functions_defined_in(ptx), testing::ElementsAre("k", "kept"));
+  const CompileResult assembled =
+      Compiler(test_toolkit(), 90).compile({.source = source_holding_ptx(ptx), .mode = &mode_named("O3")});
+  EXPECT_EQ(assembled.status, CompileResult::kCompiled) << assembled.log;
 }
 
 TEST(PtxInliner, FindsTheNamesOfNoinlineFunctions) {
