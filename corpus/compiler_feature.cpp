@@ -8,6 +8,15 @@
 
 namespace warpdiff {
 
+CompilerFeatures guiding_among(CompilerFeatures features) {
+  using enum FactKind;
+  std::erase_if(features, [](CompilerFeature feature) {
+    const FactKind kind = kind_of(feature);
+    return kind != kSassForm && kind != kFused && kind != kConvergence && kind != kSpill;
+  });
+  return features;
+}
+
 void Facts::add(FactKind kind, std::string_view words) {
   uint64_t hash = 0;
   for (const char letter : words) hash = hash * 257 + static_cast<uint8_t>(letter);

@@ -37,6 +37,9 @@ inline constexpr int kFactHashBits = 28;
 constexpr FactKind kind_of(CompilerFeature feature) { return static_cast<FactKind>(feature >> kFactHashBits); }
 constexpr std::string_view name_of(FactKind kind) { return kFactKindNames[static_cast<size_t>(kind)]; }
 
+// Those that guide a campaign and make its corpus. The other kinds are far more, and no rarer in programs that fail.
+CompilerFeatures guiding_among(CompilerFeatures features);
+
 // Collects one program's features.
 class Facts {
  public:

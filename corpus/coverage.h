@@ -17,9 +17,11 @@ class Coverage {
   // From an earlier run or another process. One of another coverage key does not count.
   void recall(const Segment& segment);
 
-  // How many of the features are new to the campaign. If any is, the program belongs in the corpus: call `keep`.
+  // How many of the features are new to the campaign.
   size_t reach(const std::string& strategy, const CompilerFeatures& features);
-  void keep(CorpusEntry entry) { news_.entries.push_back(std::move(entry)); }
+  // Whether no passing program of the corpus has one of them. A suite can keep a feature only through such a program.
+  [[nodiscard]] bool lacks_holder(const CompilerFeatures& features) const;
+  void keep(CorpusEntry entry);
 
   // What has been reached and kept since the last call.
   Segment take_news();
@@ -30,7 +32,10 @@ class Coverage {
  private:
   using Set = std::unordered_set<CompilerFeature>;
 
+  void note_holder(const CorpusEntry& entry);
+
   Set all_;
+  Set held_;
   std::map<std::string, Set> by_strategy_;
   Segment news_;
 };

@@ -96,6 +96,7 @@ json stored(const Segment& segment) {
   return record;
 }
 
+// Earlier releases stored features of every kind.
 Segment read_segment(const fs::path& file, size_t first_entry) {
   Segment segment;
   read_record(file, [&](const json& record) {
@@ -103,11 +104,11 @@ Segment read_segment(const fs::path& file, size_t first_entry) {
     const json& entries = record.at("entries");
     for (size_t index = first_entry; index < entries.size(); ++index) {
       const json& entry = entries.at(index);
-      segment.entries.push_back(
-          {entry.at("program"), unpacked(entry.at("features")), entry.at("verdict"), entry.at("origin")});
+      segment.entries.push_back({entry.at("program"), guiding_among(unpacked(entry.at("features"))),
+                                 entry.at("verdict"), entry.at("origin")});
     }
     for (const auto& [strategy, features] : record.at("reached").items())
-      segment.reached[strategy] = unpacked(features);
+      segment.reached[strategy] = guiding_among(unpacked(features));
   });
   return segment;
 }

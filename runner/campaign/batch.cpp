@@ -128,7 +128,7 @@ BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& 
               .health[fmt::format("programs that build {} cannot take: {}", mode->name, observation.outcome.signature)];
         continue;
       }
-      if (watch.features) result.readings[index].features = std::move(observation.features);
+      if (watch.features) result.readings[index].features = guiding_among(std::move(observation.features));
       by_program[index].builds.push_back(mode);
       by_program[index].observations.push_back(std::move(observation));
     }

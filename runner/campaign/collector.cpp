@@ -20,7 +20,8 @@ size_t Collector::collect(const std::string& strategy, const std::vector<Subject
     if (!is_pass(verdict) && !is_bug(verdict)) continue;
     const size_t fresh = coverage_.reach(strategy, features);
     const Subject& subject = subjects[position];
-    if (fresh > 0) coverage_.keep({print(subject.generated.program), features, verdict, subject.origin});
+    if (fresh > 0 || (is_pass(verdict) && coverage_.lacks_holder(features)))
+      coverage_.keep({print(subject.generated.program), features, verdict, subject.origin});
     found += fresh;
   }
   return found;

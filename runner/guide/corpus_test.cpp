@@ -15,11 +15,16 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using Entries = std::vector<CorpusEntry>;
 
+// Of a kind that guides.
+CompilerFeature form(uint32_t number) { return static_cast<uint32_t>(FactKind::kSassForm) << kFactHashBits | number; }
+
 Entries entries(uint32_t first, uint32_t count, size_t bytes = 10) {
   Entries made;
   for (uint32_t number = first; number < first + count; ++number) {
-    made.push_back(
-        {std::string(bytes, 'x') + "\n\"", {number, 0x8fffffff}, Verdict::kAgree, fmt::format("seed {}", number)});
+    made.push_back({std::string(bytes, 'x') + "\n\"",
+                    {form(number), 0x8fffffff},
+                    Verdict::kAgree,
+                    fmt::format("seed {}", number)});
   }
   return made;
 }
@@ -93,11 +98,25 @@ TEST_F(Corpus, StopsGrowingAtItsSize) {
   EXPECT_EQ(files().size(), 1);
 }
 
+TEST_F(Corpus, KeepsAnEarlierReleasesProgramsWithTheirGuidingFeatures) {
+  const CompilerFeature pair = static_cast<uint32_t>(FactKind::kSassPair) << kFactHashBits;
+  write_apart({{"text", {form(1), pair}, Verdict::kAgree, "seed 1"}});
+  EXPECT_THAT(read().at(0).features, ElementsAre(form(1)));
+}
+
+TEST_F(Corpus, WantsAPassingProgramForAFeatureThatOnlyAFailingOneHas) {
+  Coverage coverage(coverage_key_);
+  coverage.keep({"fails", {form(1)}, Verdict::kMismatch, "seed 1"});
+  EXPECT_TRUE(coverage.lacks_holder({form(1)}));
+  coverage.keep({"passes", {form(1)}, Verdict::kAgree, "seed 2"});
+  EXPECT_FALSE(coverage.lacks_holder({form(1)}));
+}
+
 TEST_F(Corpus, RestoresEachStrategysCoverageUnderTheSameYardstickOnly) {
   Coverage first(coverage_key_);
-  EXPECT_EQ(first.reach("random", {1, 2, 3}), 3);
-  EXPECT_EQ(first.reach("guided", {2, 3}), 0);
-  EXPECT_EQ(first.reach("guided", {3, 4}), 1);
+  EXPECT_EQ(first.reach("random", {form(1), form(2), form(3)}), 3);
+  EXPECT_EQ(first.reach("guided", {form(2), form(3)}), 0);
+  EXPECT_EQ(first.reach("guided", {form(3), form(4)}), 1);
   writer_.write(first.take_news());
   EXPECT_THAT(first.take_news().reached, IsEmpty());
 
@@ -108,7 +127,7 @@ TEST_F(Corpus, RestoresEachStrategysCoverageUnderTheSameYardstickOnly) {
               ElementsAre(testing::Pair("all", 4), testing::Pair("guided", 3), testing::Pair("random", 3)));
   Coverage other({"13.2", 90, "O3"});
   other.recall(stored);
-  EXPECT_EQ(other.reach("random", {1}), 1);
+  EXPECT_EQ(other.reach("random", {form(1)}), 1);
 }
 
 }  // namespace

@@ -118,7 +118,8 @@ class CorpusMining {
     for (CompilerFeatures& features : measure_features(programs, harness, &names)) {
       std::erase_if(features,
                     [&](CompilerFeature one) { return names[one].find(order_.covering) == std::string::npos; });
-      (ore++)->first->entry.features = std::move(features);
+      (ore++)->first->entry.features =
+          order_.covering.empty() ? guiding_among(std::move(features)) : std::move(features);
     }
   }
 
