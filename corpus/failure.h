@@ -11,6 +11,9 @@ namespace warpdiff {
 // Stands where a compiler's message would, and tells no bug from another.
 inline constexpr std::string_view kNoMessage = "failure without a message";
 
+// Stands there for a compile that was stopped at its memory cap.
+inline constexpr std::string_view kRunawayMemory = "compile takes more than 4 GiB";
+
 // What one build did with one program.
 struct Outcome {
   Verdict verdict = Verdict::kAgree;

@@ -79,7 +79,8 @@ Tally merged(std::span<const Tally> parts) {
     whole.executed |= part.executed;
     for (uint64_t Positions::*position :
          {&Positions::seed, &Positions::pair_kernel, &Positions::chain_kernel, &Positions::mutant,
-          &Positions::context_kernel, &Positions::tangle_kernel, &Positions::memory_kernel}) {
+          &Positions::context_kernel, &Positions::tangle_kernel, &Positions::memory_kernel, &Positions::large_kernel,
+          &Positions::cpp_kernel, &Positions::library_kernel}) {
       whole.next.*position = std::max(whole.next.*position, part.next.*position);
     }
     if (part.pair_kernels_a_pass > 0) whole.pair_kernels_a_pass = part.pair_kernels_a_pass;

@@ -29,6 +29,9 @@ struct Positions {
   uint64_t context_kernel = 0;
   uint64_t tangle_kernel = 0;
   uint64_t memory_kernel = 0;
+  uint64_t large_kernel = 0;
+  uint64_t cpp_kernel = 0;
+  uint64_t library_kernel = 0;
 
   // The sources that go through a list.
   void restart_walks() { pair_kernel = context_kernel = memory_kernel = 0; }

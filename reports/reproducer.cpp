@@ -74,7 +74,7 @@ std::string compile(const std::string& source, std::initializer_list<const char*
 }
 )";
 
-constexpr std::string_view kCompileCode = R"(  code = compile(code, {{"{0}"}},
+constexpr std::string_view kCompileCode = R"(  {2} = compile(code, {{"{0}"}},
                  nvrtcGet{1}Size, nvrtcGet{1});
 )";
 
@@ -100,6 +100,9 @@ constexpr std::string_view kLinkCode = R"(
   code.resize(size);
   CHECK(nvJitLinkGetLinkedCubin(link, &code[0]));
 )";
+
+constexpr std::string_view kAddSecondFile =
+    "  CHECK(nvJitLinkAddData(link, NVJITLINK_INPUT_{}, second.data(), second.size(), \"second\"));\n";
 
 constexpr std::string_view kAddDeviceRuntime = R"(  Dl_info nvrtc;  // The device runtime lies beside it.
   CHECK(!dladdr(dlsym(RTLD_NEXT, "nvrtcVersion"), &nvrtc));
@@ -187,20 +190,23 @@ std::string driver_copies() {
 // They leave a cubin in `code`.
 std::string build_steps(const Dossier& finding, const NvrtcRecipe& recipe) {
   constexpr std::string_view kBetweenFlags = R"(", ")";
-  const auto& [compiler, assembler, linker] = recipe;
+  const auto& [compiler, assembler, linker, second_file] = recipe;
   const char* binary = std::ranges::count(linker, "-lto") > 0 ? "LTOIR" : "CUBIN";
   std::string text;
+  if (!second_file.empty())
+    text += fmt::format(kCompileCode, fmt::join(second_file, kBetweenFlags), binary, "const std::string second");
   if (!compiler.empty()) {
-    text += fmt::format(kCompileCode, fmt::join(compiler, kBetweenFlags), assembler.empty() ? binary : "PTX");
+    text += fmt::format(kCompileCode, fmt::join(compiler, kBetweenFlags), assembler.empty() ? binary : "PTX", "code");
   }
   if (!assembler.empty()) {
     text += fmt::format(kHoldPtx, kPtxHeadEnd, kPtxHeadEnd.size(), kBeforeHeldPtx, kAfterHeldPtx);
-    text += fmt::format(kCompileCode, fmt::join(assembler, kBetweenFlags), binary);
+    text += fmt::format(kCompileCode, fmt::join(assembler, kBetweenFlags), binary, "code");
   }
   if (linker.empty()) return text;
   const bool needs_runtime = linkage_of(finding.neighbours.around(finding.reduced)).has_children;
-  return text +
-         fmt::format(kLinkCode, fmt::join(linker, kBetweenFlags), binary, needs_runtime ? kAddDeviceRuntime : "");
+  std::string more_inputs(needs_runtime ? kAddDeviceRuntime : "");
+  if (!second_file.empty()) more_inputs += fmt::format(kAddSecondFile, binary);
+  return text + fmt::format(kLinkCode, fmt::join(linker, kBetweenFlags), binary, more_inputs);
 }
 
 // The rest of main, through the driver.
@@ -228,8 +234,7 @@ std::string load_and_check(const Dossier& finding, const Outputs& expected) {
 }  // namespace
 
 bool needs_stack(const Program& program) {
-  const FeatureSet features = features_of(program);
-  return features.has(Feature::kRecursion) || features.has(Feature::kFunctionPointers) || has_children(program);
+  return features_of(program).has(Feature::kRecursion) || calls_indirectly(program) || has_children(program);
 }
 
 std::string nvcc_reproducer(const Dossier& finding, const Outputs& expected) {

@@ -27,6 +27,7 @@ struct NvrtcRecipe {
   std::vector<std::string> compiler = {};
   std::vector<std::string> assembler = {};
   std::vector<std::string> linker = {};
+  std::vector<std::string> second_file = {};  // For the compiler, if the linker takes two files.
 };
 
 // A host program that builds kernel.cu with NVRTC and, unless compiling is what fails, does the same.

@@ -107,6 +107,10 @@ Treatment PatternSet::prescribe(const Program& program) const {
     for (const Expr* cut : cuts) treatment[cut] = std::max(treatment[cut], pattern.remedy);
   };
 
+  for (const Spelling& spelling : program.spellings) {
+    for_each_pattern(std::string(info(spelling).label),
+                     [&](const Pattern& pattern) { treatment[&spelling] = pattern.remedy; });
+  }
   for (const Variable& global : program.globals) {
     if (!global.is_restrict) continue;
     for_each_pattern(kRestrictLabel, [&](const Pattern& pattern) { treatment[&global] = pattern.remedy; });

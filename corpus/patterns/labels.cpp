@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "generator/ir/intrinsic.h"
+#include "generator/ir/usage.h"
 #include "generator/ir/walk.h"
 
 namespace warpdiff {
@@ -27,7 +28,6 @@ std::string storage_label(const Variable& variable) {
 
 std::string construct_label(const Expr& expr, const Function& around) {
   if (expr.is_call() && (expr.name == around.name || expr.other_name == around.name)) return "recursion";
-  if (expr.kind == Expr::Kind::kCallEither) return "function pointer";
   if (expr.kind == Expr::Kind::kSpace) return "address space";
   return expr.kind == Expr::Kind::kByte ? "byte view" : "";
 }
@@ -116,6 +116,8 @@ Labels constructs_of(const Program& program) {
   Labels labels;
   add_variable_labels(program.globals, labels);
   if (!program.records.empty()) labels.insert("struct");
+  for (const Spelling spelling : program.spellings) labels.emplace(info(spelling).label);
+  if (calls_indirectly(program)) labels.insert("function pointer");
   for (const Function& function : program.functions) labels.insert(label_for(function));
   for_each_function(program, [&](const Function& function) {
     add_variable_labels(function.locals, labels);

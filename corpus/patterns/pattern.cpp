@@ -81,6 +81,7 @@ std::string describe_workaround(const Pattern& pattern) {
     case Remedy::kNoInline: return "Declare the device functions `__noinline__`.";
     case Remedy::kNoRestrict: return "Remove `__restrict__` from the kernel's parameters.";
     case Remedy::kFallback: return fmt::format("Replace each `{}` by {}.", tree, fallback_in_words(tree));
+    case Remedy::kPlainSpelling: return fmt::format("Write the code without the {}.", tree);
     case Remedy::kInline: break;
   }
   return "Remove `__noinline__` from the device functions.";

@@ -18,12 +18,13 @@ enum class Remedy : uint8_t {
   kNoInline,
   kInline,
   kNoRestrict,
-  kFallback,  // Put an intrinsic's fallback in its place.
+  kFallback,       // Put an intrinsic's fallback in its place.
+  kPlainSpelling,  // Drop a spelling.
 };
 
 // Stored patterns depend on these words.
 inline constexpr auto kRemedyNames = std::to_array<std::string_view>(
-    {"opaque", "opaque-lane", "no-unroll", "no-inline", "inline", "no-restrict", "fallback"});
+    {"opaque", "opaque-lane", "no-unroll", "no-inline", "inline", "no-restrict", "fallback", "plain"});
 
 constexpr bool hides_a_value(Remedy remedy) { return remedy == Remedy::kOpaque || remedy == Remedy::kOpaqueLane; }
 

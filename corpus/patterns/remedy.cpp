@@ -29,6 +29,10 @@ bool may_unroll(const Stmt& stmt) {
 
 void treat(Program& program, const Treatment& treatment) {
   if (treatment.empty()) return;
+  std::vector<Spelling> kept;
+  std::ranges::copy_if(program.spellings, std::back_inserter(kept),
+                       [&](const Spelling& spelling) { return !treatment.contains(&spelling); });
+  program.spellings = std::move(kept);
   for (Variable& global : program.globals) global.is_restrict &= !treatment.contains(&global);
   for_each_function(program, [&](Function& function) {
     for_each_stmt(function.body, [&](Stmt& stmt) {

@@ -7,7 +7,7 @@
 
 namespace warpdiff {
 
-// Remedies by the address of the Expr, Stmt, Function or global Variable that each applies to.
+// Remedies by the address of the Expr, Stmt, Function, global Variable or Spelling that each applies to.
 using Treatment = std::map<const void*, Remedy>;
 
 // Whether an opaque remedy can go around this value.

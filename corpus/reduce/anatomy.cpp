@@ -76,6 +76,7 @@ class Dissection {
     for (const Record& record : program.records) add(record);
     for (const Variable& global : program.globals) add(global, global.storage == Storage::kRow ? 0 : kDeclaration);
     for_each_function(program, [&](const Function& function) { add(function); });
+    for (const Spelling spelling : program.spellings) add_part(hash_of(info(spelling).name), kFunction, 0);
     add_attribute("resident_blocks", rank(program.resident_blocks > 0));
     add_attribute("max_registers", rank(program.max_registers > 0));
     add_attribute("returns_before_barriers", rank(program.returns_before_barriers));

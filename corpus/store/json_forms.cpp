@@ -11,7 +11,7 @@ using nlohmann::json;
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Moment, seconds, programs, hits, bugs, coverage)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Positions, seed, pair_kernel, chain_kernel, mutant, context_kernel,
-                                                tangle_kernel, memory_kernel)
+                                                tangle_kernel, memory_kernel, large_kernel, cpp_kernel, library_kernel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, first, count)
 
 namespace {

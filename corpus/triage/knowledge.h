@@ -20,7 +20,8 @@ struct Exclusion {
 // A build that takes another path through the compiler than O3's. Its cases say nothing of what other builds get wrong.
 struct HuntedBuild {
   std::string name;
-  bool shares_optimiser;  // With O3. If not, only O3's bugs in ptxas can be in it too.
+  bool shares_optimiser;         // With O3. If not, it has only O3's bugs in ptxas and the front end.
+  bool skips_optimiser = false;  // As -G does, so what that cannot compile is kept from it too.
 };
 
 // Whether a case's pattern and exclusion apply.

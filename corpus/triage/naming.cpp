@@ -11,6 +11,7 @@ namespace warpdiff {
 namespace {
 
 std::string what_happened(const Outcome& outcome) {
+  if (outcome.signature == kRunawayMemory) return outcome.signature;
   switch (outcome.verdict) {
     case Verdict::kMismatch: return "wrong result";
     case Verdict::kCompilerCrash: return fmt::format("crash ({})", outcome.signature);

@@ -80,11 +80,18 @@ std::shared_ptr<const Knowledge> Tracker::knowledge(const std::string& build) co
   if (hunted == hunted_.end()) return knowledge_;
   const auto applies = [&](const Case& one, const Bug& bug) {
     if (is_hunted(one.failure.build)) return one.failure.build == build;
-    return hunted->shares_optimiser || bug.first().explanation.stage == "ptxas";
+    const std::string& stage = bug.first().explanation.stage;
+    return hunted->shares_optimiser || stage == "ptxas" || stage == "front end";
   };
   std::shared_ptr<const Knowledge>& own = knowledge_by_hunted_build_[build];
-  if (!own) own = std::make_shared<const Knowledge>(knowledge_in(setting_, knowledge_->bugs, not_avoided_, applies));
-  return own;
+  if (own) return own;
+  Knowledge arranged = knowledge_in(setting_, knowledge_->bugs, not_avoided_, applies);
+  for (const Exclusion& exclusion : knowledge_->not_to_build) {
+    if (!hunted->skips_optimiser || exclusion.build != kDebugBuild) continue;
+    arranged.not_to_generate.push_back({exclusion.labels, build});
+    arranged.not_to_build.push_back({exclusion.labels, build});
+  }
+  return own = std::make_shared<const Knowledge>(std::move(arranged));
 }
 
 bool Tracker::is_hunted(const std::string& build) const {

@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "generator/emit/cuda_words.h"
 #include "generator/emit/expression.h"
+#include "generator/emit/libraries.h"
 #include "generator/emit/linkage.h"
 #include "generator/emit/records.h"
-#include "generator/emit/spelling.h"
+#include "generator/emit/second_file.h"
 #include "generator/emit/statement.h"
+#include "generator/emit/support.h"
 #include "generator/ir/layout.h"
 #include "generator/ir/names.h"
 #include "generator/ir/usage.h"
@@ -25,9 +28,15 @@ __device__ void check_launch() {
   if (int error = cudaGetLastError()) atomicExch(&launch_error, error);
 })";
 
+std::string in_first_file(const std::string& code) {
+  return code.empty() ? "" : fmt::format("{}{}#endif\n", kUnlessSecondFile, code);
+}
+
 // The definitions that a module's operations need, each once.
 class Helpers {
  public:
+  explicit Helpers(bool has_second_file) : has_second_file_(has_second_file) {}
+
   void add(const Program& program) {
     if (has_children(program)) add(kCheckLaunch);
     for_each_function(program, [&](const Function& function) {
@@ -51,10 +60,12 @@ class Helpers {
 
   void add(std::string_view helper) {
     if (helper.empty() || !seen_.insert(helper).second) return;
-    text_ += helper;
-    if (!helper.ends_with('\n')) text_ += '\n';
+    const std::string lines = std::string(helper) + (helper.ends_with('\n') ? "" : "\n");
+    // The others are inline.
+    text_ += has_second_file_ && helper.starts_with("__constant__") ? in_first_file(lines) : lines;
   }
 
+  bool has_second_file_;
   std::unordered_set<std::string_view> seen_;
   std::string text_;
 };
@@ -97,7 +108,7 @@ std::string function_head(const Program& program, const Function& function, Modu
     const bool is_generic = function.is_template && parameters.empty();
     parameters.push_back(parameter_declaration(parameter, is_generic ? "T" : cuda_type(program, parameter.type, slot)));
   }
-  return fmt::format("{}{} {}{} {}({}) {{\n", function.is_template ? "template <typename T> " : "",
+  return fmt::format("{}{} {}{} {}({})", function.is_template ? "template <typename T> " : "",
                      function.is_child ? "__global__" : "__device__", kInlining[static_cast<size_t>(function.inlining)],
                      function.result ? cuda_type(program, *function.result, slot) : "void",
                      cuda_name(function.name, slot), fmt::join(parameters, ", "));
@@ -124,7 +135,7 @@ std::string kernel_head(const Program& program, ModuleSlot slot) {
     if (!is_kernel_parameter(global.storage)) continue;
     parameters.push_back(parameter_declaration(global, cuda_type(program, global.type, slot)));
   }
-  return fmt::format("extern \"C\" __global__ void {}{}({}) {{\n", limits, symbol_name(kKernelName, slot),
+  return fmt::format("extern \"C\" __global__ void {}{}({})", limits, symbol_name(kKernelName, slot),
                      fmt::join(parameters, ", "));
 }
 
@@ -149,8 +160,13 @@ std::string local_declarations(const FunctionInModule& site) {
   for (const Variable& local : site.function.locals) {
     const auto mention = site.mentions.find(local.name);
     if (mention == site.mentions.end() || is_declared_by_statement(mention->second)) continue;
-    const std::string type = qualified_type(site.program, local, site.slot);
-    const std::string declarator = cuda_name(local.name) + cuda_extents(local.type);
+    std::string type = qualified_type(site.program, local, site.slot);
+    std::string declarator = cuda_name(local.name);
+    if (is_std_array(site.program, local, mention->second.is_only_indexed)) {
+      type = fmt::format("cuda::std::array<{}, {}>", type, local.type.extents[0]);
+    } else {
+      declarator += cuda_extents(local.type);
+    }
     if (local.type.pointer != Pointer::kNone || line_of_type.try_emplace(type, lines.size()).second) {
       lines.push_back(fmt::format("  {} {}", type, declarator));
     } else {
@@ -162,45 +178,57 @@ std::string local_declarations(const FunctionInModule& site) {
   return text;
 }
 
+std::string definition_of(const FunctionInModule& site, const std::string& own_shared) {
+  const auto& [program, function, mentions, slot] = site;
+  const std::string start = &function == &program.kernel
+                                ? kernel_head(program, slot) + " {\n" + row_prologue(site) + library_prologue(program)
+                                : function_head(program, function, slot) + " {\n";
+  return start + own_shared + local_declarations(site) + emit_statements(site) + "}\n";
+}
+
 // A shared variable goes inside its only user, and is left out if it has none.
-std::string emit_program(const Program& program, ModuleSlot slot) {
+std::string emit_program(const Program& program, ModuleSlot slot, bool has_second_file) {
   std::vector<Mentions> mentions;
   for_each_function(program, [&](const Function& function) { mentions.push_back(mentions_in(function)); });
-  std::string text = emit_records(program, slot);
+  std::string code;
   std::vector<std::string> own_shared(mentions.size());
   for (const Variable& global : program.globals) {
     const auto uses = [&](const Mentions& each) { return each.contains(global.name); };
     if (!is_shared(global.storage) || std::ranges::count_if(mentions, uses) > 1) {
-      text += global_declaration(program, global, slot);
+      code += global_declaration(program, global, slot);
     } else if (const auto user = std::ranges::find_if(mentions, uses); user != mentions.end()) {
       own_shared[user - mentions.begin()] += "  " + global_declaration(program, global, slot);
     }
   }
+  const std::vector<bool> is_apart = functions_in_second_file(program);
+  std::string second_file;
   size_t position = 0;
   for_each_function(program, [&](const Function& function) {
-    const FunctionInModule site = {program, function, mentions[position], slot};
-    text += &function == &program.kernel ? kernel_head(program, slot) + row_prologue(site)
-                                         : function_head(program, function, slot);
-    text += own_shared[position++] + local_declarations(site);
-    text += emit_statements(site);
-    text += "}\n";
+    const bool moves = has_second_file && position < is_apart.size() && is_apart[position];
+    if (moves) code += function_head(program, function, slot) + ";\n";
+    (moves ? second_file : code) += definition_of({program, function, mentions[position], slot}, own_shared[position]);
+    ++position;
   });
-  return text;
+  if (!second_file.empty()) second_file = "#if PART != 1\n" + second_file + "#endif\n";
+  return emit_records(program, slot) + (has_second_file ? in_first_file(code) : code) + second_file;
 }
 
 }  // namespace
 }  // namespace emitter
 
 std::string emit_module(std::span<const Program* const> programs) {
-  emitter::Helpers helpers;
-  for (const Program* program : programs) helpers.add(*program);
-  const std::vector<std::string> flags = linkage_of(programs).flags();
-  std::string text = flags.empty() ? "" : fmt::format("// Needs {} -lcudadevrt\n", fmt::join(flags, " "));
-  text += std::move(helpers).text();
+  const Linkage linkage = linkage_of(programs);
+  emitter::Helpers helpers(linkage.has_second_file);
+  std::string code;
+
   for (size_t position = 0; position < programs.size(); ++position) {
-    text += emitter::emit_program(*programs[position], {position, programs.size()});
+    helpers.add(*programs[position]);
+    code += emitter::emit_program(*programs[position], {position, programs.size()}, linkage.has_second_file);
   }
-  return text;
+  std::vector<std::string> flags = linkage.flags();
+  if (linkage.has_children) flags.emplace_back("-lcudadevrt");
+  return (flags.empty() ? "" : fmt::format("// Needs {}\n", fmt::join(flags, " "))) +
+         (linkage.is_spelled ? emitter::support_for(code) : "") + std::move(helpers).text() + code;
 }
 
 std::string emit(const Program& program) { return emit_module(std::array{&program}); }

@@ -7,7 +7,7 @@
 
 namespace warpdiff {
 
-// Device code for NVRTC or nvcc, with no include and only the helpers that it uses. Many programs share one module
+// Device code for NVRTC or nvcc, with only the helpers and includes that it uses. Many programs share one module
 // because a compile has a fixed cost. A module of one program is that program as people should read it.
 std::string emit_module(std::span<const Program* const> programs);
 std::string emit(const Program& program);

@@ -4,8 +4,8 @@
 
 #include <set>
 
+#include "generator/emit/cuda_words.h"
 #include "generator/emit/module_budget.h"
-#include "generator/emit/spelling.h"
 #include "generator/text/testing/samples.h"
 #include "generator/text/text.h"
 

@@ -4,7 +4,10 @@
 
 #include <charconv>
 
-#include "generator/emit/spelling.h"
+#include "generator/emit/classes.h"
+#include "generator/emit/cuda_words.h"
+#include "generator/emit/libraries.h"
+#include "generator/emit/spelled_expressions.h"
 #include "generator/ir/names.h"
 
 namespace warpdiff::emitter {
@@ -21,7 +24,7 @@ Binding binding_of(std::string_view text) {
   int depth = 0;
   for (const char letter : text.substr(start)) {
     if (is_one_of(letter, "([")) ++depth;
-    if (depth == 0 && !is_name_part(letter) && !is_one_of(letter, "$.")) return kLoose;
+    if (depth == 0 && !is_name_part(letter) && !is_one_of(letter, "$.:")) return kLoose;
     if (is_one_of(letter, ")]")) --depth;
   }
   return start > 0 || is_one_of(text[0], "($") ? kUnary : kPostfix;
@@ -80,7 +83,7 @@ Code block_size(const Shape& shape) {
 }
 
 ExpressionWriter::ExpressionWriter(const Program& program, const Function& function, ModuleSlot slot)
-    : program_(program), slot_(slot), variables_(variables_of(program, function)) {}
+    : program_(program), function_(function), slot_(slot), variables_(variables_of(program, function)) {}
 
 std::string ExpressionWriter::name_of(const Variable& variable) const {
   const Storage storage = variable.storage;
@@ -117,13 +120,19 @@ Code ExpressionWriter::code(const Expr& expr) const {
     case kField: return field(expr);
     case kByte: return byte(expr);
     case kAddress: return address(expr.operands[0]);
-    case kApply: return substitute(expr.op->cuda, expr.operands);
+    case kApply: return application(expr);
     case kChoose: return substitute("$0 ? $1 : $2", expr.operands);
     case kCall:
     case kCallEither: return call(expr);
     case kSpace: return cast(expr.type, substitute(find_named(kSpaceOps, expr.name)->cuda, expr.operands));
   }
   return {name_of(variable(expr.name))};
+}
+
+Code ExpressionWriter::application(const Expr& expr) const {
+  const std::optional<SpelledOperation> spelled = spelled_operation(program_, expr);
+  if (!spelled) return substitute(expr.op->cuda, expr.operands);
+  return fill_in(spelled->pattern, [&](size_t position) { return operand(*spelled->operands[position]); });
 }
 
 Code ExpressionWriter::builtin(const Expr& expr) const {
@@ -147,6 +156,10 @@ Code ExpressionWriter::element(const Expr& expr) const {
 
 Code ExpressionWriter::field(const Expr& expr) const {
   const Expr& whole = expr.operands[0];
+  if (is_reached_by_pointer(program_, expr)) {
+    return {fmt::format("({}.*cpp::Pointing<&{}::{}>().member)", fit(code(whole), kUnary),
+                        cuda_type(program_, whole.type, slot_), cuda_name(expr.name))};
+  }
   if (is_dereference(whole)) return {fit(code(whole.operands[0]), kPostfix) + "->" + cuda_name(expr.name)};
   return {fit(code(whole), kPostfix) + '.' + cuda_name(expr.name)};
 }
@@ -170,13 +183,12 @@ std::string ExpressionWriter::argument(const Expr& expr, const Variable& paramet
 }
 
 Code ExpressionWriter::call(const Expr& expr) const {
-  std::span<const Expr> operands = expr.operands;
-  std::string text = cuda_name(expr.name, slot_);
-  if (expr.kind == kCallEither) {
-    text = fmt::format("({} ? {} : {})", fit(value(operands[0]), kUnary), text, cuda_name(expr.other_name, slot_));
-    operands = operands.subspan(1);
-  }
-  return {text + arguments(expr.name, operands)};
+  const std::span<const Expr> operands = expr.operands;
+  if (expr.kind == kCall)
+    return {spelled_callee(program_, *find_named(program_.functions, expr.name), slot_) +
+            arguments(expr.name, operands)};
+  return {fmt::format("({} ? {} : {}){}", fit(value(operands[0]), kUnary), cuda_name(expr.name, slot_),
+                      cuda_name(expr.other_name, slot_), arguments(expr.name, operands.subspan(1)))};
 }
 
 std::string ExpressionWriter::arguments(const std::string& callee, std::span<const Expr> operands) const {
@@ -201,6 +213,8 @@ std::string ExpressionWriter::intrinsic(const Intrinsic& intrinsic) const {
     const Expr& expr = intrinsic.operands[position];
     return row.parameter(position).kind == Parameter::Kind::kMemory ? address(expr) : operand(expr);
   };
+  if (const std::string spelled = library_intrinsic(program_, function_, intrinsic); !spelled.empty())
+    return fill_in(spelled, code_at).text;
   return fill_in(row.variadic_cuda != nullptr ? row.variadic_cuda(intrinsic.operands) : row.cuda, code_at).text;
 }
 

@@ -40,10 +40,12 @@ class ExpressionWriter {
   // As `value`, and never volatile.
   [[nodiscard]] Code operand(const Expr& expr) const;
   [[nodiscard]] std::string name_of(const Variable& variable) const;
+  [[nodiscard]] const VariableTable& variables() const { return variables_; }
   [[nodiscard]] const Variable& variable(std::string_view name) const { return *variables_.at(name); }
 
  private:
   [[nodiscard]] Code cast(const Type& type, Code code) const;
+  [[nodiscard]] Code application(const Expr& expr) const;
   [[nodiscard]] Code builtin(const Expr& expr) const;
   [[nodiscard]] Code element(const Expr& expr) const;
   [[nodiscard]] Code field(const Expr& expr) const;
@@ -53,6 +55,7 @@ class ExpressionWriter {
   [[nodiscard]] Code substitute(std::string_view pattern, std::span<const Expr> operands) const;
 
   const Program& program_;
+  const Function& function_;
   ModuleSlot slot_;
   VariableTable variables_;
 };

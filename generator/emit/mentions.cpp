@@ -35,9 +35,12 @@ class Collector {
     if (std::ranges::count(for_counters_, name) == 0) mention.is_only_for_counter = false;
   }
 
-  void visit(const Expr& expr) {
-    if (expr.kind == Expr::Kind::kVariable) note(expr.name);
-    for (const Expr& operand : expr.operands) visit(operand);
+  void visit(const Expr& expr, bool is_indexed = false) {
+    if (expr.kind == Expr::Kind::kVariable) {
+      note(expr.name);
+      found_[expr.name].is_only_indexed &= is_indexed;
+    }
+    for (const Expr& operand : expr.operands) visit(operand, expr.kind == Expr::Kind::kIndex);
   }
 
   void visit(const Stmt& stmt) {

@@ -12,6 +12,7 @@ struct Mention {
   // Its first mention, if that is a top-level statement that assigns it whole. No jump can cross one of those.
   const Stmt* initialiser = nullptr;
   bool is_only_for_counter = true;  // It is never named outside the for loops that it counts.
+  bool is_only_indexed = true;
 };
 
 // Has an entry for each variable that the function names.

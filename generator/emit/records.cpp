@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "generator/emit/spelling.h"
+#include "generator/emit/classes.h"
+#include "generator/emit/cuda_words.h"
 #include "generator/launch/contents.h"
 
 namespace warpdiff {
@@ -12,8 +13,8 @@ constexpr size_t kLineWidth = 100;
 
 std::string field_declaration(const Program& program, const Field& field, ModuleSlot slot) {
   const std::string width = field.bit_width > 0 ? fmt::format(" : {}", field.bit_width) : "";
-  return fmt::format("{} {}{}{};", cuda_type(program, field.type, slot), cuda_name(field.name),
-                     cuda_extents(field.type), width);
+  return fmt::format("{} {}{}{}", cuda_type(program, field.type, slot), cuda_name(field.name), cuda_extents(field.type),
+                     width);
 }
 
 std::string field_copy(const Field& field) {
@@ -42,12 +43,22 @@ std::string class_members(const Record& record, const std::string& name) {
 std::string definition(const Program& program, const Record& record, ModuleSlot slot) {
   const std::string name = cuda_type(program, {.record = record.name}, slot);
   const bool is_class = record.kind == Record::Kind::kClass;
-  std::string text = record.kind == Record::Kind::kUnion ? "union " : "struct ";
-  if (record.alignment > 0) text += fmt::format("alignas({}) ", record.alignment);
-  text += name + (is_class && !record.fields.empty() ? " {\n " : " {");
-  for (const Field& field : record.fields) text += ' ' + field_declaration(program, field, slot);
+  std::vector<std::string> fields;
+  fields.reserve(record.fields.size());
+  for (const Field& field : record.fields) fields.push_back(field_declaration(program, field, slot));
+  emitter::ClassParts parts;
+  int alignment = record.alignment;
+  if (emitter::is_laid_out_anew(program, record)) {
+    parts = emitter::class_parts(program, record, name, std::move(fields));
+    alignment = emitter::spelled_alignment(program, record);
+  } else {
+    for (const std::string& field : fields) parts.members += ' ' + field + ';';
+  }
+  std::string text = parts.before + (record.kind == Record::Kind::kUnion ? "union " : "struct ");
+  if (alignment > 0) text += fmt::format("alignas({}) ", alignment);
+  text += name + parts.bases + (is_class && !record.fields.empty() ? " {\n " : " {") + parts.members;
   if (is_class) return text + class_members(record, name) + "};\n";
-  return text + (record.fields.empty() ? "};\n" : " };\n");
+  return text + (parts.members.empty() ? "};\n" : " };\n");
 }
 
 class Initialiser {

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "generator/emit/cuda_words.h"
 #include "generator/emit/expression.h"
-#include "generator/emit/spelling.h"
+#include "generator/emit/spelled_statements.h"
 #include "generator/ir/layout.h"
 
 namespace warpdiff::emitter {
@@ -98,7 +99,25 @@ class StatementWriter {
     return written(place.name, site_.mentions.at(place.name).initialiser == current_);
   }
 
-  void write(const Assign& assign) { line(destination(assign.place) + " = " + whole(assign.value) + ';'); }
+  [[nodiscard]] std::string type_of(const Expr& expr) const { return cuda_type(site_.program, expr.type, site_.slot); }
+  [[nodiscard]] bool is_spelled(Spelling spelling) const { return site_.program.is_spelled(spelling); }
+
+  void write(const Assign& assign) {
+    const Expr& place = assign.place;
+    std::string value = whole(assign.value);
+    if (is_moved(site_.program, assign)) value = fmt::format("cpp::Owned<{}>::moved({})", type_of(place), value);
+    const bool declares = place.kind == Expr::Kind::kVariable && site_.mentions.at(place.name).initialiser == current_;
+    switch (declares ? AssignSpelling::kPlain : spelling_of(site_.program, expressions_.variables(), assign)) {
+      case AssignSpelling::kPlain: return line(destination(place) + " = " + value + ';');
+      case AssignSpelling::kBinding:
+        return line(fmt::format("{{ auto [value, place] = cpp::Bound<{}>{{{}, {}}}; place = value; }}", type_of(place),
+                                value, destination(place)));
+      case AssignSpelling::kPipeline:
+        return line(fmt::format("cpp::copy_async({}, {});", expressions_.address(place).text,
+                                expressions_.address(assign.value).text));
+    }
+  }
+
   void write(const Evaluate& evaluate) { line(whole(evaluate.call) + ';'); }
   void write(const Return& exit) { line(exit.value ? "return " + whole(*exit.value) + ';' : "return;"); }
 
@@ -115,7 +134,25 @@ class StatementWriter {
     line("check_launch();");
   }
 
+  // Each arm is an instance of one generic lambda.
+  void write_as_instances(const If& branch) {
+    line("[&](auto arm) {");
+    line("  if (" + whole(branch.condition) + ") arm(true); else arm(0);");
+    line("}([&](auto which) {");
+    ++depth_;
+    line("if constexpr (sizeof which == 1) {");
+    indented(branch.then_body);
+    if (!branch.else_body.empty()) line("} else {");
+    indented(branch.else_body);
+    line("}");
+    --depth_;
+    line("});");
+  }
+
   void write(const If& branch) {
+    if (is_spelled(Spelling::kIfConstexpr) && is_self_contained(branch.then_body) &&
+        is_self_contained(branch.else_body))
+      return write_as_instances(branch);
     const std::string test = "if (" + whole(branch.condition) + ')';
     if (branch.else_body.empty() && branch.then_body.size() == 1 && is_one_line(branch.then_body[0])) {
       start_line(test);
@@ -178,10 +215,14 @@ class StatementWriter {
 
   void write(const Switch& selection) {
     targets_.push_back({.label = selection.label, .takes_break = true});
-    line("switch (" + whole(selection.value) + ") {");
+    const auto spelled = [&](const std::string& value) {
+      return is_spelled(Spelling::kEnums) ? fmt::format("cpp::Enum<{}>::Type({})", type_of(selection.value), value)
+                                          : value;
+    };
+    line("switch (" + spelled(whole(selection.value)) + ") {");
     ++depth_;
     for (const SwitchCase& arm : selection.cases) {
-      line(arm.value ? "case " + cuda_initialiser(selection.value.type.scalar, *arm.value) + ':' : "default:");
+      line(arm.value ? "case " + spelled(cuda_initialiser(selection.value.type.scalar, *arm.value)) + ':' : "default:");
       const size_t bare_size = text_.size();
       indented(arm.body);
       // A label needs a statement.
@@ -238,6 +279,26 @@ class StatementWriter {
     line(fmt::format("if ({}) goto {};", step_and_test(loop), top));
   }
 
+  void write_for_loop(const Loop& loop) {
+    const std::string counter = cuda_name(loop.counter);
+    const bool owns_counter =
+        !loop.stride && site_.mentions.at(loop.counter).is_only_for_counter && locals_.contains(loop.counter);
+    if (const std::optional<int> trips = owns_counter ? template_trips(site_.program, loop) : std::nullopt) {
+      line(fmt::format("cpp::unrolled<{}, {}, {}>([&](auto trip) {{", whole(loop.start), loop.step, *trips));
+      line(fmt::format("  int {} = decltype(trip)::value;", counter));
+      indented(loop.body);
+      return line("});");
+    }
+    if (owns_counter && is_spelled(Spelling::kRangeFor)) {
+      loop_line(loop, fmt::format("for (int {0} : cpp::Range({1}, {2}, [&](int {0}) {{ return {3}; }})) {{", counter,
+                                  whole(loop.start), loop.step, test(loop, counter)));
+    } else {
+      loop_line(loop, fmt::format("for ({} {}; {}) {{", start(loop), test(loop, counter), step(loop)));
+    }
+    loop_body(loop);
+    line("}");
+  }
+
   void write(const Loop& loop) {
     const bool is_native = loop.form != Form::kGoto;
     targets_.push_back({.label = loop.label,
@@ -245,12 +306,7 @@ class StatementWriter {
                         .takes_continue = is_native,
                         .continue_steps = loop.form == Form::kFor || loop.form == Form::kDo});
     switch (loop.form) {
-      case Form::kFor:
-        loop_line(loop,
-                  fmt::format("for ({} {}; {}) {{", start(loop), test(loop, cuda_name(loop.counter)), step(loop)));
-        loop_body(loop);
-        line("}");
-        break;
+      case Form::kFor: write_for_loop(loop); break;
       case Form::kWhile:
         line(start(loop));
         loop_line(loop, "while (" + test(loop, cuda_name(loop.counter)) + ") {");

@@ -110,6 +110,8 @@ void load_record(Context& context, const Type& type) {
 }
 
 void define_struct(Context& context) {
+  // Only a struct that the host does not fill can be spelled as a class.
+  if (context.chance(Feature::kClasses, 85)) return define_by_parts(context, struct_type(context, 4, true));
   if (in_kernel(context) && context.rng.percent(70)) return load_record(context, struct_type(context, 4, true));
   define_by_parts(context, struct_type(context, 2, false));
 }

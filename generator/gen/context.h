@@ -114,6 +114,7 @@ struct Context {
   int index_depth = 0;
   Expr last_read = {};  // Reading it again at once would mostly fold away.
   bool used_idiom = false;
+  bool is_large = false;
   bool in_child = false;  // Or in a function that one calls: other grids have a thread of this number too.
 
   [[nodiscard]] bool has(Feature feature) const { return swarm.has(feature); }

@@ -141,10 +141,10 @@ void selection(Context& context) {
 }
 
 bool can_return_apart(const Context& context) { return context.frame.returns_diverge && !context.frame.in_lambda; }
-// The rest of a cluster would miss the block.
+// The rest of a cluster would miss the block, and a large kernel would soon have none left.
 bool can_return_together(const Context& context) {
   return in_whole_block(context) && !context.frame.in_lambda &&
-         (!in_kernel(context) || context.program.shape.cluster == 1);
+         (!in_kernel(context) || (context.program.shape.cluster == 1 && !context.is_large));
 }
 
 // Leaving the kernel skips its outputs, so most threads stay.

@@ -8,6 +8,8 @@
 #include "generator/gen/profiles.h"
 #include "generator/gen/rules.h"
 #include "generator/gen/shared.h"
+#include "generator/gen/spellings.h"
+#include "generator/gen/stages.h"
 #include "generator/gen/tables.h"
 #include "generator/ir/layout.h"
 #include "generator/ir/usage.h"
@@ -19,6 +21,9 @@ using namespace gen;
 using Dimensions = std::array<uint32_t, 3>;
 
 constexpr uint32_t kLeastThreads = 4096;
+constexpr uint32_t kLeastThreadsIfLarge = 512;
+// The statements that follow its stages, which may return, and its outputs.
+constexpr int kEndOfLargeKernel = 12;
 // What a multiprocessor of any supported architecture can hold.
 constexpr uint32_t kResidentThreads = 1024;
 
@@ -27,6 +32,10 @@ GenerationOptions options_for(uint64_t seed, GenerationOptions options) {
   constexpr uint64_t kRunLength = 24;
   constexpr uint64_t kOneRunIn = 64;
   constexpr uint64_t kFirstRun = 60;
+  if (options.profile != nullptr && options.profile->name == kLargeProfile) {
+    const std::vector<const Profile*> skeletons = skeleton_profiles(options.allowed);
+    options.profile = skeletons[seed % skeletons.size()];
+  }
   const bool is_in_run = seed / kRunLength % kOneRunIn == kFirstRun;
   if (!is_in_run || options.profile != nullptr || options.required.has(Feature::kDistributedShared) ||
       !options.allowed.has(Feature::kChildLaunches))
@@ -35,6 +44,14 @@ GenerationOptions options_for(uint64_t seed, GenerationOptions options) {
     return row.has_children() && !row.lacks(options.allowed) ? row.share : 0;
   });
   return options;
+}
+
+// Most large programs are of the smaller sizes, since compile time grows faster than size.
+int draw_size(Context& context) {
+  Rng& rng = context.rng;
+  if (!context.is_large) return rng.percent(6) ? rng.between(30, kLargestSmallSize) : rng.between(10, 23);
+  const int least = rng.pick({60, 60, 100, 100, 100, 200, 200, 400});
+  return rng.between(least, 2 * least);
 }
 
 Shape draw_shape(Context& context) {
@@ -48,11 +65,16 @@ Shape draw_shape(Context& context) {
     block = whole_warps ? rng.pick<Dimensions>({{8, 8, 1}, {32, 2, 1}, {16, 2, 2}, {4, 4, 4}, {1, 64, 1}, {2, 3, 16}})
                         : rng.pick<Dimensions>({{33, 1, 1}, {48, 1, 1}, {20, 1, 1}, {7, 9, 1}, {5, 5, 3}, {10, 4, 2}});
   }
+  if (context.swarm.profile->skeleton != nullptr) {
+    const uint32_t size = rng.pick({32, 64, 128});
+    block = context.has(Feature::kBlockShapes) ? Dimensions{16, size / 16, 1} : Dimensions{size, 1, 1};
+  }
   if (context.has(Feature::kWgmma))
     block = context.has(Feature::kBlockShapes) ? Dimensions{32, 4, 1} : Dimensions{kWarpGroupSize, 1, 1};
   Shape shape = {.block = block};
   if (context.has(Feature::kDistributedShared)) shape.cluster = rng.pick({2, 2, 4});
-  shape.blocks = round_up((kLeastThreads + shape.block_size() - 1) / shape.block_size(), shape.cluster);
+  const uint32_t threads = context.is_large ? kLeastThreadsIfLarge : kLeastThreads;
+  shape.blocks = round_up((threads + shape.block_size() - 1) / shape.block_size(), shape.cluster);
   return shape;
 }
 
@@ -67,8 +89,9 @@ void limit_registers(Context& context) {
     }
   } else if (context.has(Feature::kChildLaunches)) {
     program.max_registers = context.rng.pick({24, 32, 32});  // Each cap takes a module of its own.
-  } else if (context.swarm.target.meets(kMaxRegistersNeeds) && context.rng.percent(60)) {
-    program.max_registers = context.rng.pick({24, 24, 32, 40, 64});
+  } else if (context.swarm.target.meets(kMaxRegistersNeeds) && context.rng.percent(context.is_large ? 85 : 60)) {
+    program.max_registers =
+        context.is_large ? context.rng.pick({24, 24, 24, 32, 32, 40, 48, 64}) : context.rng.pick({24, 24, 32, 40, 64});
   } else {
     const int most = static_cast<int>(std::min(kResidentThreads / (context.block_size() + kWarpSize - 1), 16U));
     program.resident_blocks = context.rng.pick({1, 2, most, most});
@@ -147,22 +170,29 @@ Generated generate(uint64_t seed, const GenerationOptions& options) {
   Rng rng(seed);
   Swarm swarm = draw_swarm(options_for(seed, options), rng);
   Context context = {.rng = rng, .swarm = std::move(swarm)};
+  context.is_large = options.size > kLargestSmallSize || context.swarm.profile->skeleton != nullptr;
   context.fill_seed = context.rng.next();
   context.program.shape = draw_shape(context);
   context.frame = {.function = context.program.kernel,
                    .is_kernel = true,
                    .convergence = whole_block_convergence(context.program.shape)};
-  context.statement_limit = context.rng.percent(6) ? context.rng.between(30, 70) : context.rng.between(10, 23);
+  const int size = options.size > 0 ? options.size : draw_size(context);
+  context.statement_limit = context.is_large ? kEndOfLargeKernel : size;
   if (context.has(Feature::kRegisters)) limit_registers(context);
 
   add_inputs(context);
   follow_recipe(context);
   keep_promises(context);
+  if (context.is_large) {
+    add_stages(context, size - kEndOfLargeKernel);
+    context.statement_limit = context.statements + kEndOfLargeKernel / 2;
+  }
   if (context.has(Feature::kReturnBeforeBarrier)) add_return_before_barrier(context);
   add_function_body(context, context.room());
   add_outputs(context);
 
   Program program = program_so_far(context);
+  draw_spellings(program, context.swarm, context.rng);
   const FeatureSet features = features_shown(context, program);
   return {std::move(program), features};
 }

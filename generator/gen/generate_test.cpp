@@ -22,7 +22,8 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-constexpr Target kWithEveryFeature = {.arch = 90, .toolkit = 1300, .has_device_runtime = true, .is_specific = true};
+constexpr Target kWithEveryFeature = {
+    .arch = 90, .toolkit = 1300, .has_device_runtime = true, .is_specific = true, .has_headers = true};
 
 // Two blocks, or clusters, show a race between them as well as all do.
 Interpretation interpret_two_blocks(Program program) {
@@ -42,7 +43,7 @@ std::string switch_for(char sign, const FeatureInfo& feature) { return sign + st
 TEST(Generate, EveryProfileGivesValidDefinedPrograms) {
   for (const Profile& profile : all_profiles()) {
     const GenerationOptions options = generation_options(profile.name);
-    for (uint64_t seed = 0; seed < 60; ++seed) {
+    for (uint64_t seed = 0; seed < (profile.is_large() ? 12 : 60); ++seed) {
       SCOPED_TRACE(testing::Message() << profile.name << ", seed " << seed);
       ASSERT_NO_FATAL_FAILURE(expect_one_answer(generate(seed, options).program));
     }
@@ -86,15 +87,17 @@ TEST(Generate, ARequiredFeatureIsInEveryProgram) {
 TEST(Generate, AllFeaturesCanMeet) {
   // These two exclude each other.
   for (const Feature left_out : {Feature::kDistributedShared, Feature::kChildLaunches}) {
+    // A second file cannot go with a register cap.
+    const auto is_in = [&](const FeatureInfo& row) {
+      return row.feature != left_out && row.feature != Feature::kSeparateFiles;
+    };
     std::string all = "+core";
-    for (const FeatureInfo& feature : kFeatures)
-      all += "," + switch_for(feature.feature == left_out ? '-' : '+', feature);
+    for (const FeatureInfo& feature : kFeatures) all += "," + switch_for(is_in(feature) ? '+' : '-', feature);
     const GenerationOptions options = generation_options({}, all, kWithEveryFeature);
     for (uint64_t seed = 0; seed < 20; ++seed) {
       SCOPED_TRACE(testing::Message() << "without " << info(left_out).name << ", seed " << seed);
       const Generated generated = generate(seed, options);
-      for (const FeatureInfo& row : kFeatures)
-        ASSERT_EQ(generated.features.has(row.feature), row.feature != left_out) << row.name;
+      for (const FeatureInfo& row : kFeatures) ASSERT_EQ(generated.features.has(row.feature), is_in(row)) << row.name;
       ASSERT_NO_FATAL_FAILURE(expect_one_answer(generated.program));
     }
   }
@@ -144,6 +147,9 @@ TEST(Generate, EveryTableRowIsReached) {
   const GenerationOptions options = generation_options({}, {}, kWithEveryFeature);
   Reach reach;
   for (uint64_t seed = 0; seed < 2000; ++seed) reach.add(generate(seed, options));
+  for (const char* profile : {"cpp", "libraries"}) {
+    for (uint64_t seed = 0; seed < 30; ++seed) reach.add(generate(seed, with_profile(options, profile).value()));
+  }
   for (const FeatureInfo& row : kFeatures) EXPECT_EQ(reach.features.has(row.feature), row.by_default) << row.name;
   // The rarest rows need several features at once.
   for (const char* features :

@@ -53,6 +53,8 @@ constexpr auto kPrerequisites = std::to_array<Prerequisite>({
     {kChildLaunches, kBranches},
     {kChildLaunches, kPointers},
     {kPrintf, kBranches},
+    {kLibraries, kIntrinsics},
+    {kSeparateFiles, kFunctions},
 });
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "generator/gen/recipes/recipes.h"
+#include "generator/gen/skeletons/skeletons.h"
 
 namespace warpdiff {
 namespace {
@@ -10,6 +11,20 @@ namespace {
 // Its rules add many statements and bring other features with them, so it would crowd out a profile's own.
 constexpr bool is_bulky(Feature feature) {
   return feature >= Feature::kMemoryViews && feature <= Feature::kDistributedShared;
+}
+
+// `own` come first, and so overrule the chances that all skeletons have.
+Profile with_skeleton(std::string_view name, std::string_view summary, void (*skeleton)(gen::Context&, gen::Scaffold&),
+                      std::vector<FeatureChance> own) {
+  using enum Feature;
+  // clang-format off
+  own.insert(own.end(), {{kBranches, 100}, {kLoops, 100}, {kArrays, 100}, {kUnroll, 85}, {kRegisters, 65}, {kNarrow, 65},
+      {kInt64, 50}, {kFloat, 30}, {kDouble, 10}, {kDivide, 35}, {kIdioms, 40}, {kProducts, 20}, {kIntrinsics, 15},
+      {kFunctions, 45}, {kPointers, 30}, {kReturns, 20}, {kSwitch, 20}, {kGoto, 15}, {kStructs, 25}, {kBitFields, 8},
+      {kVectors, 15}, {kByteViews, 15}, {kTables, 25}, {kShared, 35}, {kWarp, 20}, {kAtomics, 10}, {kRestrict, 40},
+      {kBlockShapes, 15}, {kClasses, 6}, {kGenerics, 10}});
+  // clang-format on
+  return {name, summary, 0, 1, std::move(own), 2, nullptr, skeleton};
 }
 
 std::vector<Profile> make_profiles() {
@@ -98,6 +113,30 @@ std::vector<Profile> make_profiles() {
       {"dead-return-barrier", "a return that is never taken, then divergent shared writes between barriers", 15, 3,
        {{kShared, 100}, {kBranches, 100}, {kReturns, 100}, {kLoops, 40}, {kNarrow, 30}, {kInt64, 20}, {kFloat, 15},
         {kBlockShapes, 20}, {kVolatile, 10}, {kArrays, 15}, {kFunctions, 15}}, 2, gen::add_dead_return_barrier},
+      // Those of the strategy `realistic`, which are drawn only by name.
+      {"cpp", "classes, templates and lambdas as other spellings of structs, calls and loops", 0, 3,
+       {{kClasses, 70}, {kGenerics, 70}, {kCpp20, 35}, {kSeparateFiles, 15}, {kFunctions, 85}, {kStructs, 80},
+        {kBranches, 85}, {kLoops, 70}, {kPointers, 55}, {kArrays, 45}, {kNarrow, 60}, {kInt64, 40}, {kFloat, 20},
+        {kConstructors, 25}, {kBitFields, 15}, {kVectors, 20}, {kUnions, 8}, {kSwitch, 30}, {kReturns, 35},
+        {kTemplates, 25}, {kLambdas, 15}, {kUnroll, 25}, {kShared, 20}, {kWarp, 15}, {kTables, 15}, {kGoto, 10},
+        {kRegisters, 12}, {kStructParameters, 12}, {kVolatile, 8}}, 2},
+      {"libraries", "cooperative groups, libcu++, half types and CUB in the place of intrinsics", 0, 2,
+       {{kLibraries, 100}, {kGenerics, 25}, {kShared, 65}, {kWarp, 60}, {kAtomics, 50}, {kHalf, 35},
+        {kCountingBarriers, 30}, {kArrays, 50}, {kFunctions, 50}, {kBranches, 80}, {kLoops, 60}, {kPointers, 30},
+        {kStructs, 25}, {kNarrow, 45}, {kInt64, 45}, {kUnroll, 25}, {kRegisters, 10}, {kBlockShapes, 12}}, 2},
+      {kLargeProfile, "each skeleton in turn", 0, 99, {}, 2},
+      with_skeleton("matrix-product", "tiles, register accumulators and double buffering", gen::add_matrix_product,
+                    {{kShared, 100}, {kFloat, 55}}),
+      with_skeleton("stencil", "weighted neighbours in a tile with a halo", gen::add_stencil, {{kShared, 100}, {kFloat, 45}}),
+      with_skeleton("transpose", "a padded or swizzled tile with ragged edges", gen::add_transpose, {{kShared, 100}}),
+      with_skeleton("reduction", "grid-stride loops, then trees and shuffles", gen::add_reduction, {{kShared, 100}, {kWarp, 65}}),
+      with_skeleton("scan", "prefix sums in a thread and across a block", gen::add_scan, {{kShared, 100}, {kWarp, 50}}),
+      with_skeleton("sorting-network", "keys and payloads exchanged in registers", gen::add_sorting_network, {{kWarp, 40}}),
+      with_skeleton("histogram", "private and shared counters", gen::add_histogram, {{kShared, 100}, {kAtomics, 100}}),
+      with_skeleton("quantised-dot", "packed weights with scales and zero points", gen::add_quantised_dot, {{kNarrow, 90}, {kFloat, 50}}),
+      with_skeleton("hash-rounds", "additions, rotations and logic on a wide state", gen::add_hash_rounds, {}),
+      with_skeleton("multiword", "long sums, shifts and products with carries", gen::add_multiword, {{kProducts, 100}, {kInt64, 75}}),
+      with_skeleton("state-machine", "a divergent switch in a loop over input", gen::add_state_machine, {{kSwitch, 100}}),
   };
   // clang-format on
 }
@@ -110,9 +149,19 @@ int Profile::percent_of(Feature feature) const {
   return is_costly(feature) ? 0 : is_bulky(feature) ? other_percent / 3 : other_percent;
 }
 
+std::vector<const Profile*> skeleton_profiles(const FeatureSet& allowed) {
+  std::vector<const Profile*> profiles;
+  for (const Profile& row : all_profiles()) {
+    if (row.skeleton != nullptr && !row.lacks(allowed)) profiles.push_back(&row);
+  }
+  return profiles;
+}
+
 std::optional<Feature> Profile::lacks(const FeatureSet& allowed) const {
+  if (name == kLargeProfile && skeleton_profiles(allowed).empty()) return all_profiles().back().lacks(allowed);
   for (const auto& [feature, percent] : chances) {
-    if ((recipe != nullptr || is_costly(feature)) && percent == 100 && !allowed.has(feature)) return feature;
+    if ((recipe != nullptr || skeleton != nullptr || is_costly(feature)) && percent == 100 && !allowed.has(feature))
+      return feature;
   }
   return std::nullopt;
 }

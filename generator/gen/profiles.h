@@ -11,7 +11,8 @@ namespace warpdiff {
 
 namespace gen {
 struct Context;
-}
+class Scaffold;
+}  // namespace gen
 
 struct FeatureChance {
   Feature feature;
@@ -19,7 +20,10 @@ struct FeatureChance {
 };
 
 // Such a feature slows all that is built or run with it, so a profile draws it only by listing it.
-constexpr bool is_costly(Feature feature) { return feature == Feature::kChildLaunches || feature == Feature::kPrintf; }
+constexpr bool is_costly(Feature feature) { return feature >= Feature::kChildLaunches; }
+
+// Its seeds take the profiles that have skeletons in turn.
+inline constexpr std::string_view kLargeProfile = "large";
 
 // A kind of program, as the chances that it draws each feature.
 struct Profile {
@@ -31,13 +35,18 @@ struct Profile {
   int deepest_expression;
   // Only for a seed class: adds its ingredients, which need the features at 100.
   void (*recipe)(gen::Context&) = nullptr;
+  // Only for a kernel with a shape; likewise.
+  void (*skeleton)(gen::Context&, gen::Scaffold&) = nullptr;
 
   [[nodiscard]] int percent_of(Feature feature) const;
+  [[nodiscard]] bool is_large() const { return skeleton != nullptr || name == kLargeProfile; }
   [[nodiscard]] bool has_children() const { return percent_of(Feature::kChildLaunches) > 0; }
   // A feature that it cannot do without and that is not among these, if there is one.
   [[nodiscard]] std::optional<Feature> lacks(const FeatureSet& allowed) const;
 };
 
 std::span<const Profile> all_profiles();
+// Those with a skeleton that these features allow.
+std::vector<const Profile*> skeleton_profiles(const FeatureSet& allowed);
 
 }  // namespace warpdiff

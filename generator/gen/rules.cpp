@@ -11,7 +11,7 @@ namespace {
 constexpr std::array kTopics = {assignment_rules, control_rules, loop_rules,       function_rules, shared_rules,
                                 atomic_rules,     table_rules,   aggregate_rules,  pointer_rules,  warp_rules,
                                 child_rules,      access_rules,  assumption_rules, copy_rules,     message_rules,
-                                matrix_rules,     cluster_rules};
+                                matrix_rules,     cluster_rules, spelling_rules};
 
 struct WeightedRule {
   const Rule* rule;
@@ -86,6 +86,12 @@ Block nested(Context& context, Convergence convergence, const std::function<void
 
 Block nested_statements(Context& context, Convergence convergence, int count) {
   return nested(context, std::move(convergence), [&] { add_statements(context, count); });
+}
+
+void add_scoped(Context& context, const std::function<void()>& fill) {
+  const size_t outer_objects = context.frame.objects.size();
+  fill();
+  end_objects(context, outer_objects);
 }
 
 void splice(Context& context, Block block) { std::ranges::move(block, std::back_inserter(context.frame.block)); }

@@ -41,6 +41,7 @@ std::span<const Rule> copy_rules();
 std::span<const Rule> message_rules();
 std::span<const Rule> matrix_rules();
 std::span<const Rule> cluster_rules();
+std::span<const Rule> spelling_rules();
 
 // Keeps the rules of a feature from applying until the end of the C++ scope.
 [[nodiscard]] Temporarily<FeatureSet> without(Context& context, Feature feature);
@@ -55,6 +56,8 @@ int inner_size(Context& context);
 // The block that `fill` adds to. Objects introduced in it end with it, and values not yet used pass to outer ones.
 Block nested(Context& context, Convergence convergence, const std::function<void()>& fill);
 Block nested_statements(Context& context, Convergence convergence, int count);
+// Likewise ends the objects of statements that `fill` adds to the innermost block itself.
+void add_scoped(Context& context, const std::function<void()>& fill);
 // Adds the statements of a nested block to the innermost one.
 void splice(Context& context, Block block);
 

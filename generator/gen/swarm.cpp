@@ -27,6 +27,11 @@ void draw_features(const GenerationOptions& options, const Profile& profile, Swa
     if (percent >= kFavouredPercent || rng.percent(25)) swarm.favoured.add(row.feature);
     if (percent == 100 || (percent < kFavouredPercent && rng.percent(50))) swarm.promised.add(row.feature);
   }
+  // A kernel's register cap would not bind the functions of another file.
+  if (options.required.has(Feature::kSeparateFiles) && !options.required.has(Feature::kRegisters)) {
+    swarm.features.remove(Feature::kRegisters);
+    swarm.promised.remove(Feature::kRegisters);
+  }
   // CUDA's manuals do not say how clusters and the device runtime go together.
   for (const Feature feature : {Feature::kClusters, Feature::kDistributedShared}) {
     if (!swarm.has(Feature::kChildLaunches) || options.required.has(feature)) continue;

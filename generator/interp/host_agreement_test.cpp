@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "generator/emit/spelling.h"
+#include "generator/emit/cuda_words.h"
 #include "generator/gen/generate.h"
 #include "generator/interp/interpret.h"
 #include "generator/launch/contents.h"
@@ -19,6 +19,7 @@ namespace {
 
 constexpr uint64_t kSeeds = 250;
 constexpr uint64_t kContextKernels = 12;
+constexpr uint64_t kSpelledSeeds = 50;
 constexpr uint32_t kBlocks = 16;  // They run one after another, each on inputs of its own.
 constexpr std::string_view kBeyondTheShim =
     "-ptx,-video,-mma,-half,-packed,-dpx,-rounding,-warp,-address-spaces,-clusters,-child-launches,-printf,"
@@ -35,8 +36,10 @@ struct Sample {
 std::vector<Sample> defined_with_one_thread() {
   const GenerationOptions options = generation_options({}, kBeyondTheShim);
   std::vector<Sample> samples;
-  for (uint64_t seed = 0; seed < kSeeds + kContextKernels; ++seed) {
-    Program program = seed < kSeeds ? generate(seed, options).program : ContextSweep(options).kernel(seed);
+  const GenerationOptions spelled = with_profile(options, "cpp").value();
+  for (uint64_t seed = 0; seed < kSeeds + kSpelledSeeds + kContextKernels; ++seed) {
+    Program program = seed < kSeeds + kSpelledSeeds ? generate(seed, seed < kSeeds ? options : spelled).program
+                                                    : ContextSweep(options).kernel(seed);
     program.shape = {.blocks = kBlocks};
     Interpretation result = interpret(program);
     if (result.defined()) samples.push_back({seed, std::move(program), std::move(result.outputs)});
@@ -90,7 +93,7 @@ std::string host_source(const std::vector<Sample>& samples) {
 std::vector<std::string> build_and_run(const std::string& source, const std::filesystem::path& folder) {
   std::ofstream(folder / "programs.cpp") << source;
   const std::string command = fmt::format(
-      "g++ -std=c++17 -w -Wno-psabi -ffp-contract=off -fsanitize=undefined,float-cast-overflow -fno-sanitize-recover "
+      "g++ -std=c++20 -w -Wno-psabi -ffp-contract=off -fsanitize=undefined,float-cast-overflow -fno-sanitize-recover "
       "-include generator/interp/testdata/cuda_on_host.h '{0}/programs.cpp' -o '{0}/programs' && "
       "'{0}/programs' >'{0}/printed'",
       folder.string());

@@ -1,6 +1,7 @@
 #include "generator/interp/stack_use.h"
 
 #include <algorithm>
+#include <span>
 
 #include "generator/ir/layout.h"
 #include "generator/ir/usage.h"
@@ -15,8 +16,21 @@ constexpr size_t kScalarSlot = 8;
 // Where the driver works the size out. Far below what a GPU allows, since it reserves this for every resident thread.
 constexpr size_t kLargestKnownStack = size_t{64} * 1024;
 
+// Where spellings add frames: a wrapper's, and the hidden pointers and padding of a class.
+constexpr size_t kWrapperOverhead = 128;
+constexpr size_t kCopiesInAWrapper = 4;
+constexpr size_t kHiddenBytesAField = 48;
+constexpr std::array kLambdaSpellings = {Spelling::kIfConstexpr, Spelling::kTemplateUnrolling, Spelling::kRangeFor,
+                                         Spelling::kBindings};
+
+size_t count_spelled(const Program& program, std::span<const Spelling> spellings) {
+  return std::ranges::count_if(spellings, [&](Spelling spelling) { return program.is_spelled(spelling); });
+}
+
 size_t slot_bytes(const Program& program, const Type& type) {
-  return std::max(size_of(program, type) + alignment_of(program, type) - 1, kScalarSlot);
+  const bool has_grown = !type.record.empty() && count_spelled(program, kLayoutSpellings) > 0;
+  return std::max(size_of(program, type) + alignment_of(program, type) - 1, kScalarSlot) +
+         (has_grown ? kHiddenBytesAField * leaves_of(program, type).size() : 0);
 }
 
 // The variables and temporary records of one function.
@@ -59,12 +73,22 @@ OwnBytes own_bytes(const Program& program, const Function& function) {
   return bytes;
 }
 
+// What the program's spellings add to a frame: the wrappers of its call, and closures that refer to its variables.
+size_t spelled_bytes(const Program& program, const Function& function, const OwnBytes& own) {
+  size_t passed = function.result ? slot_bytes(program, *function.result) : 0;
+  for (const Variable& parameter : function.parameters) {
+    passed += parameter.storage == Storage::kReference ? kScalarSlot : slot_bytes(program, parameter.type);
+  }
+  const size_t wrappers =
+      count_spelled(program, kCallSpellings) + (program.is_spelled(Spelling::kGenericLambdas) ? 1 : 0);
+  return (&function == &program.kernel ? 0 : wrappers * (kWrapperOverhead + kCopiesInAWrapper * passed)) +
+         count_spelled(program, kLambdaSpellings) * (kWrapperOverhead + own.scalars);
+}
+
 bool has_unknown_depth(const Program& program) {
-  bool unknown = false;
+  bool unknown = calls_indirectly(program);
   for_each_function(program, [&](const Function& function) {
-    for_each_call(program, function, [&](const Expr& call) {
-      unknown = unknown || call.kind == Expr::Kind::kCallEither || call.name == function.name;
-    });
+    for_each_call(program, function, [&](const Expr& call) { unknown = unknown || call.name == function.name; });
   });
   return unknown;
 }
@@ -93,7 +117,7 @@ StackUse stack_use_of(const Program& program) {
     const OwnBytes own = own_bytes(program, function);
     const size_t inlined = is_fixed ? inlined_bytes(program, function, aggregates) : 0;
     aggregates.push_back(own.aggregates + inlined);
-    use.frame_bytes.push_back(kFrameOverhead + own.scalars + aggregates.back());
+    use.frame_bytes.push_back(kFrameOverhead + own.scalars + aggregates.back() + spelled_bytes(program, function, own));
   });
   return use;
 }

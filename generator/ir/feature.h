@@ -77,6 +77,11 @@ enum class Feature : uint8_t {
   kDistributedShared,
   kChildLaunches,
   kPrintf,
+  kClasses,
+  kGenerics,
+  kCpp20,
+  kLibraries,
+  kSeparateFiles,
 };
 
 struct FeatureInfo {
@@ -156,6 +161,11 @@ inline constexpr auto kFeatures = std::to_array<FeatureInfo>({
     {Feature::kDistributedShared, "distributed-shared", "clusters of several blocks that share their shared memory"},
     {Feature::kChildLaunches, "child-launches", "kernels launched from the device, with -rdc=true and linking"},
     {Feature::kPrintf, "printf", "device printf"},
+    {Feature::kClasses, "classes", "bases, virtual calls, pointers to members, operators and move-only types"},
+    {Feature::kGenerics, "generics", "variadic templates, folds, constexpr, generic lambdas, bindings and ranges"},
+    {Feature::kCpp20, "cpp20", "template lambdas, constraints, consteval and empty members, with -std=c++20"},
+    {Feature::kLibraries, "libraries", "cooperative groups, libcu++, the half types and CUB; needs CUDA's headers"},
+    {Feature::kSeparateFiles, "separate-files", "functions in a second file, in the builds rdc and lto"},
 });
 
 constexpr size_t index_of(Feature feature) { return static_cast<size_t>(feature); }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "generator/ir/spelling.h"
 #include "generator/ir/stmt.h"
 
 namespace warpdiff {
@@ -85,6 +87,9 @@ struct Program {
   int max_registers = 0;                 // If positive, __maxnreg__(this), but see register_cap_of. Not with the above.
   // Barriers do not wait for threads that have left the kernel. CUDA's manuals both promise and deny this.
   bool returns_before_barriers = false;
+  std::vector<Spelling> spellings = {};  // In order, each once.
+
+  [[nodiscard]] bool is_spelled(Spelling spelling) const { return std::ranges::binary_search(spellings, spelling); }
   bool operator==(const Program&) const = default;
 };
 

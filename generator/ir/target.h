@@ -26,18 +26,21 @@ struct Target {
   bool has_device_runtime = false;  // And a linker for it.
 
   bool is_specific = false;  // As sm_90a: for that architecture alone, with instructions that later ones lack.
+  bool has_headers = false;  // Those of CUDA's C++ libraries.
 
   [[nodiscard]] bool has_arch_for(const Target& needs) const {
     return needs.is_specific ? is_specific && arch == needs.arch : arch >= needs.arch;
   }
   [[nodiscard]] bool meets(const Target& needs) const {
-    return has_arch_for(needs) && toolkit >= needs.toolkit && (has_device_runtime || !needs.has_device_runtime);
+    return has_arch_for(needs) && toolkit >= needs.toolkit && (has_device_runtime || !needs.has_device_runtime) &&
+           (has_headers || !needs.has_headers);
   }
   // As a requirement.
   void raise_to(const Target& more) {
     arch = std::max(arch, more.arch);
     toolkit = std::max(toolkit, more.toolkit);
     is_specific |= more.is_specific;
+    has_headers |= more.has_headers;
   }
   void set_arch(const Arch& to) {
     arch = to.number;
@@ -48,6 +51,6 @@ struct Target {
   bool operator==(const Target&) const = default;
 };
 
-inline constexpr Target kDefaultTarget = {.arch = 90, .toolkit = 1300, .has_device_runtime = true};
+inline constexpr Target kDefaultTarget = {.arch = 90, .toolkit = 1300, .has_device_runtime = true, .has_headers = true};
 
 }  // namespace warpdiff

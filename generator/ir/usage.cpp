@@ -143,10 +143,25 @@ FeatureSet features_of(const Program& program) {
   if (program.resident_blocks > 0 || program.max_registers > 0) features.add(Feature::kRegisters);
   if (shape.cluster > 1) features.add(Feature::kDistributedShared);
   if (program.returns_before_barriers) features.add(Feature::kReturnBeforeBarrier);
+  for (const Spelling spelling : program.spellings) features.add(info(spelling).feature);
   for (const Record& record : program.records) add_record(record, features);
   for (const Variable& global : program.globals) add_variable(global, features);
   for_each_function(program, [&](const Function& function) { add_function(program, function, features); });
   return features;
+}
+
+bool is_spelled_with(const Program& program, Feature feature) {
+  return std::ranges::any_of(program.spellings, [&](Spelling spelling) { return info(spelling).feature == feature; });
+}
+
+bool calls_indirectly(const Program& program) {
+  bool found = !program.functions.empty() &&
+               (program.is_spelled(Spelling::kVirtualCalls) || program.is_spelled(Spelling::kMethodPointers));
+  for_each_function(program, [&](const Function& function) {
+    for_each_expr(program, function.body,
+                  [&](const Expr& expr, Use) { found |= expr.kind == Expr::Kind::kCallEither; });
+  });
+  return found;
 }
 
 bool has_children(const Program& program) { return std::ranges::any_of(program.functions, &Function::is_child); }
@@ -156,6 +171,7 @@ int register_cap_of(const Program& program) { return has_children(program) ? pro
 Target needs_of(const Program& program) {
   Target needs = program.max_registers > 0 ? kMaxRegistersNeeds : Target{};
   if (has_children(program)) needs = kChildLaunchNeeds;
+  if (is_spelled_with(program, Feature::kLibraries)) needs.raise_to(kLibraryNeeds);
   if (program.shape.cluster > 1) needs.raise_to(kClusterNeeds);
   if (std::ranges::any_of(program.globals, &Variable::is_grid_constant)) needs.raise_to(kGridConstantNeeds);
   for_each_intrinsic(program, [&](const Intrinsic& intrinsic) { needs.raise_to(intrinsic.row->needs); });

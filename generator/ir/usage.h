@@ -16,6 +16,13 @@ inline constexpr Target kMaxRegistersNeeds = {.toolkit = 1204};
 inline constexpr Target kClusterNeeds = {.arch = 90};
 inline constexpr Target kGridConstantNeeds = {.arch = 70};
 
+inline constexpr Target kLibraryNeeds = {.arch = 70, .toolkit = 1208, .has_headers = true};
+
+// Whether one of its spellings belongs to that feature.
+bool is_spelled_with(const Program& program, Feature feature);
+// Whether it calls through a pointer, as it is or as it is spelled.
+bool calls_indirectly(const Program& program);
+
 // Such a program is built as relocatable code, and linked with the device runtime.
 bool has_children(const Program& program);
 inline constexpr Target kChildLaunchNeeds = {.toolkit = 1200, .has_device_runtime = true};

@@ -46,6 +46,8 @@ std::optional<Problem> validate(const Program& program) {
   rules::CheckedPart position;
   try {
     check_launch(program);
+    require(std::ranges::adjacent_find(program.spellings, std::greater_equal()) == program.spellings.end(),
+            "the spellings are in order, each once");
     rules::check_records(program, position);
     rules::check_globals(program, position);
     rules::check_signatures(program, position);

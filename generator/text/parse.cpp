@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "generator/ir/layout.h"
 #include "generator/ir/limits.h"
 #include "generator/ir/names.h"
@@ -61,6 +63,7 @@ class ProgramParser {
   Program parse() && {
     version();
     if (tokens_.at("launch")) launch();
+    if (tokens_.accept("spelled")) spellings();
     while (!tokens_.at("kernel")) declaration();
     lines_.functions.push_back(tokens_.next().line);
     body(program_.kernel);
@@ -107,6 +110,19 @@ class ProgramParser {
     program_.resident_blocks = setting("resident_blocks").value_or(0);
     program_.max_registers = setting("max_registers").value_or(0);
     program_.returns_before_barriers = tokens_.accept("returns_before_barriers");
+    tokens_.end_line();
+  }
+
+  void spellings() {
+    std::set<Spelling> named;
+    do {
+      if (!tokens_.at(Token::Kind::kWord)) tokens_.fail_expecting("a spelling");
+      const std::string_view name = tokens_.next().text;
+      const SpellingInfo* row = find_named(kSpellings, name);
+      if (row == nullptr) tokens_.fail("unknown spelling " + quote(name));
+      named.insert(row->spelling);
+    } while (!tokens_.at_line_end());
+    program_.spellings.assign(named.begin(), named.end());
     tokens_.end_line();
   }
 

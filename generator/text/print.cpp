@@ -109,6 +109,7 @@ std::string print_label(const std::string& label) { return label.empty() ? "" : 
 
 // The ids of stored cases are hashes of their text, so what the first version could say is still written in it.
 int oldest_version_for(const Program& program) {
+  if (!program.spellings.empty()) return 3;
   const FeatureSet features = features_of(program);
   bool is_new = false;
   for (size_t feature = index_of(Feature::kFp8); feature <= index_of(Feature::kDistributedShared); ++feature) {
@@ -127,6 +128,9 @@ class Printer {
   std::string program(const Program& program) && {
     line(fmt::format("warpdiff {}", oldest_version_for(program)));
     line(print_launch(program));
+    std::string spellings;
+    for (const Spelling spelling : program.spellings) spellings.append(" ").append(info(spelling).name);
+    if (!spellings.empty()) line("spelled" + spellings);
     for (const Record& each : program.records) record(each);
     if (!program.globals.empty()) line("");
     for (const Variable& global : program.globals) {

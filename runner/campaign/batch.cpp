@@ -99,7 +99,8 @@ Verdict settle(size_t position, const std::vector<Subject>& subjects, Opinions o
 }  // namespace
 
 BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& strategy, Harness& harness,
-                       const std::vector<Exclusion>& exclusions, const BuildMode* hunted) {
+                       const std::vector<Exclusion>& exclusions, const BuildMode* hunted,
+                       const ShouldStop& should_stop) {
   BatchResult result;
   Tally& tally = result.tally;
   std::vector<Opinions> by_program(subjects.size());
@@ -119,7 +120,8 @@ BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& 
     const Watch watch = {.in_bulk = true,
                          .tally = &tally,
                          .features = mode == &measured_build(harness.testbed()),
-                         .launches = &launches};
+                         .launches = &launches,
+                         .should_stop = should_stop};
     auto position = given.indices.begin();
     for (Observation& observation : harness.observe(given.programs, *mode, watch)) {
       const size_t index = *position++;

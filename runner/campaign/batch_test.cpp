@@ -135,6 +135,17 @@ TEST(Batch, NoticesBuildsThatAreWrongAlikeInASampledProgram) {
   EXPECT_EQ(result.hits.front().origin, "sampled");
 }
 
+TEST(Batch, IsGivenUpOnlyIfItShouldStopWhileAFailureIsTraced) {
+  const FakeNvrtc compiler("crash marker=culprit");
+  const FakeGpu gpu("");
+  Harness harness = fake_harness();
+  const auto test = [&](const std::string& mark) {
+    return test_batch(subjects_marked({"innocent", mark}), "random", harness, {}, nullptr, [] { return true; });
+  };
+  EXPECT_EQ(test("bystander").tally.programs.at("random"), 2);
+  EXPECT_THROW(test("culprit"), OutOfTime);
+}
+
 TEST(Batch, ChecksEveryProgramWhoseAnswerIsKnown) {
   const FakeNvrtc compiler("");
   const FakeGpu gpu("wrong");

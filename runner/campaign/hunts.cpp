@@ -12,10 +12,16 @@ namespace {
 
 constexpr int kOrdinaryWeight = 12;
 
+void keep_possible_sources(Hunt& hunt) {
+  std::erase_if(hunt.sources, [&](const SourceInfo* source) { return !options_of(*source, hunt.generation); });
+}
+
 Hunt ordinary_hunt(const CampaignOptions& options) {
   std::vector<std::string_view> names;
   for (const BuildMode* mode : options.testbeds.front().bulk_builds()) names.push_back(mode->name);
-  return {fmt::to_string(fmt::join(names, ",")), nullptr, kOrdinaryWeight, options.generation, options.sources};
+  Hunt hunt = {fmt::to_string(fmt::join(names, ",")), nullptr, kOrdinaryWeight, options.generation, options.sources};
+  keep_possible_sources(hunt);
+  return hunt;
 }
 
 // Nothing before ptxas looks inside it.
@@ -62,7 +68,8 @@ std::vector<Hunt> hunts_of(const CampaignOptions& options) {
       target.is_specific &= mode->steps.front().arch == Arch();
       if (options.generation_for) hunt.generation = options.generation_for(target);
       if (!mode->steps.back().is_tested) leave_out_inline_ptx(hunt.generation);
-      if (sources.empty()) throw InputError("it takes only the strategies random and sweep");
+      keep_possible_sources(hunt);
+      if (hunt.sources.empty()) throw InputError("it does not take the strategy guided");
       hunts.push_back(std::move(hunt));
     } catch (const InputError& error) {
       if (!options.hunts_by_default) throw InputError(fmt::format("--builds {}: {}", mode->name, error.what()));
@@ -74,7 +81,7 @@ std::vector<Hunt> hunts_of(const CampaignOptions& options) {
 std::vector<HuntedBuild> hunted_builds_in(const BuildTable& table) {
   std::vector<HuntedBuild> builds;
   for (const BuildMode& mode : table.all()) {
-    if (mode.is_hunted()) builds.push_back({mode.name, !mode.uses(Tool::kPtxas)});
+    if (mode.is_hunted()) builds.push_back({mode.name, !mode.uses(Tool::kPtxas), mode.taints});
   }
   return builds;
 }

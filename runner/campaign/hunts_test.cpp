@@ -15,7 +15,7 @@ TEST(Hunts, WithAGpuOnlyLaterTargetsThatBringIntrinsicsAreCompiledFor) {
   for (const Hunt& hunt : hunts_of(options)) {
     if (hunt.build != nullptr && hunt.build->only_compiles()) only_compiled.push_back(hunt.name);
   }
-  EXPECT_THAT(only_compiled, testing::ElementsAre("sm_100"));
+  EXPECT_THAT(only_compiled, testing::ElementsAre("sm_100", "sm_100-G"));
 }
 
 }  // namespace

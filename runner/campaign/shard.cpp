@@ -18,6 +18,7 @@ constexpr double kCatchUpSeconds = 15;
 constexpr double kGraceSeconds = 3;
 constexpr double kNewCrashGraceSeconds = 20;
 constexpr double kOtherToolkitsGraceSeconds = 6;
+constexpr double kBatchGraceSeconds = 10;
 constexpr double kNewsSeconds = 5;
 constexpr int kMostSkipsInARow = 8;
 
@@ -143,7 +144,8 @@ double Shard::pairs_done(const Hunt& hunt) const {
 
 void Shard::fuzz(Harness& harness) {
   Claim claim = strategies_.choose([this](const Hunt& hunt) { return pairs_done(hunt); });
-  if (const uint64_t granted = shared_.allowance.reserve(claim.source->batch); granted > 0) {
+  if (const uint64_t granted = shared_.allowance.reserve(batch_of(*claim.source, claim.hunt->generation));
+      granted > 0) {
     Leases& leases = leases_.at(claim.hunt);
     const Range range = leases.take(*claim.source, granted);
     shared_.allowance.refund(granted - range.count);
@@ -154,6 +156,8 @@ void Shard::fuzz(Harness& harness) {
       leases.note_tested(*claim.source, range);
     } catch (const OutOfMemory&) {
       skip_for_lack_of_memory();
+    } catch (const OutOfTime&) {
+      give_back(claim);
     } catch (const GpuLost&) {
       give_back(claim);
       throw;
@@ -192,7 +196,8 @@ Tally Shard::test(const Claim& claim, Harness& harness) {
   Tally making;
   const std::vector<Subject> subjects = strategies_.make(claim, *knowledge, making);
   making.phase_microseconds["generation"] = spent.microseconds();
-  BatchResult result = test_batch(subjects, strategy, harness, knowledge->not_to_build, claim.hunt->build);
+  BatchResult result = test_batch(subjects, strategy, harness, knowledge->not_to_build, claim.hunt->build,
+                                  stop_after(kBatchGraceSeconds));
   result.tally.add(making);
   for (const Subject& subject : result.invalid) {
     shared_.folder.set_aside("invalid", subject.origin, subject.generated.program);

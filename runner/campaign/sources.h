@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,7 +13,18 @@
 
 namespace warpdiff {
 
-enum class Source : uint8_t { kRandom, kPairs, kContexts, kChains, kTangles, kMemory, kMutants };
+enum class Source : uint8_t {
+  kRandom,
+  kPairs,
+  kContexts,
+  kChains,
+  kTangles,
+  kMemory,
+  kMutants,
+  kLarge,
+  kCpp,
+  kLibraries
+};
 
 struct SourceInfo {
   Source source;
@@ -23,6 +35,7 @@ struct SourceInfo {
   int percent;   // Of its strategy's time.
   // The same in a hunted build. Most pairs are inline PTX, which takes the same way through every build.
   int hunted_percent;
+  std::string_view profile = {};  // Its positions are the seeds of this one.
 
   // It starts at 0 and goes through a list, which each hunt needs whole.
   [[nodiscard]] bool is_walk() const {
@@ -38,17 +51,26 @@ inline constexpr auto kSources = std::to_array<SourceInfo>({
     {Source::kTangles, "sweep", "tangle kernel", &Positions::tangle_kernel, 8, 13, 43},
     {Source::kMemory, "sweep", "memory kernel", &Positions::memory_kernel, 6, 15, 15},
     {Source::kMutants, "guided", "mutant", &Positions::mutant, 48, 100, 100},
+    {Source::kLarge, "realistic", "large kernel", &Positions::large_kernel, 4, 40, 35, "large"},
+    {Source::kCpp, "realistic", "cpp kernel", &Positions::cpp_kernel, 32, 50, 60, "cpp"},
+    // The headers take seconds, once for each module.
+    {Source::kLibraries, "realistic", "library kernel", &Positions::library_kernel, 64, 10, 5, "libraries"},
 });
 
-// The rows for the strategies named. With none named: all, or the one that follows a profile if there is one.
-std::vector<const SourceInfo*> sources_for(std::vector<std::string> strategies, bool has_profile);
+// The rows for the strategies named. With none named: all, or with a profile or a size, `random`.
+std::vector<const SourceInfo*> sources_for(std::vector<std::string> strategies, bool has_profile_or_size);
+
+// The options for the source's programs. Nothing if they rule out its profile.
+std::optional<GenerationOptions> options_of(const SourceInfo& source, GenerationOptions options);
+// How many of its programs share a module.
+size_t batch_of(const SourceInfo& source, const GenerationOptions& options);
 
 // Makes the program at any position of any source; for a mutant, the random one that may take its place. Thread-safe.
 class ProgramMaker {
  public:
   explicit ProgramMaker(const GenerationOptions& options) : options_(options), sweep_(options), contexts_(options) {}
 
-  [[nodiscard]] Generated make(Source source, uint64_t position, const FamiliesLeftOut& left_out = {}) const;
+  [[nodiscard]] Generated make(const SourceInfo& source, uint64_t position, const FamiliesLeftOut& left_out = {}) const;
   [[nodiscard]] uint64_t pair_kernels_a_pass() const { return sweep_.kernels_a_pass(); }
 
  private:

@@ -8,8 +8,8 @@ namespace {
 constexpr double kFloor = 0.15;
 // The first pass over the pairs finds the most bugs, and it ends.
 constexpr double kFirstPassFloor = 0.5;
-constexpr double kFeaturesABug = 1000;
-constexpr double kPriorFeatures = 100;
+constexpr double kFeaturesABug = 100;
+constexpr double kPriorFeatures = 10;
 constexpr double kPriorSeconds = 5;
 
 }  // namespace

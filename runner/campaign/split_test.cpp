@@ -26,15 +26,19 @@ ByStrategy run(Split& split, ByStrategy features_a_second, double pairs_done = 1
 TEST(Split, FollowsWhatYieldsLatelyAndKeepsAFloor) {
   Split split(sources_for({}, false), 1, true);
   ByStrategy parts = run(split, {{"guided", 100}});
-  EXPECT_GT(parts["guided"], 0.6);
+  EXPECT_GT(parts["guided"], 0.5);
+  EXPECT_GT(parts["realistic"], 0.14);
   EXPECT_GT(parts["random"], 0.14);
   EXPECT_GT(parts["sweep"], 0.14);
-  EXPECT_GT(run(split, {{"random", 100}})["random"], 0.55);
+  EXPECT_GT(run(split, {{"random", 100}})["random"], 0.45);
 }
 
-TEST(Split, PutsOneBugAboveHundredsOfFeatures) {
-  Split split(sources_for({}, false), 1, true);
-  run(split, {{"guided", 2}});
+TEST(Split, PutsOneBugAboveDozensOfFeatures) {
+  Split split(sources_for({"random", "guided"}, false), 1, true);
+  for (int batch = 0; batch < 40; ++batch) {
+    const SourceInfo& source = split.choose(1);
+    split.charge(source, 3, source.strategy == "guided" ? 1 : 0);
+  }
   EXPECT_GT(split.shares()["guided"], split.shares()["random"]);
   split.credit_bug("random");
   EXPECT_GT(split.shares()["random"], 2 * split.shares()["guided"]);

@@ -74,13 +74,12 @@ std::string_view Strategies::main_build_of(const Hunt& hunt) const {
 Subject Strategies::make_subject(const Claim& claim, uint64_t position, const Knowledge& knowledge) const {
   const SourceInfo& source = *claim.source;
   const ProgramMaker& maker = makers_.at(claim.hunt);
-  Generated generated =
-      maker.make(source.source, position, operations_to_leave_out(knowledge, main_build_of(*claim.hunt)));
-  const bool is_random = source.source == Source::kRandom || source.source == Source::kMutants;
+  Generated generated = maker.make(source, position, operations_to_leave_out(knowledge, main_build_of(*claim.hunt)));
+  const bool is_random = source.strategy != "sweep";
   // An excluded seed gives way to a far one. The tries are few because the user may have asked for just that feature.
   for (int tries = 0; tries < 3 && is_random && is_useless(generated.program, *claim.hunt, knowledge); ++tries) {
     position = combine(position, 0);
-    generated = maker.make(source.source, position);
+    generated = maker.make(source, position);
   }
   patterns_for(position, knowledge).avoid(generated.program);
   return {std::move(generated), origin_of(source, position), position % kOneSampledIn == 0};

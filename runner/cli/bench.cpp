@@ -15,7 +15,7 @@ ExitStatus bench_command(const Flags& flags) {
                              .sources = sources_for({"random"}, false),
                              .seconds = flags.seconds.value_or(kDefaultSeconds),
                              .seed = flags.seed.value_or(0)};
-  options.generation = generation_options(flags.profile, flags.features, options.testbeds.front().target());
+  options.generation = generation_options(flags.profile, flags.features, options.testbeds.front().target(), flags.size);
   options.known = known_from(flags);
   const Benchmark benchmark = run_benchmark(options, warn);
   std::cout << (flags.json ? benchmark_json(benchmark) : benchmark_text(benchmark));

@@ -64,9 +64,10 @@ ExitStatus bisect_command(const Flags& flags) {
   std::ranges::stable_sort(toolkits, {}, &Toolkit::version);
   const Testbed hardware = hardware_from(flags).front();
   // A seed must mean one program throughout, so it is made once, as `gen` would make it.
-  const Target made_for = {hardware.arch.number, kDefaultTarget.toolkit, kDefaultTarget.has_device_runtime};
+  Target made_for = kDefaultTarget;
+  made_for.arch = hardware.arch.number;
   const ReplayTarget target =
-      load_target(flags.targets.front(), generation_options(flags.profile, flags.features, made_for));
+      load_target(flags.targets.front(), generation_options(flags.profile, flags.features, made_for, flags.size));
 
   FileFlags file_flags = file_flags_from(flags);
   if (const auto* cuda = std::get_if<KernelFileTarget>(&target); cuda != nullptr && !file_flags.kind) {

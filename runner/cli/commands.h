@@ -28,6 +28,7 @@ struct Flags {
   std::optional<uint64_t> seed;
   std::string profile;
   std::string features;
+  int size = 0;
   uint64_t count = 1;
   std::string format = "cu";
 

@@ -87,9 +87,10 @@ ExitStatus fuzz_command(const Flags& flags) {
   CampaignOptions options = {
       .jobs = jobs_from(flags),
       .hunts_by_default = flags.builds.empty(),
-      .generation = generation_options(flags.profile, flags.features),
-      .generation_for = [&](const Target& target) { return generation_options(flags.profile, flags.features, target); },
-      .sources = sources_for(flags.strategies, !flags.profile.empty()),
+      .generation = generation_options(flags.profile, flags.features, kDefaultTarget, flags.size),
+      .generation_for =
+          [&](const Target& target) { return generation_options(flags.profile, flags.features, target, flags.size); },
+      .sources = sources_for(flags.strategies, !flags.profile.empty() || flags.size > 0),
       .seconds = flags.seconds,
       .programs = flags.programs,
       .seed = flags.seed,

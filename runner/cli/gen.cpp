@@ -19,7 +19,7 @@ ExitStatus gen_command(const Flags& flags) {
   const Arch arch = flags.arch.empty() ? kDefaultTarget.arch : parse_arch(flags.arch);
   target.set_arch(arch);
   if (!flags.toolkits.empty()) target = Testbed{.toolkit = toolkit_from(flags), .arch = arch}.target();
-  const GenerationOptions options = generation_options(flags.profile, flags.features, target);
+  const GenerationOptions options = generation_options(flags.profile, flags.features, target, flags.size);
   for (uint64_t offset = 0; offset < flags.count; ++offset) {
     const uint64_t seed = flags.seed.value_or(0) + offset;
     const Program program = generate(seed, options).program;

@@ -163,6 +163,37 @@ TEST_F(HuntedBuilds, LtoAndNvccGiveTestsOfTheirOwnPaths) {
   }
 }
 
+TEST_F(HuntedBuilds, ABugThatNeedsTwoFilesHasBothInItsReproducerAndItsTest) {
+  if (!test_toolkit().has_linker()) GTEST_SKIP() << "needs nvJitLink";
+  const FakeNvrtc compiler("internal-error flag=-DPART=2");
+  const fs::path toolkit = scratch_ / "libnvrtc.so";
+  fs::copy_file(FakeNvrtc::library(), toolkit);
+  create_symlink(test_toolkit().linker(), scratch_.path() / test_toolkit().linker().filename());
+  scratch_.write("in/program.wd", R"(warpdiff 3
+spelled two_files
+buffer u32 out[1]
+function f0(u32 a) -> u32 {
+  return a
+}
+kernel {
+  out[0] = f0(7:u32)
+}
+)");
+  const JsonRun run({"reduce", scratch_ / "in", "-o", campaign_, "--builds=G,lto", "--compile-only", "--arch=sm_90",
+                     "--jobs=1", "--toolkit", toolkit});
+  ASSERT_EQ(run.exit_status, 1) << run.errors;
+  const nlohmann::json bug = JsonRun({"report", campaign_})["findings"].at(0);
+  EXPECT_THAT(bug.at("title").get<std::string>(), HasSubstr("second file"));
+  // The real compiler has no such bug, so both pass unless a file is left out of the link.
+  const std::string nvcc = test_toolkit().tool("nvcc").value();
+  const ProgramResult repro =
+      run_program({"sh", "-c", R"("$0" repro_nvrtc.cpp -o repro -lnvrtc -lnvJitLink && LD_LIBRARY_PATH="$1" ./repro)",
+                   nvcc, test_toolkit().nvrtc.parent_path()},
+                  folder_of(bug), std::chrono::minutes(2));
+  EXPECT_TRUE(repro.succeeded()) << repro.output;
+  EXPECT_EQ(suite_result(), "now fixed");
+}
+
 TEST_F(HuntedBuilds, ARealCrashIsOneBugAtWhateverSiteEachToolHasIt) {
   scratch_.write("in/crash.wd", file_text("reports/findings/compiler-crash-fe222b76/reduced.wd"));
   for (const char* build : {"lto", "sm_120"}) {
@@ -234,6 +265,17 @@ TEST_F(HuntedBuilds, ACrashBeforePtxasIsAvoidedButIsNoFindingUnlessGHasItToo) {
   }
 }
 
+TEST_F(HuntedBuilds, WhatGCannotCompileIsKeptFromRawPtxUnseen) {
+  const FakeNvrtc compiler("bare-error flag=-Xnvvm=-opt=0 marker=__dp4a; bare-error build=G marker=__dp4a");
+  const auto hits_after = [&](const std::string& builds) {
+    return JsonRun({"fuzz", campaign_, "--compile-only", "--builds", builds, "--toolkit", FakeNvrtc::library(),
+                    "--strategy=random", "--profile=intrinsics", "--seed=1", "--programs=96", "--jobs=1"})["hits"];
+  };
+  const int in_g = hits_after("G,O3");
+  EXPECT_GT(in_g, 0);
+  EXPECT_EQ(hits_after("raw-ptx"), in_g);
+}
+
 TEST_F(HuntedBuilds, ABuildThatCannotTakeAProgramSaysSoAndAccusesNobody) {
   const FakeNvrtc compiler("reject marker=holder");
   const JsonRun run({"replay", "1", "--builds=G,raw-ptx", "--compile-only", "--toolkit", FakeNvrtc::library()});
@@ -244,7 +286,7 @@ TEST_F(HuntedBuilds, ABuildThatCannotTakeAProgramSaysSoAndAccusesNobody) {
 TEST_F(HuntedBuilds, WithoutAGpuTheDefaultCampaignCompilesForOtherArchitectures) {
   const FakeNvrtc compiler("internal-error flag=-arch=sm_120");
   const JsonRun run({"fuzz", campaign_, "--compile-only", "--arch=sm_90", "--toolkit", FakeNvrtc::library(), "--seed=1",
-                     "--profile=arithmetic", "--programs=340", "--jobs=2"});
+                     "--profile=arithmetic", "--programs=440", "--jobs=2"});
   for (const char* hunt : {"G,O3", "raw-ptx", "sm_80", "sm_120"}) EXPECT_TRUE(run["builds"].contains(hunt)) << hunt;
   EXPECT_FALSE(run["builds"].contains("sm_90"));
   EXPECT_EQ(run["builds"]["sm_120"]["bugs"], 1);

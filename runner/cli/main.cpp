@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <iostream>
 
+#include "generator/gen/generate.h"
 #include "generator/input_error.h"
 #include "runner/cli/setup.h"
 #include "runner/machine_error.h"
@@ -63,6 +64,9 @@ void add_arch(CLI::App& command, Flags& flags) {
 void add_generation(CLI::App& command, Flags& flags) {
   command.add_option("--profile", flags.profile, "The kind of program (default: all kinds)")->type_name("NAME");
   command.add_option("--features", flags.features, "Features that every program has, or lacks")->type_name("+a,-b");
+  command.add_option("--size", flags.size, "About so many statements a program (default: by profile)")
+      ->type_name("N")
+      ->transform(whole_number(1, kLargestSize));
 }
 
 // For the commands that build and run programs. Returns --toolkit.
@@ -206,7 +210,8 @@ void define_fuzz(CLI::App& command, Flags& flags) {
       ->excludes(time);
   command.add_option("--seed", flags.seed, "The first seed (default: go on, or start anywhere)")
       ->transform(whole_number());
-  add_list(command, "--strategy", flags.strategies, "random, sweep, guided (default: all; with --profile, random)");
+  add_list(command, "--strategy", flags.strategies,
+           "random, sweep, guided, realistic (default: all; with --profile or --size, random)");
   add_known(command, flags);
   command.add_option("--on-finding", flags.on_finding, "Run for each new bug, with its folder as one more argument")
       ->type_name("COMMAND");
@@ -222,7 +227,7 @@ void define_compare(CLI::App& command, Flags& flags) {
   command.add_option_function<std::string>("NEW", take_toolkit, "Another")->required();
   command.add_option("DIR", flags.targets, "Campaigns or folders of findings, beside the catalogue");
   add_testbed(command, flags);
-  for (const char* unused : {"--toolkit", "--builds", "--profile", "--features"}) {
+  for (const char* unused : {"--toolkit", "--builds", "--profile", "--features", "--size"}) {
     command.remove_option(command.get_option(unused));
   }
 }
@@ -246,7 +251,7 @@ void define_mine(CLI::App& command, Flags& flags) {
   command.add_option("--effort", flags.effort, "Compiles spent on reducing each passing test (default: 6)")
       ->transform(whole_number(0, INT_MAX));
   add_testbed(command, flags);
-  for (const char* unused : {"--builds", "--profile"}) command.remove_option(command.get_option(unused));
+  for (const char* unused : {"--builds", "--profile", "--size"}) command.remove_option(command.get_option(unused));
 }
 
 ExitStatus run(int argc, char** argv) {

@@ -102,7 +102,8 @@ void do_chores(CampaignTriage& triage, int jobs, const std::vector<Testbed>& tes
 ExitStatus reduce_command(const Flags& flags) {
   const std::vector<std::string> targets = expand_targets(flags.targets);
   const std::vector<Testbed> testbeds = testbeds_from(flags);
-  const GenerationOptions generation = generation_options(flags.profile, flags.features, testbeds.front().target());
+  const GenerationOptions generation =
+      generation_options(flags.profile, flags.features, testbeds.front().target(), flags.size);
   const auto reduce_all = [&](const ExamineHit& examine_hit) {
     catch_interrupts();
     return for_each_target(targets, flags, testbeds, [&](const std::string& target, Harness& harness) {

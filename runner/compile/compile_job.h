@@ -29,6 +29,7 @@ struct CompileRequest {
   bool minimal = true;                      // False drops kMinimalFlag, for sources that may need what it leaves out.
   uint64_t memory_cap = uint64_t{4} << 30;  // For its worker, in resident bytes.
   Linkage linkage = {};
+  bool is_generated = false;  // Then passing the cap is the compiler's failure. A user's source may fairly need more.
 };
 
 struct CompileResult {
@@ -44,7 +45,8 @@ struct CompileResult {
 
   Status status = kCompiled;
   Bytes cubin;
-  std::string ptx;  // As ptxas gets it.
+  Bytes second_file;  // Between the steps of a build that links two.
+  std::string ptx;    // As ptxas gets it.
   std::string log;
   // The same for the same failure in any run and program: "SIGSEGV at libnvrtc+0x1a2b3c", or the first error with its
   // numbers and names removed. Empty on success.

@@ -29,6 +29,7 @@ struct ToolInput {
   std::string file_name = {};
   std::vector<Header> headers = {};
   std::vector<std::string> name_expressions = {};
+  Bytes second_file = {};  // For the linker, beside `code`.
 };
 
 // On failure it has only a log.
@@ -43,7 +44,8 @@ inline auto fields_of(Header& header) { return std::tie(header.name, header.text
 inline auto fields_of(NvrtcDescription& nvrtc) { return std::tie(nvrtc.file, nvrtc.version, nvrtc.archs); }
 inline auto fields_of(ToolOutput& out) { return std::tie(out.binary, out.ptx, out.log, out.lowered_names); }
 inline auto fields_of(ToolInput& in) {
-  return std::tie(in.code, in.flags, in.output, in.want_ptx, in.linker, in.file_name, in.headers, in.name_expressions);
+  return std::tie(in.code, in.flags, in.output, in.want_ptx, in.linker, in.file_name, in.headers, in.name_expressions,
+                  in.second_file);
 }
 
 }  // namespace warpdiff

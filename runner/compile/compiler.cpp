@@ -34,7 +34,8 @@ CompileResult compile_with_nvcc(const CompileRequest& request, const Toolkit& to
   write_file(file, request.source);
   std::vector<std::string> words = request.linkage.flags();
   words.insert(words.end(), request.extra_flags.begin(), request.extra_flags.end());
-  const Nvcc nvcc(toolkit, arch, file, parse_user_flags(words), request.timeout);
+  Nvcc nvcc(toolkit, arch, file, parse_user_flags(words), request.timeout);
+  if (request.is_generated) nvcc.limit_memory();
   const Build build = {request.mode, std::ranges::count(words, "--fmad=true") > 0};
   CompileResult result = request.ptx_only ? CompileResult() : nvcc.build_cubin(build);
   if (result.status != CompileResult::kCompiled || !(request.want_ptx || request.ptx_only)) return result;
@@ -69,6 +70,11 @@ CompileResult Compiler::compile(const CompileRequest& request) {
   for (const ToolCall& call : pipeline) {
     CompileResult result = run(call, request, made);
     if (result.status != CompileResult::kCompiled) return blame(std::move(result), call, request, made);
+    if (call.makes_second_file()) {
+      made.second_file = std::move(result.cubin);
+      made.ptx += result.ptx;
+      continue;
+    }
     if (!result.ptx.empty()) made.ptx = std::move(result.ptx);
     if (!result.lowered_names.empty()) made.lowered_names = std::move(result.lowered_names);
     made.cubin = std::move(result.cubin);
@@ -85,6 +91,7 @@ CompileResult Compiler::run(const ToolCall& call, const CompileRequest& request,
     case Tool::kPtxas: input.code = source_holding_ptx(before.ptx); break;
     case Tool::kLinker:
       input.code.assign(before.cubin.begin(), before.cubin.end());
+      input.second_file = before.second_file;
       input.linker = toolkit().linker();
       input.want_ptx = request.want_ptx && before.ptx.empty();
       break;

@@ -198,12 +198,24 @@ TEST(Compiler, RetriesOnceWhenTheMachineIsAtFault) {
   }
 }
 
-TEST(Compiler, ACompileOverItsMemoryCapGetsNoVerdict) {
+TEST(Compiler, AUsersSourceOverTheMemoryCapGetsNoVerdict) {
   const FakeNvrtc fake("hang marker=GROWS");
   Compiler compiler = fake_compiler();
   CompileRequest request = request_for("// GROWS");
   request.memory_cap = 1 << 20;
   EXPECT_THAT([&] { compiler.compile(request); }, ThrowsMessage<OutOfMemory>(HasSubstr("more than 1 MiB")));
+  EXPECT_EQ(compiler.compile(request_for(kSmallKernel)).status, CompileResult::kCompiled);
+}
+
+TEST(Compiler, AGeneratedSourceOverTheMemoryCapIsTheCompilersFailure) {
+  const FakeNvrtc fake("hang marker=GROWS");
+  Compiler compiler = fake_compiler();
+  CompileRequest request = request_for("// GROWS");
+  request.memory_cap = 1 << 20;
+  request.is_generated = true;
+  const CompileResult result = compiler.compile(request);
+  EXPECT_EQ(result.status, CompileResult::kInternalError);
+  EXPECT_EQ(result.signature, kRunawayMemory);
   EXPECT_EQ(compiler.compile(request_for(kSmallKernel)).status, CompileResult::kCompiled);
 }
 

@@ -40,11 +40,14 @@ std::vector<BuildMode> standard_rows() {
        .hunting_weight = 4},
       {.name = "lto", .steps = {{kNvrtc, "-dlto"}, {kLinker}}, .hunting_weight = 1},
       {.name = "nvcc", .steps = {{kNvcc}}, .hunting_weight = 1},
+      {.name = "lineinfo", .steps = {{kNvrtc, "-lineinfo"}}, .hunting_weight = 1},
+      {.name = "debug-opt", .steps = {{kNvrtc, "-G --dopt=on"}}, .hunting_weight = 1},
       for_other_architecture(75),
       for_other_architecture(80),
       for_other_architecture(89),
       for_other_architecture(90),
       for_other_architecture(100, 1208),
+      {.name = "sm_100-G", .steps = {{kNvrtc, "-G", 100}}, .taints = true, .oldest_toolkit = 1208, .hunting_weight = 1},
       for_other_architecture(120, 1208),
   };
 }

@@ -122,7 +122,7 @@ CompileResult failure_of_nvcc(const ProgramResult& ending) {
   const Diagnosis diagnosis = diagnose(messages);
   const ProgramResult step = {.signal = signal_of_step(ending, messages)};
   if (diagnosis.cause == Diagnosis::Cause::kMemory || (step.signal != 0 && !crashed(step))) {
-    throw MachineError(fmt::format("nvcc's {} was killed or ran out of memory", tool));
+    throw OutOfMemory(fmt::format("nvcc's {} was killed or ran out of memory", tool));
   }
   if (step.signal != 0) {
     return {.status = CompileResult::kCrashed,
@@ -198,6 +198,7 @@ CompileResult Nvcc::run(const Build& build, const std::vector<std::string>& goal
   Command command = {{nvcc_, "-v", "-w"}, {"TMPDIR=" + scratch_.path().string(), "LC_ALL=C", "SOURCE_DATE_EPOCH=0"}};
   for (const auto& words : {flags_, mode_flags, goal})
     command.argv.insert(command.argv.end(), words.begin(), words.end());
+  if (is_memory_limited_) command.argv = with_memory_limit(command.argv);
   const ProgramResult ending = run_confined(command, scratch_.path(), timeout_, Streams::kTogether);
   return ending.succeeded() ? CompileResult{} : failure_of_nvcc(ending);
 }

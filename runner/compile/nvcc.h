@@ -36,6 +36,9 @@ class Nvcc {
   [[nodiscard]] CompileResult build_cubin(const Build& build) const;
   [[nodiscard]] CompileResult build_ptx(const Build& build) const;
 
+  // For a generated source, on which a compiler that runs out of memory must cost no more than a batch.
+  void limit_memory() { is_memory_limited_ = true; }
+
   [[nodiscard]] std::filesystem::path program_of(const Build& build) const;
 
  private:
@@ -48,6 +51,7 @@ class Nvcc {
   std::chrono::milliseconds timeout_;
   bool has_own_arch_;
   Linkage linkage_;
+  bool is_memory_limited_ = false;
   TemporaryFolder scratch_;
   int links_ = 0;
   std::vector<std::string> flags_;

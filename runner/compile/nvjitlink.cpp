@@ -72,6 +72,8 @@ ToolOutput link_once(const NvJitLink& api, const ToolInput& input, const std::ve
 
   const int kind = is_given("-lto") ? kLtoIrInput : kCubinInput;
   check(api.add_data(handle, kind, input.code.data(), input.code.size(), "kernel"), "read NVRTC's output");
+  if (const Bytes& more = input.second_file; !more.empty())
+    check(api.add_data(handle, kind, more.data(), more.size(), "second"), "read NVRTC's output");
   if (input.code.find("__cudaCDP") != std::string::npos) {
     const std::filesystem::path runtime = std::filesystem::path(input.linker).replace_filename(kDeviceRuntimeFile);
     check(api.add_file(handle, kLibraryInput, runtime.c_str()), "read " + runtime.string());

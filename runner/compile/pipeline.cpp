@@ -4,6 +4,8 @@
 #include <iterator>
 #include <sstream>
 
+#include "generator/emit/second_file.h"
+
 namespace warpdiff {
 namespace {
 
@@ -29,10 +31,16 @@ Words compiler_flags(const Words& own, Arch arch, Linkage linkage) {
   return flags;
 }
 
-void add_nvrtc_flags(Words& flags, const Toolkit& toolkit) {
+void add_nvrtc_flags(Words& flags, const Toolkit& toolkit, Linkage linkage) {
   const bool is_relocatable = std::ranges::count(flags, kRelocatableFlag) > 0;
   flags.insert(flags.end(), {"--device-int128", "-w"});
-  if (toolkit.version >= 1204 && !is_relocatable) flags.emplace_back(kMinimalFlag);
+  // Up to 13.0 at least, NVRTC otherwise takes a generic lambda for host code.
+  if (linkage.is_spelled) flags.emplace_back("-default-device");
+  if (linkage.has_headers) {
+    for (const std::filesystem::path& folder : toolkit.include_folders()) flags.push_back("-I" + folder.string());
+  } else if (toolkit.version >= 1204 && !is_relocatable) {
+    flags.emplace_back(kMinimalFlag);
+  }
   // Otherwise NVRTC starts the driver, and may answer from the driver's cache.
   if (toolkit.version >= 1209) flags.emplace_back("--no-cache");
 }
@@ -66,14 +74,23 @@ std::vector<ToolCall> pipeline_of(const BuildMode& mode, const Toolkit& toolkit,
     ToolCall call = {step.tool, std::ranges::count(own, "-dlto") > 0 ? Artifact::kLtoIr : Artifact::kCubin,
                      step.tool == Tool::kLinker ? linker_flags(own, target, linkage, pipeline.back().output)
                                                 : compiler_flags(own, target, linkage)};
-    if (step.tool == Tool::kNvrtc || step.tool == Tool::kPtxas) add_nvrtc_flags(call.flags, toolkit);
+    if (step.tool == Tool::kNvrtc || step.tool == Tool::kPtxas)
+      add_nvrtc_flags(call.flags, toolkit, step.tool == Tool::kNvrtc ? linkage : Linkage());
     if (step.tool == Tool::kInliner || step.tool == Tool::kPtxas) make_ptx(pipeline.back());
+    if (step.tool == Tool::kNvrtc && linkage.has_second_file && mode.uses(Tool::kLinker)) {
+      pipeline.push_back(call);
+      pipeline.back().flags.emplace_back(kFirstFileFlag);
+      call.flags.emplace_back(kSecondFileFlag);
+    }
     pipeline.push_back(std::move(call));
   }
   return pipeline;
 }
 
+bool ToolCall::makes_second_file() const { return std::ranges::count(flags, kSecondFileFlag) > 0; }
+
 void stop_at_ptx(std::vector<ToolCall>& pipeline) {
+  if (pipeline.front().output == Artifact::kCubin) std::erase(pipeline.front().flags, kFirstFileFlag);
   pipeline.erase(std::ranges::find(pipeline, Artifact::kCubin, &ToolCall::output) + 1, pipeline.end());
   if (pipeline.back().tool == Tool::kPtxas) {
     pipeline.pop_back();

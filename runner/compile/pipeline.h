@@ -16,15 +16,17 @@ struct ToolCall {
   Tool tool;
   Artifact output;
   std::vector<std::string> flags;  // The first is the architecture.
+
+  [[nodiscard]] bool makes_second_file() const;
 };
 
 // Leaves out the declarations of textures and the device runtime, which saves time in every compile.
 inline constexpr std::string_view kMinimalFlag = "--minimal";
 
-// Code with children gets a linker even where the row has none.
+// Code with children gets a linker even where the row has none. A second file gets a call of its own if the row links.
 std::vector<ToolCall> pipeline_of(const BuildMode& mode, const Toolkit& toolkit, Arch arch, Linkage linkage = {});
 
-// Cuts it short where ptxas would start.
+// Cuts it short where ptxas would start. Without LTO, two files are then taken as one.
 void stop_at_ptx(std::vector<ToolCall>& pipeline);
 
 // The nearest equivalent for nvcc, without input and output files. Of two register caps, the lower holds.

@@ -142,6 +142,11 @@ bool Toolkit::has_linker() const {
   return !name.starts_with(series) || std::strtol(name.c_str() + series.size(), nullptr, 10) >= version % 100;
 }
 
+bool Toolkit::has_headers() const {
+  const std::vector<fs::path> folders = include_folders();
+  return !folders.empty() && exists(folders.back() / "cub") && exists(folders.front() / "cooperative_groups.h");
+}
+
 std::vector<fs::path> Toolkit::include_folders() const {
   for (const fs::path& folder : {root / "include", nvrtc.parent_path().parent_path() / "include"}) {
     if (!exists(folder / "cuda_runtime.h")) continue;

@@ -30,6 +30,8 @@ struct Toolkit {
   [[nodiscard]] bool has_linker() const;
   // That, and libcudadevrt.a.
   [[nodiscard]] bool has_device_runtime() const;
+  // Whether it has the headers of CUDA's C++ libraries.
+  [[nodiscard]] bool has_headers() const;
   // Empty where only NVRTC is installed.
   [[nodiscard]] std::vector<std::filesystem::path> include_folders() const;
 };

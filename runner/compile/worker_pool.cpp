@@ -21,13 +21,18 @@ constexpr uint64_t kLargestIdleWorker = uint64_t{1} << 30;
 // A campaign goes back and forth between -G and unoptimised PTX.
 constexpr ptrdiff_t kMostTaintedWorkers = 2;
 
+class PastMemoryCap : public OutOfMemory {
+ public:
+  using OutOfMemory::OutOfMemory;
+};
+
 // Memory is watched from outside, because a compiler that is refused some may crash, and that would pass for a bug.
 std::optional<WireReader> await_reply(Worker& worker, const CompileRequest& request) {
   constexpr std::chrono::milliseconds kSlice(250);
   for (auto left = request.timeout; left.count() > 0 && !worker.channel().closed(); left -= kSlice) {
     if (auto reply = worker.channel().receive(std::min(left, kSlice))) return reply;
     if (worker.resident_bytes() > request.memory_cap) {
-      throw OutOfMemory(fmt::format("a compile needs more than {} MiB of memory", request.memory_cap >> 20));
+      throw PastMemoryCap(fmt::format("a compile needs more than {} MiB of memory", request.memory_cap >> 20));
     }
   }
   return std::nullopt;
@@ -101,6 +106,9 @@ CompileResult WorkerPool::run(const ToolInput& input, const std::string& taint, 
     } catch (const MachineError& error) {
       slot = {taint};
       ++events_["compile workers killed or out of memory"];
+      if (request.is_generated && dynamic_cast<const PastMemoryCap*>(&error) != nullptr) {
+        return {.status = CompileResult::kInternalError, .log = error.what(), .signature = std::string(kRunawayMemory)};
+      }
       if (!is_retry) continue;
       const std::string message = fmt::format("NVRTC {} cannot work: {}", toolkit_.name(), error.what());
       if (dynamic_cast<const OutOfMemory*>(&error) != nullptr) throw OutOfMemory(message);

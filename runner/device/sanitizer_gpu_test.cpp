@@ -37,11 +37,11 @@ std::vector<Program> programs_of(size_t module) {
   target.set_arch(richest_arch(test_gpus().gpus.front()));
   const GenerationOptions options =
       generation_options(module < kOrdinaryModules ? "" : kRareProfiles[module % kRareProfiles.size()], "", target);
-  const PatternSet fallbacks = catalogued_fallbacks();
+  const PatternSet workarounds = workarounds_for_debug_build();
   std::vector<Program> programs;
   while (programs.size() < kProgramsInAModule) {
     programs.push_back(generate(module * kProgramsInAModule + programs.size(), options).program);
-    fallbacks.avoid(programs.back());
+    workarounds.avoid(programs.back());
   }
   return programs;
 }

@@ -20,6 +20,8 @@ namespace warpdiff {
 namespace {
 
 constexpr size_t kChainsKept = 12;
+// In usual programs. The mutants of a larger one would slow their whole batch.
+constexpr size_t kMostParentSize = 6;
 
 std::optional<Program> parsed(std::string_view text) {
   try {
@@ -56,6 +58,10 @@ std::optional<Mutant> carry_out(const Parents& order, const GenerationOptions& o
   std::optional<Program> parent = parsed(order.parent);
   if (!parent) return std::nullopt;
   parent = few_chains_of(std::move(*parent), rng);
+  if (count_statements(*parent) > kMostParentSize * options.usual_size()) return std::nullopt;
+  // One mutant that includes headers would make its whole batch wait for them.
+  if (!options.required.has(Feature::kLibraries))
+    std::erase_if(parent->spellings, [](Spelling one) { return info(one).feature == Feature::kLibraries; });
   std::optional<Program> donor = order.donor.empty() ? std::nullopt : parsed(order.donor);
   if (!donor) return mutate(*parent, options, rng);
   donor = few_chains_of(std::move(*donor), rng);

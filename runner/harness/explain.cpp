@@ -80,7 +80,8 @@ bool is_retargeted(const BuildMode& mode, Arch arch) {
 
 std::vector<const BuildMode*> modes_to_try(const Failure& failure, const Testbed& testbed, Builds builds) {
   const Verdict verdict = failure.outcome.verdict;
-  const bool stalls = verdict == Verdict::kHang || verdict == Verdict::kFault || verdict == Verdict::kCompilerTimeout;
+  const bool stalls = verdict == Verdict::kHang || verdict == Verdict::kFault || verdict == Verdict::kCompilerTimeout ||
+                      failure.outcome.signature == kRunawayMemory;
   const Labels for_stage = {kDebugBuild, kOptimisedBuild, failure.build,
                             testbed.mode(failure.build).without_ptxas_optimiser};
   std::vector<const BuildMode*> modes;

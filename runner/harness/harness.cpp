@@ -99,7 +99,7 @@ std::vector<ModuleMembers> modules_of(std::span<const Program* const> programs) 
 }
 
 CompileRequest request_for(std::span<const Program* const> programs) {
-  return {.source = emit_module(programs), .linkage = linkage_of(programs)};
+  return {.source = emit_module(programs), .linkage = linkage_of(programs), .is_generated = true};
 }
 
 CompileResult Harness::compile(std::span<const Program* const> programs, const BuildMode& mode, bool want_ptx) {
@@ -123,7 +123,7 @@ const std::string& Harness::child_launch_trouble(const BuildMode& mode, bool exe
 }
 
 std::vector<Observation> Harness::observe_whole(std::span<const Program* const> programs, size_t first, size_t count,
-                                                const BuildMode& mode, Watch watch) {
+                                                const BuildMode& mode, const Watch& watch) {
   const bool has_children = linkage_of(programs).has_children;
   if (const auto why = has_children ? why_no_child_launches(testbed_.toolkit) : std::nullopt)
     return all_invalid(count, *why);
@@ -167,7 +167,7 @@ std::vector<Observation> Harness::observe_whole(std::span<const Program* const> 
 }
 
 std::vector<Observation> Harness::observe(std::span<const Program* const> programs, const BuildMode& mode,
-                                          Watch watch) {
+                                          const Watch& watch) {
   std::vector<Observation> observations(programs.size());
   for (const ModuleMembers& module : modules_of(programs)) {
     auto index = module.indices.begin();
@@ -177,9 +177,10 @@ std::vector<Observation> Harness::observe(std::span<const Program* const> progra
 }
 
 std::vector<Observation> Harness::observe_module(std::span<const Program* const> programs, const BuildMode& mode,
-                                                 Watch watch) {
+                                                 const Watch& watch) {
   const size_t half = programs.size() / 2;
   const auto observe_halves = [&] {
+    if (watch.should_stop && watch.should_stop()) throw OutOfTime();
     std::vector<Observation> parts = observe_module(programs.first(half), mode, watch);
     std::ranges::move(observe_module(programs.subspan(half), mode, watch), std::back_inserter(parts));
     return parts;
@@ -202,7 +203,8 @@ std::vector<Observation> Harness::observe_module(std::span<const Program* const>
   return parts;
 }
 
-Observation Harness::observe(const Program& program, const Neighbours& neighbours, const BuildMode& mode, Watch watch) {
+Observation Harness::observe(const Program& program, const Neighbours& neighbours, const BuildMode& mode,
+                             const Watch& watch) {
   return std::move(observe_whole(neighbours.around(program), neighbours.position, 1, mode, watch).front());
 }
 

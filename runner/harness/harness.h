@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
@@ -49,6 +50,8 @@ Observation observation_of(RunResult result);
 // By program, and its position in a module of so many.
 using LaunchCache = std::map<std::tuple<const Program*, size_t, size_t>, Launch>;
 
+using ShouldStop = std::function<bool()>;
+
 struct Watch {
   bool execute = true;    // If the testbed can.
   int launches_each = 1;  // None follows a fault or a hang.
@@ -58,7 +61,11 @@ struct Watch {
   bool features = false;
   FeatureNames* feature_names = nullptr;  // Gets their names.
   LaunchCache* launches = nullptr;        // Saves drawing the same inputs for each build.
+  ShouldStop should_stop = {};            // Asked before a module is split, which can take many compiles.
 };
+
+// A module was left half-traced, because Watch::should_stop said so.
+struct OutOfTime {};
 
 // Programs that can share a module, and where each stands among those that they were taken from.
 struct ModuleMembers {
@@ -79,10 +86,12 @@ class Harness {
 
   // Builds the programs as one module for each Linkage. If one fails, splits it until the failure is traced to its
   // programs.
-  std::vector<Observation> observe(std::span<const Program* const> programs, const BuildMode& mode, Watch watch = {});
+  std::vector<Observation> observe(std::span<const Program* const> programs, const BuildMode& mode,
+                                   const Watch& watch = {});
 
   // Builds the program among its neighbours, if it has any, and runs it alone.
-  Observation observe(const Program& program, const Neighbours& neighbours, const BuildMode& mode, Watch watch = {});
+  Observation observe(const Program& program, const Neighbours& neighbours, const BuildMode& mode,
+                      const Watch& watch = {});
 
   CompileResult compile(std::span<const Program* const> programs, const BuildMode& mode, bool want_ptx);
 
@@ -94,13 +103,14 @@ class Harness {
   [[nodiscard]] Compiler& compiler() { return compiler_; }
 
  private:
-  std::vector<Observation> observe_module(std::span<const Program* const> programs, const BuildMode& mode, Watch watch);
+  std::vector<Observation> observe_module(std::span<const Program* const> programs, const BuildMode& mode,
+                                          const Watch& watch);
   // Why not even the simplest program with children works in this mode; empty if it does.
   const std::string& child_launch_trouble(const BuildMode& mode, bool execute);
 
   // Runs `count` programs from `first` on.
   std::vector<Observation> observe_whole(std::span<const Program* const> programs, size_t first, size_t count,
-                                         const BuildMode& mode, Watch watch);
+                                         const BuildMode& mode, const Watch& watch);
 
   Testbed testbed_;
   Compiler compiler_;

@@ -66,8 +66,8 @@ TEST(IntrinsicsGpu, EveryRowAgreesWithTheInterpreter) {
   const Gpu& gpu = test_gpus().gpus.front();
   const Testbed testbed = {.toolkit = test_toolkit(), .arch = richest_arch(gpu), .gpu = gpu};
   std::vector<CoveringProgram> programs = programs_covering_intrinsics(testbed.target(), 2);
-  const PatternSet fallbacks = catalogued_fallbacks();
-  for (CoveringProgram& one : programs) fallbacks.avoid(one.program);
+  const PatternSet workarounds = workarounds_for_debug_build();
+  for (CoveringProgram& one : programs) workarounds.avoid(one.program);
   fmt::print("{} programs\n", programs.size());
   const size_t share = programs.size() / 8 + 1;
   std::vector<std::future<void>> parts;

@@ -33,6 +33,7 @@ CommandLine provoking(const Dossier& finding, CommandLine command) {
   const Verdict verdict = finding.failure.outcome.verdict;
   if (verdict == Verdict::kHang) command = joined({"timeout", "3"}, command);
   if (verdict == Verdict::kCompilerTimeout) command = joined({"timeout", "30"}, command);
+  if (finding.failure.outcome.signature == kRunawayMemory) command = with_memory_limit(command);
   const int runs = std::min(tries_for(finding.rate, finding.failure), kMostRuns);
   if (runs == 1) return command;
   return {"sh", "-c", fmt::format("for run in $(seq {}); do {} || exit; done", runs, fmt::join(command, " "))};
@@ -112,7 +113,8 @@ std::vector<CommandLine> ptxas_commands(const Dossier& finding, const Testbed& t
   const BuildMode& mode = testbed.mode(finding.failure.build);
   std::vector<CommandLine> commands;
   if (!starts_from_ptx(finding, mode)) {
-    commands = {joined(joined({"nvcc"}, nvcc_flags(mode, testbed.arch)), {"-ptx", "kernel.cu", "-o", kPtxReproducer}),
+    commands = {joined(joined({"nvcc"}, nvcc_flags(mode, testbed.arch, linkage_in(finding))),
+                       {"-ptx", "kernel.cu", "-o", kPtxReproducer}),
                 {"sed", "-i", "s/^[.]target .*/.target " + testbed.arch.name() + "/", kPtxReproducer}};
   }
   const auto assemble = [&](bool optimises) {
@@ -142,7 +144,8 @@ NvrtcRecipe recipe_for(const Dossier& finding, const Testbed& testbed) {
   const Arch arch = is_native ? mode.steps.front().arch_or(testbed.arch) : testbed.arch;
   NvrtcRecipe recipe;
   for (const ToolCall& call : pipeline_of(mode, testbed.toolkit, arch, linkage_in(finding))) {
-    if (call.tool == Tool::kNvrtc && !starts_from_ptx(finding, mode)) recipe.compiler = call.flags;
+    if (call.tool == Tool::kNvrtc && !starts_from_ptx(finding, mode))
+      (call.makes_second_file() ? recipe.second_file : recipe.compiler) = call.flags;
     if (call.tool == Tool::kPtxas) recipe.assembler = call.flags;
     if (call.tool == Tool::kLinker) recipe.linker = call.flags;
   }

@@ -38,7 +38,7 @@ struct Testbed {
   }
 
   [[nodiscard]] Target target() const {
-    return {arch.number, toolkit.version, toolkit.has_device_runtime(), arch.suffix == 'a'};
+    return {arch.number, toolkit.version, toolkit.has_device_runtime(), arch.suffix == 'a', toolkit.has_headers()};
   }
   // A build that only compiles has an architecture of its own.
   [[nodiscard]] Target target_of(const BuildMode& mode) const {

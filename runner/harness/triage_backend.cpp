@@ -8,6 +8,7 @@
 #include "runner/harness/compiled_code.h"
 #include "runner/harness/explain.h"
 #include "runner/harness/load_trace.h"
+#include "runner/machine_error.h"
 
 namespace warpdiff {
 namespace {
@@ -115,7 +116,13 @@ TriageBackend backend_on(Harness& harness, const Neighbours& neighbours, ShouldS
     return testbed.can_show(sought) && testbed.target_of(testbed.mode(sought.build)).meets(needs_of(program));
   };
   backend.test = [&](std::span<const Specimen> specimens, const Failure& sought, int tries) {
-    return test_all(harness, specimens, neighbours, sought, tries);
+    try {
+      return test_all(harness, specimens, neighbours, sought, tries);
+    } catch (const OutOfMemory& error) {
+      // Beside a program that breaks the compiler, another may send it into a loop. That must not end the reduction.
+      if (sought.needs_running()) throw;
+      return std::vector<Outcome>(specimens.size(), {Verdict::kInvalid, error.what()});
+    }
   };
   backend.repeat = [&](const Specimen& specimen, const Failure& sought, int tries, Processes processes) {
     if (processes == Processes::kAny || !sought.needs_running())

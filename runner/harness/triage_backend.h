@@ -5,8 +5,6 @@
 
 namespace warpdiff {
 
-using ShouldStop = std::function<bool()>;
-
 // Answers triage's questions with a real compiler and GPU. The harness and the neighbours must outlive it.
 TriageBackend backend_on(
     Harness& harness, const Neighbours& neighbours, ShouldStop should_stop = [] { return false; });

@@ -23,6 +23,11 @@ ProgramResult run_program(const std::vector<std::string>& argv, const std::files
   return result;
 }
 
+std::vector<std::string> with_memory_limit(std::vector<std::string> argv) {
+  argv.insert(argv.begin(), {"prlimit", "--data=4000000000"});
+  return argv;
+}
+
 std::string how_it_ended(const ProgramResult& result) {
   if (result.timed_out) return "timeout";
   if (result.signal == 0) return fmt::format("exit status {}", result.exit_status);

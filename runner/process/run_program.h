@@ -26,6 +26,9 @@ enum class Streams : uint8_t { kTogether, kApart };
 ProgramResult run_program(const std::vector<std::string>& argv, const std::filesystem::path& folder,
                           std::chrono::milliseconds timeout, Streams streams = Streams::kTogether);
 
+// The command with its allocations limited to 4 GB, for a compiler that might otherwise take all that the machine has.
+std::vector<std::string> with_memory_limit(std::vector<std::string> argv);
+
 // "exit status 1", "SIGSEGV" or "timeout".
 std::string how_it_ended(const ProgramResult& result);
 

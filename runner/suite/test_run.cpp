@@ -7,6 +7,7 @@
 #include "corpus/record/standing.h"
 #include "corpus/stopwatch.h"
 #include "corpus/store/files.h"
+#include "generator/emit/second_file.h"
 #include "generator/input_error.h"
 #include "generator/launch/elements.h"
 #include "reports/differences.h"
@@ -60,7 +61,7 @@ std::string wrong_values(const TestFile& test, const Outputs& outputs) {
 class TestRun {
  public:
   TestRun(const std::filesystem::path& file, const Testbed& testbed)
-      : request_({.source = read_file(file), .timeout = testbed.compile_timeout}),
+      : request_({.source = read_file(file), .timeout = testbed.compile_timeout, .is_generated = true}),
         test_(read_test(request_.source, file)),
         mode_(mode_of(test_.settings, testbed)) {
     request_.mode = &mode_;
@@ -69,6 +70,9 @@ class TestRun {
       request_.source = request_.source.substr(0, request_.source.rfind("#ifndef __CUDACC_RTC__"));
     request_.linkage.has_children = std::ranges::count(test_.settings.flags, kRelocatableFlag) > 0 &&
                                     (!mode().uses(Tool::kLinker) || request_.source.find("<<<") != std::string::npos);
+    request_.linkage.is_spelled = request_.source.find("auto") != std::string::npos;
+    request_.linkage.has_headers = request_.source.find("#include <") != std::string::npos;
+    request_.linkage.has_second_file = request_.source.find(kUnlessSecondFile) != std::string::npos;
     const std::vector<std::string> given = nvcc_flags(mode(), testbed.arch, request_.linkage);
     std::ranges::copy_if(test_.settings.flags, std::back_inserter(request_.extra_flags),
                          [&](const std::string& flag) { return std::ranges::count(given, flag) == 0; });
@@ -80,6 +84,7 @@ class TestRun {
   [[nodiscard]] const TestFile& test() const { return test_; }
   [[nodiscard]] const BuildMode& mode() const { return mode_; }
   [[nodiscard]] bool has_children() const { return request_.linkage.has_children; }
+  [[nodiscard]] bool has_headers() const { return request_.linkage.has_headers; }
   [[nodiscard]] bool only_compiles() const { return fails_to_compile(test_.settings.verdict); }
 
   // Its log holds whatever a person should see.
@@ -113,6 +118,7 @@ class TestRun {
 
 std::string obstacle_to(const TestRun& run, const Testbed& testbed) {
   Target needs = run.test().settings.needs;
+  needs.has_headers = run.has_headers();
   if (needs.arch <= run.mode().steps.front().arch.number) needs.arch = 0;
   if (!testbed.target().has_arch_for(needs)) return "it needs " + needs.arch_text();
   if (const auto why = why_no_child_launches(testbed.toolkit); why && run.has_children()) return *why;

@@ -78,8 +78,14 @@ void simplify(Program& program, Record& record, const std::set<std::string>& nam
 
 }  // namespace
 
-// Drops one attribute of the launch, a function, a variable or a record; shortens an array; drops unused fields.
+// Drops a spelling, or one attribute of the launch, a function, a variable or a record; shortens an array; drops unused
+// fields.
 void simplify_declarations(Program& program, Sites& sites) {
+  for (auto spelling = program.spellings.begin(); spelling != program.spellings.end(); ++spelling) {
+    if (!sites.next_is_chosen()) continue;
+    program.spellings.erase(spelling);
+    return;
+  }
   offer(sites, program.resident_blocks, 0);
   offer(sites, program.max_registers, 0);
   offer(sites, program.returns_before_barriers, false);

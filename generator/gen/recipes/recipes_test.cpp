@@ -64,8 +64,9 @@ TEST_P(Recipe, ARequiredFeatureJoinsIt) {
   Target richest = kDefaultTarget;
   richest.is_specific = true;
   for (const FeatureInfo& feature : kFeatures) {
-    // The two cannot go together.
-    if (feature.feature == Feature::kDistributedShared && options_.profile->percent_of(Feature::kChildLaunches) > 0)
+    // These cannot go with children.
+    if ((feature.feature == Feature::kDistributedShared || feature.feature == Feature::kSeparateFiles) &&
+        options_.profile->percent_of(Feature::kChildLaunches) > 0)
       continue;
     Generated generated =
         generate(index_of(feature.feature), generation_options(name_, "+" + std::string(feature.name), richest));

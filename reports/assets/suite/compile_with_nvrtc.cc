@@ -23,15 +23,26 @@ std::string fetch(Handle handle, GetSize get_size, GetData get_data) {
   return data;
 }
 
+// Null on failure.
+nvrtcProgram compile(const std::string& source, std::vector<const char*> flags, const char* last_flag = nullptr) {
+  if (last_flag != nullptr) flags.push_back(last_flag);
+  nvrtcProgram program = nullptr;
+  if (nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr) != NVRTC_SUCCESS) return nullptr;
+  const nvrtcResult result = nvrtcCompileProgram(program, static_cast<int>(flags.size()), flags.data());
+  std::fputs(fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str(), stdout);
+  return result == NVRTC_SUCCESS ? program : nullptr;
+}
+
 // Empty on failure.
-std::string link_and_optimise(const std::string& lto_ir, const std::vector<const char*>& flags) {
+std::string link_and_optimise(const std::vector<std::string>& files, const std::vector<const char*>& flags) {
 #ifdef HAS_NVJITLINK
   std::vector<const char*> options = {flags.front(), "-lto", "-fma=0"};
   std::copy_if(flags.begin(), flags.end(), std::back_inserter(options),
                [](const std::string& flag) { return flag.find("-Xptxas=") == 0; });
   nvJitLinkHandle link = nullptr;
   if (nvJitLinkCreate(&link, options.size(), options.data()) != NVJITLINK_SUCCESS) return "";
-  nvJitLinkAddData(link, NVJITLINK_INPUT_LTOIR, lto_ir.data(), lto_ir.size(), "kernel");
+  for (const std::string& file : files)
+    nvJitLinkAddData(link, NVJITLINK_INPUT_LTOIR, file.data(), file.size(), "kernel");
   if (nvJitLinkComplete(link) == NVJITLINK_SUCCESS) {
     return fetch(link, nvJitLinkGetLinkedCubinSize, nvJitLinkGetLinkedCubin);
   }
@@ -53,19 +64,25 @@ int main(int argc, char** argv) {
   int minor = 0;
   nvrtcVersion(&major, &minor);
   flags.insert(flags.end(), {"--device-int128", "-w"});
-  if (100 * major + minor >= 1204 && !is_given("-rdc=true")) flags.push_back("--minimal");
+  if (source.find("auto") != std::string::npos) flags.push_back("-default-device");  // For generic lambdas.
+  if (source.find("#include <") != std::string::npos) {
+    flags.insert(flags.end(), {"-I" CUDA_HEADERS, "-I" CUDA_HEADERS "/cccl"});
+  } else if (100 * major + minor >= 1204 && !is_given("-rdc=true")) {
+    flags.push_back("--minimal");
+  }
   if (100 * major + minor >= 1209) flags.push_back("--no-cache");
 
-  nvrtcProgram program;
-  if (!file || nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr) != NVRTC_SUCCESS)
-    return 2;
-  const nvrtcResult result = nvrtcCompileProgram(program, static_cast<int>(flags.size()), flags.data());
-  std::fputs(fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str(), stdout);
-  if (result != NVRTC_SUCCESS) return 1;
+  if (!file) return 2;
+  const bool has_two_files = is_given("-dlto") && source.find("#if PART") != std::string::npos;
+  nvrtcProgram program = compile(source, flags, has_two_files ? "-DPART=1" : nullptr);
+  nvrtcProgram second = has_two_files ? compile(source, flags, "-DPART=2") : program;
+  if (program == nullptr || second == nullptr) return 1;
 
   std::string output = fetch(program, nvrtcGetCUBINSize, nvrtcGetCUBIN);
   if (is_given("-dlto")) {
-    output = link_and_optimise(fetch(program, nvrtcGetLTOIRSize, nvrtcGetLTOIR), flags);
+    std::vector<std::string> files = {fetch(program, nvrtcGetLTOIRSize, nvrtcGetLTOIR)};
+    if (has_two_files) files.push_back(fetch(second, nvrtcGetLTOIRSize, nvrtcGetLTOIR));
+    output = link_and_optimise(files, flags);
   } else if (output.empty()) {
     output = fetch(program, nvrtcGetPTXSize, nvrtcGetPTX).c_str();
   }

@@ -1,4 +1,4 @@
-#include "generator/emit/spelling.h"
+#include "generator/emit/cuda_words.h"
 
 #include <fmt/format.h>
 

@@ -1,0 +1,94 @@
+// Large and spelled programs before a real compiler and, where there is one, on a GPU.
+#include <gmock/gmock.h>
+
+#include "generator/gen/generate.h"
+#include "generator/interp/interpret.h"
+#include "generator/text/testing/samples.h"
+#include "generator/text/text.h"
+#include "runner/harness/triage_backend.h"
+#include "runner/testing/known_bugs.h"
+#include "runner/testing/machine.h"
+
+namespace warpdiff {
+namespace {
+
+std::vector<Program> realistic_programs(std::string_view profile, uint64_t count, const Testbed& testbed) {
+  const GenerationOptions options = generation_options(profile, "", testbed.target());
+  std::vector<Program> programs;
+  programs.reserve(count);
+  for (uint64_t seed = 0; seed < count; ++seed) programs.push_back(generate(seed, options).program);
+  return programs;
+}
+
+std::vector<Observation> observe_all(const std::vector<Program>& programs, std::string_view build, Harness& harness) {
+  std::vector<const Program*> module;
+  module.reserve(programs.size());
+  for (const Program& program : programs) module.push_back(&program);
+  return harness.observe(module, mode_named(build));
+}
+
+TEST(SpelledCode, IsNeverRefused) {
+  Harness harness({.toolkit = test_toolkit(), .arch = 90});
+  std::vector<Program> programs = realistic_programs("cpp", 16, harness.testbed());
+  if (test_toolkit().has_headers()) {
+    for (Program& program : realistic_programs("libraries", 24, harness.testbed()))
+      programs.push_back(std::move(program));
+  }
+  for (const Observation& seen : observe_all(programs, "O3", harness))
+    EXPECT_EQ(seen.refusal, Refusal::kNone) << seen.log;
+}
+
+TEST(SpelledCode, IsTwoFilesOnlyInTheBuildsThatLink) {
+  if (!test_toolkit().has_linker()) GTEST_SKIP() << "needs nvJitLink";
+  const Program program = parse(contents_of("generator/text/testdata/spelled.wd"), "sample");
+  Compiler compiler(test_toolkit(), 90);
+  const auto status_in = [&](std::string_view build, const std::string& first_lines) {
+    CompileRequest request = request_for(std::array{&program});
+    request.source.insert(0, first_lines);
+    request.mode = &mode_named(build);
+    return compiler.compile(request).status;
+  };
+  const std::string breaks_second_file = "#if PART == 2\n#error\n#endif\n";
+  EXPECT_EQ(status_in("O3", breaks_second_file), CompileResult::kCompiled);
+  for (const char* build : {"rdc", "lto"}) {
+    EXPECT_EQ(status_in(build, ""), CompileResult::kCompiled) << build;
+    EXPECT_NE(status_in(build, breaks_second_file), CompileResult::kCompiled) << build;
+  }
+}
+
+TEST(SpelledCode, ACandidateThatTakesAllTheCompilersMemoryIsNoAnswer) {
+  const FakeNvrtc compiler("out-of-memory");
+  Harness harness({.toolkit = open_toolkit(FakeNvrtc::library()), .arch = 90});
+  const Specimen specimen = specimen_of(generate(1, generation_options("cpp")).program).value();
+  const Neighbours none;
+  EXPECT_EQ(backend_on(harness, none).retest(specimen, {{Verdict::kCompilerError}, "O3"}).verdict, Verdict::kInvalid);
+}
+
+class RealisticGpu : public testing::TestWithParam<std::tuple<std::string, uint64_t, std::string>> {};
+
+// Without ptxas's optimiser, a wrong result points at the spelling or the skeleton.
+TEST_P(RealisticGpu, AgreesWithTheInterpreter) {
+  SKIP_WITHOUT_GPU();
+  const auto& [profile, count, build] = GetParam();
+  const Gpu& gpu = test_gpus().gpus.front();
+  Harness harness(Testbed{.toolkit = test_toolkit(), .arch = gpu.arch, .gpu = gpu}.fresh());
+  std::vector<Program> programs = realistic_programs(profile, count, harness.testbed());
+  const PatternSet workarounds = workarounds_for_debug_build();
+  for (Program& program : programs) workarounds.avoid(program);
+  const std::vector<Observation> seen = observe_all(programs, build, harness);
+  size_t compiled = 0;
+  for (size_t seed = 0; seed < count; ++seed) {
+    const Outcome outcome = seen[seed].against(digest_of(interpret(programs[seed]).outputs));
+    if (fails_to_compile(outcome.verdict)) continue;
+    ++compiled;
+    EXPECT_EQ(name_of(outcome.verdict), name_of(Verdict::kAgree)) << "seed " << seed << ": " << outcome.signature;
+  }
+  EXPECT_GE(compiled * 100, count * 90);
+}
+
+INSTANTIATE_TEST_SUITE_P(, RealisticGpu,
+                         testing::Values(std::tuple{"large", 44, "G"}, std::tuple{"cpp", 192, "G"},
+                                         std::tuple{"cpp", 96, "lto-O0"}, std::tuple{"libraries", 192, "G"}));
+
+}  // namespace
+}  // namespace warpdiff
