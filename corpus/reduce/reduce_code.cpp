@@ -2,9 +2,11 @@
 #include <unordered_set>
 
 #include "corpus/reduce/agenda.h"
+#include "corpus/reduce/halving.h"
 #include "corpus/reduce/reduce.h"
 #include "corpus/reduce/rename.h"
 #include "generator/ir/validate.h"
+#include "generator/ir/walk.h"
 #include "generator/text/text.h"
 
 namespace warpdiff {
@@ -14,6 +16,9 @@ namespace {
 // while nothing succeeds.
 constexpr double kFirstBatchCost = 1.5 * kCallCost;
 constexpr double kLargestBatchCost = 6 * kCallCost;
+
+// Listing the candidates of a larger program would take longer than a reduction may.
+constexpr size_t kMostToList = 400;
 
 class Reduction {
  public:
@@ -103,7 +108,9 @@ class Reduction {
 }  // namespace
 
 Program reduce_code(Program failing, const StillFails& still_fails, const ReductionLimits& limits) {
-  return Reduction(std::move(failing), still_fails, limits).run();
+  Program program = halved(with_needed_spellings(std::move(failing), still_fails, limits), still_fails, limits);
+  if (count_statements(program) > kMostToList) return program;
+  return Reduction(std::move(program), still_fails, limits).run();
 }
 
 }  // namespace warpdiff

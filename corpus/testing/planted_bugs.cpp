@@ -8,7 +8,6 @@
 #include "corpus/reduce/sites.h"
 #include "generator/edit/locals.h"
 #include "generator/edit/positions.h"
-#include "generator/gen/generate.h"
 #include "generator/interp/interpret.h"
 #include "generator/ir/build.h"
 #include "generator/ir/walk.h"
@@ -97,9 +96,9 @@ bool is_miscompiled(const Specimen& specimen, std::span<const PlantedBug> bugs) 
   return !run.defined() || digest_of(run.outputs) != specimen.expected;
 }
 
-Program program_with(const PlantedBug& bug, uint64_t seed) {
+Program program_with(const PlantedBug& bug, uint64_t seed, const GenerationOptions& options) {
   constexpr int kAttempts = 200;
-  const Program host = generate(seed, generation_options()).program;
+  const Program host = generate(seed, options).program;
   Rng rng(seed);
   for (int attempt = 0; attempt < kAttempts; ++attempt) {
     Program program = host;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "corpus/reduce/reduce.h"
+#include "generator/gen/generate.h"
 
 // Compilers with known bugs, made of the interpreter.
 namespace warpdiff {
@@ -22,7 +23,7 @@ Program miscompiled(Program program, std::span<const PlantedBug> bugs);
 bool is_miscompiled(const Specimen& specimen, std::span<const PlantedBug> bugs);
 
 // The generated program of that seed, changed so that the bug shows in its output.
-Program program_with(const PlantedBug& bug, uint64_t seed);
+Program program_with(const PlantedBug& bug, uint64_t seed, const GenerationOptions& options = generation_options());
 
 // What a real compiler would have been asked to do.
 struct CompileLoad {
