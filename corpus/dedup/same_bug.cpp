@@ -102,23 +102,29 @@ bool have_same_cures_at_any_width(const Studied& one, const Studied& other) {
           theirs.is_all_in(one.around_culprit_at_any_width));
 }
 
-// Other code in an intrinsic's place cures many a fragile bug by accident, so it must be all that helps, or cure one
-// fault.
-std::optional<std::string> same_fallback(const Sighting& one, const Sighting& other) {
+// Which error a wild address gives is chance.
+bool is_one_fault(const Outcome& one, const Outcome& other) {
+  const auto is_at_address = [](const Outcome& outcome) { return outcome.signature.ends_with("_ADDRESS"); };
+  return one.verdict == Verdict::kFault && (one == other || (is_at_address(one) && is_at_address(other)));
+}
+
+// Other code in the place of an intrinsic or a spelling cures many a fragile bug by accident, so it must be all that
+// helps, or cure one fault. The front end can have any number of bugs in one spelling.
+std::optional<std::string> same_rewriting(const Sighting& one, const Sighting& other) {
   const std::vector<Cure>& ours = one.evidence->cures;
   const std::vector<Cure>& theirs = other.evidence->cures;
-  const bool is_one_fault = one.outcome.verdict == Verdict::kFault && one.outcome == other.outcome;
-  if (!is_one_fault && (ours.size() != 1 || theirs.size() != 1)) return std::nullopt;
+  if (!is_one_fault(one.outcome, other.outcome) && (ours.size() != 1 || theirs.size() != 1)) return std::nullopt;
   for (const Cure& cure : ours) {
-    if (cure.remedy == Remedy::kFallback && std::ranges::count(theirs, cure) > 0)
-      return "replacing " + cure.consumer.front();
+    const bool is_telling = cure.remedy == Remedy::kFallback ||
+                            (cure.remedy == Remedy::kPlainSpelling && one.evidence->stage != "front end");
+    if (is_telling && std::ranges::count(theirs, cure) > 0) return "replacing " + cure.consumer.front();
   }
   return std::nullopt;
 }
 
 std::optional<std::string> same_cure(const Studied& one, const Studied& other) {
   using enum CureSet::Match;
-  if (auto cure = same_fallback(one.sighting, other.sighting)) return cure;
+  if (auto cure = same_rewriting(one.sighting, other.sighting)) return cure;
   const CureSet::Match match = are_stand_ins_telling(one, other) ? kWithStandIns : kAsSeen;
   if (auto cure = one.culprit.shared_with(other.culprit, match)) return cure;
   if (auto cure = one.cures.shared_with(other.cures, match)) return cure;

@@ -15,11 +15,12 @@ using testing::Contains;
 using testing::IsEmpty;
 using testing::SizeIs;
 
-bool are_joined(const DedupEvidence& one, const DedupEvidence& other) {
+bool are_joined(const DedupEvidence& one, const DedupEvidence& other, const Outcome& ours = {Verdict::kMismatch},
+                const Outcome& theirs = {Verdict::kMismatch}) {
   Ledger ledger;
-  for (const auto& [id, evidence] : {std::pair("one", one), std::pair("other", other)}) {
+  for (const auto& [id, evidence, outcome] : {std::tuple("one", one, ours), std::tuple("other", other, theirs)}) {
     ledger.add(made_up_case(id));
-    ledger.add(Sighting{id, on_toolkit("13.4"), {Verdict::kMismatch}, 0, std::make_shared<DedupEvidence>(evidence)});
+    ledger.add(Sighting{id, on_toolkit("13.4"), outcome, 0, std::make_shared<DedupEvidence>(evidence)});
   }
   return !links_between(ledger, ledger).empty();
 }
@@ -109,6 +110,25 @@ TEST(SameWrongInstruction, JoinsNoCasesThatNeedDifferentIntrinsics) {
   const DedupEvidence other = {.stage = "ptxas", .culprit = {"abs.f32"}, .constructs = {"barrier", "mma"}};
   EXPECT_TRUE(are_joined(needing("mma"), other));
   EXPECT_FALSE(are_joined(needing("cp.async"), other));
+}
+
+TEST(SameCure, ASpellingJoinsFaultsAtAnyBadAddressButNothingInTheFrontEnd) {
+  const auto cured_without = [](const char* stage, const Labels& spellings) {
+    DedupEvidence evidence = {.stage = stage};
+    for (const std::string& spelling : spellings) evidence.cures.push_back({Remedy::kPlainSpelling, {spelling}});
+    return evidence;
+  };
+  const Outcome illegal = {Verdict::kFault, "CUDA_ERROR_ILLEGAL_ADDRESS"};
+  const Outcome misaligned = {Verdict::kFault, "CUDA_ERROR_MISALIGNED_ADDRESS"};
+  const DedupEvidence one = cured_without("ptxas", {"fold", "lambda"});
+  const DedupEvidence other = cured_without("ptxas", {"lambda"});
+  EXPECT_TRUE(are_joined(one, other, illegal, misaligned));
+  EXPECT_FALSE(are_joined(one, other, illegal, {Verdict::kFault, "CUDA_ERROR_ILLEGAL_INSTRUCTION"}));
+  EXPECT_FALSE(are_joined(one, other));
+  EXPECT_TRUE(are_joined(other, other));
+  EXPECT_FALSE(are_joined(other, cured_without("ptxas", {"fold"}), illegal, illegal));
+  const DedupEvidence misread = cured_without("front end", {"lambda"});
+  EXPECT_FALSE(are_joined(misread, misread, illegal, illegal));
 }
 
 TEST(SameLostConvergence, AnUnusualConstructJoinsOnlyCasesThatLostItThere) {

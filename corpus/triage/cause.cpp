@@ -33,6 +33,8 @@ std::vector<Pattern> construct_patterns(const Program& program) {
   for (const Function& function : program.functions) {
     add({.labels = {label_for(function)}}, function.inlining == Inlining::kNever ? Remedy::kInline : Remedy::kNoInline);
   }
+  for (const Spelling spelling : program.spellings)
+    add({.labels = {std::string(info(spelling).label)}}, Remedy::kPlainSpelling);
   if (std::ranges::any_of(program.globals, &Variable::is_restrict))
     add({.labels = {kRestrictLabel}}, Remedy::kNoRestrict);
   return patterns;
@@ -138,6 +140,16 @@ std::optional<Pattern> fallback_pattern(std::vector<Pattern> cures, const Progra
   return pattern;
 }
 
+// Drops one of the spellings that the failure needs, wherever they all come together. Not for a bug of the front end,
+// which may have many more in the same spelling.
+std::optional<Pattern> spelling_pattern(std::vector<Pattern> cures, const Specimen& reduced, const Trial& trial) {
+  std::erase_if(cures, [](const Pattern& one) { return one.remedy != Remedy::kPlainSpelling; });
+  if (cures.empty() || !trial.passes_in_contrast(reduced)) return std::nullopt;
+  Pattern pattern = cures.back();
+  for (const Pattern& cure : cures) pattern.context.insert(cure.tree.labels.front());
+  return pattern;
+}
+
 // If hiding the constant operands of one kind of intrinsic is all that cures, then those, wherever that kind occurs.
 std::optional<Pattern> constant_operand_pattern(const std::vector<Pattern>& cures, const Specimen& reduced,
                                                 Trial& trial) {
@@ -177,7 +189,10 @@ Remedies try_remedies(const Specimen& reduced, const Program& witness, Trial& tr
   const std::string construct = rare_construct_of(program);
   std::optional<Pattern>& chosen = found.cause.pattern;
   // Faults are too dear to be met again in other surroundings.
-  if (trial.failure().outcome.verdict == Verdict::kFault) chosen = fallback_pattern(cures, program);
+  if (trial.failure().outcome.verdict == Verdict::kFault) {
+    chosen = fallback_pattern(cures, program);
+    if (!chosen) chosen = spelling_pattern(cures, reduced, trial);
+  }
   if (chosen) return found;
   for (const Pattern& pattern : cures) {
     // A bug in a loop is fragile, so that a change to almost any expression cures it by accident.

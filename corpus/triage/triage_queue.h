@@ -13,9 +13,10 @@ namespace warpdiff {
 class TriageQueue {
  public:
   void push(Hit hit, const Knowledge& knowledge);
-  // None whose signature is being examined: it will be known soon. Call `finish` for each that is given.
+  // None whose signature is being examined: it will be known soon. Nor a fault while another is, since reducing one
+  // faults the GPU many times and may yield the cure of the next. Call `finish` for each that is given.
   std::optional<Hit> pop();
-  void finish(const Hit& hit) { in_hand_.erase(hit.failure.outcome); }
+  void finish(const Hit& hit);
 
   [[nodiscard]] size_t size() const { return waiting_.size(); }
 

@@ -17,6 +17,17 @@ TEST(TriageQueue, GivesNewLookingHitsFirst) {
   for (const char* op : {"max", "mul", "min"}) EXPECT_EQ(queue.pop().value().origin, op);
 }
 
+TEST(TriageQueue, GivesOneFaultAtATime) {
+  TriageQueue queue;
+  for (const char* error : {"illegal", "misaligned"}) queue.push({{}, {{Verdict::kFault, error}}, error}, {});
+  for (const char* origin : {"wrong", "also wrong"}) queue.push({{}, {{Verdict::kMismatch}}, origin}, {});
+  const Hit first = queue.pop().value();
+  for (const char* origin : {"wrong", "also wrong"}) EXPECT_EQ(queue.pop().value().origin, origin);
+  EXPECT_FALSE(queue.pop());
+  queue.finish(first);
+  EXPECT_EQ(queue.pop().value().origin, "misaligned");
+}
+
 TEST(TriageQueue, HoldsBackASignatureWhileItIsExamined) {
   TriageQueue queue;
   for (const char* site : {"here", "here", "there"}) queue.push({{}, {{Verdict::kCompilerCrash, site}}, site}, {});

@@ -6,6 +6,7 @@
 #include "corpus/stopwatch.h"
 #include "corpus/store/stored_record.h"
 #include "corpus/triage/cause.h"
+#include "corpus/triage/fault.h"
 #include "corpus/triage/hang.h"
 #include "corpus/triage/naming.h"
 #include "corpus/triage/recheck.h"
@@ -41,6 +42,7 @@ class Inquest {
         hit_.failure.outcome = {Verdict::kMismatch};
       }
     }
+    if (hit_.failure.outcome.verdict == Verdict::kFault) isolate_as_wrong_value();
     take_many_inputs();
     result_.end = hit_.failure.outcome.names_its_bug() ? isolate(hit_.specimen, hit_.failure, {}) : isolate_each_bug();
     return std::move(result_);
@@ -53,6 +55,17 @@ class Inquest {
   }
 
  private:
+  // If the wrong value is the fault's cause, its workaround then cures the fault, which needs no reduction.
+  void isolate_as_wrong_value() {
+    std::optional<Specimen> wrong = fault_as_wrong_value(hit_.specimen.program, hit_.failure.build, backend_);
+    if (!wrong) return;
+    const Hit fault = hit_;
+    hit_.specimen = std::move(*wrong);
+    hit_.failure.outcome = {Verdict::kMismatch};
+    isolate_each_bug();
+    hit_ = fault;
+  }
+
   // Experiments on one thread's inputs would show little.
   void take_many_inputs() {
     if (hit_.failure.outcome.verdict != Verdict::kMismatch || hit_.specimen.program.shape.threads() > 1) return;

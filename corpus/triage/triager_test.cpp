@@ -7,6 +7,7 @@
 #include "corpus/testing/small_kernel.h"
 #include "corpus/triage/cure_tree.h"
 #include "generator/edit/queries.h"
+#include "generator/interp/interpret.h"
 #include "generator/ir/build.h"
 #include "generator/ir/walk.h"
 #include "generator/text/text.h"
@@ -91,6 +92,51 @@ TEST_F(Examine, NamesTheOperationsThatMatterAndNoOthers) {
   EXPECT_EQ(findings[0].title, "ptxas: wrong result for max(mulhi(a, b), c) on u32");
   EXPECT_EQ(count_statements(findings[0].reduced), 1);
   EXPECT_EQ(findings[0].reduced.shape.threads(), 1);
+}
+
+TEST_F(Examine, AFaultThatComesOfAWrongIndexIsReducedAsAWrongValue) {
+  int faults = 0;
+  compiler = [&](const Specimen& specimen) -> Outcome {
+    const Interpretation run = interpret(miscompiled(specimen.program, bugs));
+    if (run.defined()) return {digest_of(run.outputs) == specimen.expected ? Verdict::kAgree : Verdict::kMismatch};
+    ++faults;
+    return {Verdict::kFault, "CUDA_ERROR_ILLEGAL_ADDRESS"};
+  };
+  bugs = {{"min.u32", "neg.u32"}};
+  examine(small_kernel("out[0] = table[min.u32(neg.u32(in[0]), 2:u32)]", "constant u32 table[3] = {5, 6, 7}"));
+  ASSERT_THAT(findings, SizeIs(1));
+  EXPECT_EQ(findings[0].failure.outcome.verdict, Verdict::kMismatch);
+  EXPECT_THAT(faults, testing::AllOf(testing::Gt(0), testing::Lt(10)));
+}
+
+TEST_F(Examine, ABugThatNeedsASpellingNamesItAndIsWorkedRoundWithoutIt) {
+  compiler = [](const Specimen& specimen) {
+    return specimen.program.is_spelled(Spelling::kFolds) ? Outcome{Verdict::kCompilerCrash, "SIGSEGV at a+1"}
+                                                         : Outcome{Verdict::kCompiled};
+  };
+  Program program = small_kernel(kMaximumOfProduct);
+  program.spellings = {Spelling::kOperators, Spelling::kFolds};
+  examine(program);
+  ASSERT_THAT(findings, SizeIs(1));
+  EXPECT_THAT(findings[0].title, testing::EndsWith("with fold expression"));
+  EXPECT_EQ(findings[0].workaround, "Write the code without the fold expression.");
+}
+
+TEST_F(Examine, AFaultThatNeedsASpellingIsNotReducedAgainAmongOtherOperations) {
+  int faults = 0;
+  compiler = [&](const Specimen& specimen) -> Outcome {
+    if (!specimen.program.is_spelled(Spelling::kFolds) || families_of(specimen.program).empty()) return {};
+    ++faults;
+    return {Verdict::kFault, "CUDA_ERROR_ILLEGAL_ADDRESS"};
+  };
+  for (const char* code : {"out[0] = xor.u32(in[0], in[1])", kNegatedMinimum}) {
+    Program program = small_kernel(code);
+    program.spellings = {Spelling::kFolds};
+    faults = 0;
+    examine(program);
+  }
+  EXPECT_THAT(findings, SizeIs(1));
+  EXPECT_LE(faults, 1);
 }
 
 Program kernel_with_atomic(std::string_view atomic) {

@@ -5,13 +5,13 @@
 namespace warpdiff {
 namespace {
 
-// Enough for 6 hangs or timeouts, or 30 faults.
-constexpr int kRation = 30;
+// Enough for 6 hangs or timeouts, or 120 faults: each step of a reduction is one.
+constexpr int kRation = 120;
 constexpr double kLongestTrialSeconds = 120;
 constexpr size_t kLargestModule = 48;
 
 int cost_of(Verdict verdict) {
-  if (verdict == Verdict::kHang || verdict == Verdict::kCompilerTimeout) return 5;
+  if (verdict == Verdict::kHang || verdict == Verdict::kCompilerTimeout) return 20;
   return verdict == Verdict::kFault ? 1 : 0;
 }
 
@@ -44,6 +44,10 @@ std::vector<bool> Trial::fails(std::span<const Specimen> specimens) {
 
 std::vector<bool> Trial::passes(std::span<const Specimen> specimens) {
   return where(specimens, [](const Outcome& outcome) { return is_pass(outcome.verdict); });
+}
+
+bool Trial::passes_in_contrast(const Specimen& specimen) const {
+  return is_pass(backend_.retest(specimen, {failure_.outcome, contrasting_build(failure_.build)}).verdict);
 }
 
 bool Trial::should_stop() const {

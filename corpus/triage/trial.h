@@ -20,6 +20,9 @@ class Trial {
   std::vector<bool> fails(std::span<const Specimen> specimens);
   std::vector<bool> passes(std::span<const Specimen> specimens);
 
+  // In the build that the failing one is held against.
+  [[nodiscard]] bool passes_in_contrast(const Specimen& specimen) const;
+
   [[nodiscard]] const Failure& failure() const { return failure_; }
   // Whether a failing program spoils the module that it is in.
   [[nodiscard]] bool is_dear() const { return failure_.outcome.verdict != Verdict::kMismatch; }
