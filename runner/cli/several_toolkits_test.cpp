@@ -66,13 +66,13 @@ TEST_F(SeveralToolkits, WithoutTheFlagBugsAreTriedOnAllThatAreInstalled) {
 }
 
 TEST_F(SeveralToolkits, CompareListsEachBugOnceAndAgreesWithReplay) {
-  // No catalogued crash has a union. One that had would fail alike, and so be joined to the planted bug.
-  const FakeNvrtc compiler(newer_script_ + "exit library=13.90 marker=union");
+  // No catalogued crash has a switch. One that had would fail alike, and so be joined to the planted bug.
+  const FakeNvrtc compiler(newer_script_ + "exit library=13.90 marker=switch");
   const auto id_found = [&](const char* campaign, const fs::path& toolkit, const std::string& features) {
     return fuzz(campaign, {"--toolkit", toolkit, "--features", features})["findings"].at(0).at("id").get<std::string>();
   };
-  const std::string regression = id_found("one", newer_, "+unions");
-  ASSERT_EQ(id_found("again", newer_, "+unions,+float"), regression);
+  const std::string regression = id_found("one", newer_, "+switch");
+  ASSERT_EQ(id_found("again", newer_, "+switch,+float"), regression);
 
   const JsonRun run(
       {"compare", older_, newer_, scratch_ / "one", scratch_ / "again", "--compile-only", "--arch=sm_90a"});
