@@ -158,7 +158,7 @@ std::optional<Link> link_by_evidence(const Studied& one, const Studied& other) {
   return std::nullopt;
 }
 
-// A crash site holds for one build of the library. A message holds for all.
+// A crash site holds for one build of the library. A message can be met in any.
 std::pair<std::string, Outcome> signature_key(const Sighting& sighting) {
   return {sighting.outcome.verdict == Verdict::kCompilerCrash ? sighting.setting.toolkit : "", sighting.outcome};
 }
@@ -179,12 +179,16 @@ void for_each_signature(const Ledger& ledger, const Ledger& more, Visit visit) {
 
 std::vector<Link> links_between(const Ledger& news, const Ledger& known) {
   std::vector<Link> links;
-  std::multimap<std::pair<std::string, Outcome>, std::string> by_signature;
-  for_each_signature(known, news, [&](const Sighting& one) { by_signature.emplace(signature_key(one), one.case_id); });
+  std::multimap<std::pair<std::string, Outcome>, const Sighting*> by_signature;
+  for_each_signature(known, news, [&](const Sighting& one) { by_signature.emplace(signature_key(one), &one); });
   for_each_signature(news, known, [&](const Sighting& one) {
     const auto [first, last] = by_signature.equal_range(signature_key(one));
     for (auto other = first; other != last; ++other) {
-      links.push_back({one.case_id, other->second, Link::Ground::kIdentity, "same signature", true, one.time});
+      // A check in the compiler outlives the bugs that trip it, so a later toolkit may give its message for another.
+      const bool is_one_toolkit = one.setting.toolkit == other->second->setting.toolkit;
+      links.push_back({one.case_id, other->second->case_id,
+                       is_one_toolkit ? Link::Ground::kIdentity : Link::Ground::kExperiment, "same signature", true,
+                       one.time});
     }
   });
 
@@ -197,6 +201,8 @@ std::vector<Link> links_between(const Ledger& news, const Ledger& known) {
   std::erase_if(links, [&](const Link& link) {
     return link.one == link.other || known.links().contains(std::minmax(link.one, link.other));
   });
+  // Of two links between the same cases, a ledger keeps the first.
+  std::ranges::stable_sort(links, {}, &Link::ground);
   return links;
 }
 

@@ -151,6 +151,25 @@ TEST(KnownAs, ALinkToTheCatalogueGivesWayToAToolkitThatHasOnlyOneSide) {
   EXPECT_EQ(catalogued_as(bug, {&known, 1}), "");
 }
 
+TEST(SameSignature, AMessageFromAnotherToolkitGivesWayWhereTheOlderCaseIsFixed) {
+  const Outcome error = {Verdict::kCompilerError, "internal error in layout"};
+  const auto groups_if = [&](const Outcome& old_case_in_new_toolkit) {
+    Ledger known;
+    known.add(made_up_case("old", error.verdict));
+    known.add(Sighting{"old", on_toolkit("13.0"), error});
+    known.add(Sighting{"old", on_toolkit("13.4"), old_case_in_new_toolkit});
+    Ledger news;
+    news.add(made_up_case("new", error.verdict));
+    news.add(Sighting{"new", on_toolkit("13.4"), error});
+    for (const Link& link : links_between(news, known)) known.add(link);
+    known.add(news);
+    return std::pair(groups_in(known).size(), known.links().begin()->second.ground);
+  };
+  EXPECT_EQ(groups_if({Verdict::kCompiled}), std::pair(size_t{2}, Link::Ground::kExperiment));
+  EXPECT_EQ(groups_if({Verdict::kInvalid}), std::pair(size_t{1}, Link::Ground::kExperiment));
+  EXPECT_EQ(groups_if(error), std::pair(size_t{1}, Link::Ground::kIdentity));
+}
+
 // A real campaign's cases and evidence, without the links that evidence makes.
 class LabelledCampaign : public testing::Test {
  protected:

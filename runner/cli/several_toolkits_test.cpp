@@ -57,6 +57,14 @@ TEST_F(SeveralToolkits, OneThatRefusesTheProgramInEveryBuildNeitherHasTheBugNorH
   EXPECT_TRUE(run["findings"][0].at("absent_from").empty());
 }
 
+TEST_F(SeveralToolkits, AnErrorIsReportedThoughAKnownBugThatIsFixedHadItsMessage) {
+  const FakeNvrtc compiler(
+      newer_script_ + "internal-error library=older marker=__shared__; internal-error library=13.90 marker=switch");
+  ASSERT_EQ(fuzz("old", {"--features=+shared,-switch", "--toolkit", older_})["findings"].size(), 1);
+  const JsonRun run = fuzz("new", {"--features=+switch", "--toolkit", newer_, "--known", scratch_ / "old"});
+  EXPECT_EQ(run["findings"].size(), 1) << run.errors;
+}
+
 TEST_F(SeveralToolkits, WithoutTheFlagBugsAreTriedOnAllThatAreInstalled) {
   const FakeNvrtc compiler(newer_script_ + "internal-error marker=__shared__");
   const ScopedVariable home("CUDA_HOME", older_);
