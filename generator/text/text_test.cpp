@@ -102,6 +102,7 @@ TEST(TextForm, IgnoresHowAnEditorSavedTheFile) {
   const std::string text = sample_texts()[1];
   const Program program = parse(text, "a.wd");
   for (const std::string& variant : {replaced(text, '\n', "\r\n"), "\xEF\xBB\xBF" + text, replaced(text, ' ', "\t"),
+                                     replaced(text, ' ', "\xC2\xA0"), replaced(text, '\n', " # note\r"),
                                      replaced(text, '\n', "  # größer { \xFF\n\n"), text.substr(0, text.size() - 1)}) {
     EXPECT_EQ(parse(variant, "a.wd"), program);
   }

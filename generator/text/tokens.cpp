@@ -13,6 +13,7 @@ namespace warpdiff::text {
 namespace {
 
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr std::string_view kShortSymbols = "()[]{}<>,.;:?=&*";
 constexpr auto kLongSymbols = std::to_array<std::string_view>({"&&", "+=", "-=", "->"});
 constexpr size_t kLongestOperation = 128;
@@ -51,7 +52,8 @@ std::string quote(std::string_view text) {
   return fmt::format("'{}{}'", text.substr(0, kMaxNameLength), text.size() > kMaxNameLength ? "..." : "");
 }
 
-Tokens::Tokens(std::string_view text, std::string_view file) : rest_(text), file_(file) {
+Tokens::Tokens(std::string_view text, std::string_view file)
+    : rest_(text), file_(file), line_end_(text.find('\n') == std::string_view::npos ? '\r' : '\n') {
   if (rest_.starts_with(kByteOrderMark)) rest_.remove_prefix(kByteOrderMark.size());
 }
 
@@ -59,6 +61,11 @@ Token Tokens::cut(Token::Kind kind, size_t length) {
   const Token token = {kind, line_, rest_.substr(0, length)};
   rest_.remove_prefix(length);
   return token;
+}
+
+size_t Tokens::blank_length() const {
+  if (rest_.starts_with(kNoBreakSpace)) return kNoBreakSpace.size();
+  return !rest_.starts_with(line_end_) && rest_.substr(0, 1).find_first_of(" \t\r") == 0 ? 1 : 0;
 }
 
 // Takes more than a number can hold, so that a malformed one is reported whole.
@@ -74,11 +81,11 @@ size_t Tokens::number_length() const {
 
 Token Tokens::cut() {
   using enum Token::Kind;
-  rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r"), rest_.size()));
-  if (rest_.starts_with('#')) rest_.remove_prefix(std::min(rest_.find('\n'), rest_.size()));
+  while (const size_t length = blank_length()) rest_.remove_prefix(length);
+  if (rest_.starts_with('#')) rest_.remove_prefix(std::min(rest_.find(line_end_), rest_.size()));
   if (rest_.empty()) return cut(kFileEnd, 0);
   const char first = rest_[0];
-  if (first == '\n') {
+  if (first == line_end_) {
     const Token token = cut(kLineEnd, 1);
     if (!rest_.empty()) ++line_;
     return token;

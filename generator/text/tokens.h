@@ -54,10 +54,12 @@ class Tokens {
  private:
   Token cut();
   Token cut(Token::Kind kind, size_t length);
+  [[nodiscard]] size_t blank_length() const;
   [[nodiscard]] size_t number_length() const;
 
   std::string_view rest_;
   std::string_view file_;
+  char line_end_;
   int line_ = 1;
   int last_line_ = 1;
   std::deque<Token> ahead_;

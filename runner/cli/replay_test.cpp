@@ -41,6 +41,14 @@ TEST_F(Replaying, AFolderGivesALineForEachTargetInOrder) {
   }
 }
 
+TEST_F(Replaying, AProgramsExtensionMayBeInCapitals) {
+  const std::filesystem::path capitals = std::filesystem::path(program_).replace_extension(".WD");
+  std::filesystem::rename(program_, capitals);
+  const JsonRun run({"replay", capitals.parent_path(), "--compile-only"});
+  ASSERT_EQ(run.lines.size(), 2) << run.errors;
+  EXPECT_EQ(run.lines[1].at("verdict"), "compiled");
+}
+
 TEST_F(Replaying, WithNoGpuSaysThatNothingWasExecuted) {
   const FakeGpu none("no-device");
   const ProgramResult run = run_warpdiff({"replay", "7"});

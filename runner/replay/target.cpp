@@ -1,6 +1,7 @@
 #include "runner/replay/target.h"
 
 #include <fmt/format.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <charconv>
@@ -16,8 +17,10 @@ namespace warpdiff {
 namespace fs = std::filesystem;
 namespace {
 
+bool is_program_file(const fs::path& path) { return strcasecmp(path.extension().c_str(), ".wd") == 0; }
+
 bool is_target(const fs::path& path) {
-  return fs::is_directory(path) ? is_finding_folder(path) : path.extension() == ".wd" || path.extension() == ".cu";
+  return fs::is_directory(path) ? is_finding_folder(path) : is_program_file(path) || path.extension() == ".cu";
 }
 
 const SeedClass* seed_class_named(std::string_view name) {
@@ -77,7 +80,7 @@ ReplayTarget load_target(const std::string& word, const GenerationOptions& gener
   if (!fs::exists(path)) {
     throw InputError(fmt::format("{}: not a seed number, and no such file or folder{}", word, seed_class_hint(word)));
   }
-  if (path.extension() == ".wd") return ProgramTarget{read_program(path)};
+  if (is_program_file(path)) return ProgramTarget{read_program(path)};
   if (path.extension() == ".cu") return KernelFileTarget{path};
   throw InputError(fmt::format("{}: expected a .wd file, a .cu file or a finding's folder", word));
 }
