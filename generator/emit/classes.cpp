@@ -38,7 +38,7 @@ std::string take_first(std::vector<std::string>& members) {
 }  // namespace
 
 bool is_laid_out_anew(const Program& program, const Record& record) {
-  return std::ranges::any_of(kLayoutSpellings, [&](Spelling spelling) { return program.is_spelled(spelling); }) &&
+  return count_spelled(program, kLayoutSpellings) > 0 &&
          (record.kind == Record::Kind::kStruct || record.kind == Record::Kind::kClass) &&
          (is_spelled_with(program, Feature::kCpp20) ||  // Before that, a bit-field cannot have an initialiser.
           std::ranges::all_of(record.fields, [](const Field& field) { return field.bit_width == 0; })) &&

@@ -7,6 +7,7 @@
 #include "generator/emit/cuda_words.h"
 #include "generator/emit/libraries.h"
 #include "generator/ir/purity.h"
+#include "generator/ir/usage.h"
 
 namespace warpdiff::emitter {
 namespace {
@@ -103,13 +104,12 @@ std::optional<SpelledOperation> spelled_operation(const Program& program, const 
 
 std::string spelled_callee(const Program& program, const Function& callee, ModuleSlot slot) {
   std::string name = cuda_name(callee.name, slot);
-  const auto is_spelled = [&](Spelling spelling) { return program.is_spelled(spelling); };
-  if (callee.is_template && std::ranges::any_of(kCallSpellings, is_spelled))
+  if (callee.is_template && count_spelled(program, kCallSpellings) > 0)
     name += '<' + cuda_type(program, callee.parameters[0].type, slot) + '>';
   for (const Spelling spelling : kCallSpellings) {
-    if (is_spelled(spelling)) name = wrapped(spelling, name, program, callee);
+    if (program.is_spelled(spelling)) name = wrapped(spelling, name, program, callee);
   }
-  if (!is_spelled(Spelling::kGenericLambdas)) return name;
+  if (!program.is_spelled(Spelling::kGenericLambdas)) return name;
   // The inner one captures no pack: inside a template, NVIDIA's front end refuses that.
   return fmt::format("([](auto&&... p) -> decltype(auto) {{ return [](auto&... q) {{ return {}(q...); }}(p...); }})",
                      name);

@@ -1,7 +1,6 @@
 #include "generator/interp/stack_use.h"
 
 #include <algorithm>
-#include <span>
 
 #include "generator/ir/layout.h"
 #include "generator/ir/usage.h"
@@ -22,10 +21,6 @@ constexpr size_t kCopiesInAWrapper = 4;
 constexpr size_t kHiddenBytesAField = 48;
 constexpr std::array kLambdaSpellings = {Spelling::kIfConstexpr, Spelling::kTemplateUnrolling, Spelling::kRangeFor,
                                          Spelling::kBindings};
-
-size_t count_spelled(const Program& program, std::span<const Spelling> spellings) {
-  return std::ranges::count_if(spellings, [&](Spelling spelling) { return program.is_spelled(spelling); });
-}
 
 size_t slot_bytes(const Program& program, const Type& type) {
   const bool has_grown = !type.record.empty() && count_spelled(program, kLayoutSpellings) > 0;

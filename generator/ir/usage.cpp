@@ -154,6 +154,10 @@ bool is_spelled_with(const Program& program, Feature feature) {
   return std::ranges::any_of(program.spellings, [&](Spelling spelling) { return info(spelling).feature == feature; });
 }
 
+size_t count_spelled(const Program& program, std::span<const Spelling> spellings) {
+  return std::ranges::count_if(spellings, [&](Spelling spelling) { return program.is_spelled(spelling); });
+}
+
 bool calls_indirectly(const Program& program) {
   bool found = !program.functions.empty() &&
                (program.is_spelled(Spelling::kVirtualCalls) || program.is_spelled(Spelling::kMethodPointers));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "generator/ir/program.h"
 
 namespace warpdiff {
@@ -20,6 +22,8 @@ inline constexpr Target kLibraryNeeds = {.arch = 70, .toolkit = 1208, .has_heade
 
 // Whether one of its spellings belongs to that feature.
 bool is_spelled_with(const Program& program, Feature feature);
+// How many of these spellings it has.
+size_t count_spelled(const Program& program, std::span<const Spelling> spellings);
 // Whether it calls through a pointer, as it is or as it is spelled.
 bool calls_indirectly(const Program& program);
 

@@ -65,7 +65,8 @@ Token Tokens::cut(Token::Kind kind, size_t length) {
 
 size_t Tokens::blank_length() const {
   if (rest_.starts_with(kNoBreakSpace)) return kNoBreakSpace.size();
-  return !rest_.starts_with(line_end_) && rest_.substr(0, 1).find_first_of(" \t\r") == 0 ? 1 : 0;
+  if (rest_.starts_with(line_end_)) return 0;
+  return rest_.starts_with(' ') || rest_.starts_with('\t') || rest_.starts_with('\r') ? 1 : 0;
 }
 
 // Takes more than a number can hold, so that a malformed one is reported whole.

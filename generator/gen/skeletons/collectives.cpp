@@ -16,9 +16,8 @@ const char* combiner_for(Context& context, Scalar type) {
 
 // 1 << `exponent`, or `from` >> `exponent`.
 Expr power_of_two(std::string_view family, uint32_t from, const Expr& exponent) {
-  const Op& op = op_for(family, Scalar::kU32);
-  if (exponent.kind == Expr::Kind::kConstant) return word(op.evaluate({from, exponent.bits}));
-  return operation(op, {word(from), convert(exponent, op.operands[1].type)});
+  if (exponent.kind != Expr::Kind::kConstant) return shifted(family, word(from), exponent);
+  return word(op_for(family, Scalar::kU32).evaluate({from, exponent.bits}));
 }
 
 void reduce_in_tree(Context& context, Scaffold& with, const Expr& slots, const Expr& value, const char* family) {
@@ -98,7 +97,7 @@ void add_reduction(Context& context, Scaffold& with) {
     with.set(total, convert(constant(Scalar::kI32, context.rng.below(3)), type));
   }
   const Loop over_grid = {
-      .start = cast(with.at(with.block(), context.block_size(), with.thread()), Scalar::kI32),
+      .start = cast(with.thread_in_grid(), Scalar::kI32),
       .limit = cast(with.size(extent), Scalar::kI32),
       .stride = cast(compute("mul", {builtin(Builtin::kBlocks), builtin(Builtin::kBlockSize)}), Scalar::kI32)};
   add_counted_loop(context, over_grid, extent, [&](const Expr& item) {

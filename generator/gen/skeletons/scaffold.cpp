@@ -49,6 +49,7 @@ Scalar Scaffold::storage_type(Scalar computed) {
 Expr Scaffold::number(int64_t value) const { return constant(index_type_, value); }
 Expr Scaffold::thread() const { return convert(builtin(Builtin::kThread), index_type_); }
 Expr Scaffold::block() const { return convert(builtin(Builtin::kBlock), index_type_); }
+Expr Scaffold::thread_in_grid() const { return at(block(), context_.block_size(), thread()); }
 
 Expr Scaffold::plus(const Expr& left, const Expr& right) const {
   const Expr one = convert(left, index_type_);
@@ -125,7 +126,7 @@ Registers Scaffold::loaded(Scalar type, uint32_t count) {
   Registers made = registers(type, count);
   const uint32_t threads = context_.program.shape.threads();
   const Expr source = input(storage_type(type) == type || bits_of(type) >= 32 ? type : kU32, count * threads);
-  const Expr own = keep(at(block(), context_.block_size(), thread()));
+  const Expr own = keep(thread_in_grid());
   const bool is_striped = context_.rng.percent(40);
   for_each(count, [&](const Expr& item) {
     set(made[item], convert(element(source, is_striped ? at(item, threads, own) : at(own, count, item)), type));
@@ -245,7 +246,7 @@ void Scaffold::finish(std::span<const Expr> values) {
     }
   };
   if (context_.rng.percent(60)) return store_all();
-  const Expr own = at(block(), context_.block_size(), thread());
+  const Expr own = thread_in_grid();
   add_under(context_, is_below(own, size(context_.program.shape.threads() - context_.rng.between(1, 40))), store_all);
 }
 
@@ -253,6 +254,12 @@ Expr shifted(std::string_view family, Expr value, uint32_t bits) {
   if (bits == 0) return value;
   const Op& op = op_for(family, value.type.scalar);
   return operation(op, {std::move(value), constant(op.operands[1].type, bits)});
+}
+
+Expr shifted(std::string_view family, Expr value, const Expr& bits) {
+  if (is_constant(bits)) return shifted(family, std::move(value), bits.bits);
+  const Op& op = op_for(family, value.type.scalar);
+  return operation(op, {std::move(value), convert(bits, op.operands[1].type)});
 }
 
 bool can_shuffle(const Context& context, Scalar type) {

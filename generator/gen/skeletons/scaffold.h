@@ -33,6 +33,7 @@ class Scaffold {
   [[nodiscard]] Expr number(int64_t value) const;
   [[nodiscard]] Expr thread() const;
   [[nodiscard]] Expr block() const;
+  [[nodiscard]] Expr thread_in_grid() const;
   [[nodiscard]] Expr plus(const Expr& left, const Expr& right) const;
   [[nodiscard]] Expr plus(const Expr& left, uint32_t right) const { return plus(left, number(right)); }
   // `major` * `stride` + `minor`.
@@ -82,8 +83,9 @@ class Scaffold {
   uint32_t edge_rule_;
 };
 
-// `value` shifted by a constant.
+// `value` shifted by a count, which needs no guard.
 Expr shifted(std::string_view family, Expr value, uint32_t bits);
+Expr shifted(std::string_view family, Expr value, const Expr& bits);
 // A warp operation of the whole warp.
 Expr add_shuffle(Context& context, std::string_view family, const Expr& value, Expr lanes);
 bool can_shuffle(const Context& context, Scalar type);

@@ -75,8 +75,9 @@ void add_matrix_product(Context& context, Scaffold& with) {
   const Expr row = with.keep(with.quotient(with.thread(), across));
   const Expr column = with.keep(with.remainder(with.thread(), across));
 
+  const auto stage_of = [&](const Expr& tile) { return stages == 1 ? with.number(0) : with.remainder(tile, stages); };
   const auto load = [&](const Expr& tile) {
-    const Expr stage = stages == 1 ? with.number(0) : with.remainder(tile, stages);
+    const Expr stage = stage_of(tile);
     left.load(stage, tile);
     right.load(stage, tile);
   };
@@ -90,7 +91,7 @@ void add_matrix_product(Context& context, Scaffold& with) {
     } else {
       add_under(context, with.is_below(tile, with.size(tiles - 1)), [&] { load(with.plus(tile, 1)); });
     }
-    const Expr stage = stages == 1 ? with.number(0) : with.remainder(tile, stages);
+    const Expr stage = stage_of(tile);
     with.for_each(depth, [&](const Expr& step) {
       with.for_each(rows, [&](const Expr& i) {
         with.set(lefts[i], convert(left.place(stage, with.at(row, rows, i), step), type));

@@ -21,20 +21,15 @@ Expr rotated(Context& context, const Expr& value) {
 
 // Field number `field` of `bits` bits, as an i32.
 Expr unpacked(const Expr& packed, const Expr& field, uint32_t bits, bool is_signed_field) {
-  const auto shift = [](const char* family, const Expr& value, const Expr& count) {
-    const Op& op = op_for(family, value.type.scalar);
-    if (count.kind == Expr::Kind::kConstant) return shifted(family, value, count.bits);
-    return operation(op, {value, convert(count, op.operands[1].type)});
-  };
   const auto scaled = [&](int factor, uint32_t offset) {
     if (field.kind == Expr::Kind::kConstant) return constant(Scalar::kI32, field.bits * factor + offset);
     return compute("add_nsw",
                    {compute("mul_nsw", {field, constant(Scalar::kI32, factor)}), constant(Scalar::kI32, offset)});
   };
   if (is_signed_field)
-    return shifted("shr", cast(shift("shl", packed, scaled(-static_cast<int>(bits), 32 - bits)), Scalar::kI32),
+    return shifted("shr", cast(shifted("shl", packed, scaled(-static_cast<int>(bits), 32 - bits)), Scalar::kI32),
                    32 - bits);
-  return cast(compute("and", {shift("shr", packed, scaled(static_cast<int>(bits), 0)), word((1U << bits) - 1)}),
+  return cast(compute("and", {shifted("shr", packed, scaled(static_cast<int>(bits), 0)), word((1U << bits) - 1)}),
               Scalar::kI32);
 }
 
@@ -107,7 +102,7 @@ void add_quantised_dot(Context& context, Scaffold& with) {
   const Expr source = with.input(with.storage_type(Scalar::kF32), groups * fields * threads);
   const Expr zero_point = rng.percent(50) ? constant(Scalar::kI32, is_signed_field ? 0 : 1U << (bits - 1))
                                           : uniform_expression(context, Scalar::kI32, 0);
-  const Expr own = with.keep(with.at(with.block(), context.block_size(), with.thread()));
+  const Expr own = with.keep(with.thread_in_grid());
   const Registers sums = with.registers(type, rows);
   const Registers activations = with.registers(Scalar::kI32, fields);
   with.for_each(rows, [&](const Expr& row) { context.assign(sums[row], constant(type, 0)); });
@@ -205,8 +200,7 @@ void add_state_machine(Context& context, Scaffold& with) {
   const uint32_t length = rng.between(6, 12);
   const Scalar symbol_type = context.has(Feature::kNarrow) ? Scalar::kU8 : Scalar::kU32;
   const Expr text = with.input(symbol_type, length * context.program.shape.threads());
-  const Expr start =
-      with.keep(with.at(with.at(with.block(), context.block_size(), with.thread()), length, with.number(0)));
+  const Expr start = with.keep(with.at(with.thread_in_grid(), length, with.number(0)));
   const Registers counters = with.loaded(with.number_type(), rng.between(2, 6));
   const Scalar state_type = integer_type(context);
   const Expr state = with.keep(cast(index_below(context, states), state_type));
