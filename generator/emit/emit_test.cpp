@@ -36,7 +36,7 @@ kernel {
   in += thread * 3; out += thread;
   unsigned v = in[2];
   for (int i = 0; i < 4; ++i) {
-    v = (v + 7u) * ~v;
+    v = (v + 7) * ~v;
   }
   out[0] = v;
 }

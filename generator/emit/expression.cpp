@@ -2,13 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-
 #include "generator/emit/classes.h"
 #include "generator/emit/cuda_words.h"
 #include "generator/emit/libraries.h"
 #include "generator/emit/spelled_expressions.h"
-#include "generator/ir/names.h"
 
 namespace warpdiff::emitter {
 namespace {
@@ -16,59 +13,12 @@ namespace {
 using enum Binding;
 using enum Expr::Kind;
 
-bool is_one_of(char letter, std::string_view letters) { return letters.find(letter) != std::string_view::npos; }
-
-// Judges a row's pattern or a literal by what stands outside its brackets.
-Binding binding_of(std::string_view text) {
-  const size_t start = text.find_first_not_of("-~!");
-  int depth = 0;
-  for (const char letter : text.substr(start)) {
-    if (is_one_of(letter, "([")) ++depth;
-    if (depth == 0 && !is_name_part(letter) && !is_one_of(letter, "$.:")) return kLoose;
-    if (is_one_of(letter, ")]")) --depth;
-  }
-  return start > 0 || is_one_of(text[0], "($") ? kUnary : kPostfix;
-}
-
-// What may stand between these two parts of a pattern.
-Binding allowed_between(std::string_view before, std::string_view after) {
-  const bool opens = before.ends_with('(') || before.ends_with('[') || before.ends_with(", ");
-  if (opens && !after.empty() && is_one_of(after[0], ")],")) return kLoose;
-  const bool would_fuse = !before.empty() && is_one_of(before.back(), "-+&/");
-  return would_fuse || (!after.empty() && is_one_of(after[0], ".[(-")) ? kPostfix : kUnary;
-}
-
-Code literal(Scalar type, Word bits) {
-  std::string text = cuda_literal(type, bits);
-  const Binding binding = is_one_of(text[0], "-(") ? kUnary : kPostfix;
-  return {std::move(text), binding};
-}
-
-// Puts code_at(N) in the place of each $N.
-template <typename CodeAt>
-Code fill_in(std::string_view pattern, CodeAt code_at) {
-  Code result = {.binding = binding_of(pattern)};
-  for (size_t mark = pattern.find('$'); mark != std::string_view::npos; mark = pattern.find('$')) {
-    size_t position = 0;
-    const char* end = std::from_chars(pattern.data() + mark + 1, pattern.data() + pattern.size(), position).ptr;
-    result.text += pattern.substr(0, mark);
-    pattern.remove_prefix(end - pattern.data());
-    result.text += fit(code_at(position), allowed_between(result.text, pattern));
-  }
-  result.text += pattern;
-  return result;
-}
-
 bool is_dereference(const Expr& expr) {
   return expr.kind == kIndex && expr.operands[0].type.is_pointer() && expr.operands[1].kind == kConstant &&
          expr.operands[1].bits == 0;
 }
 
 }  // namespace
-
-std::string fit(Code code, Binding allowed) {
-  return code.binding > allowed ? '(' + code.text + ')' : std::move(code.text);
-}
 
 Code thread_in_block(const Shape& shape) {
   if (shape.block[2] > 1) return {"(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x", kLoose};
@@ -113,7 +63,7 @@ Code ExpressionWriter::address(const Expr& place) const {
 
 Code ExpressionWriter::code(const Expr& expr) const {
   switch (expr.kind) {
-    case kConstant: return literal(expr.type.scalar, expr.bits);
+    case kConstant: return literal_code(cuda_literal(expr.type.scalar, expr.bits));
     case kBuiltin: return builtin(expr);
     case kVariable: break;
     case kIndex: return element(expr);
@@ -121,18 +71,25 @@ Code ExpressionWriter::code(const Expr& expr) const {
     case kByte: return byte(expr);
     case kAddress: return address(expr.operands[0]);
     case kApply: return application(expr);
-    case kChoose: return substitute("$0 ? $1 : $2", expr.operands);
+    case kChoose:
+      return fill_in("$0 ? $1 : $2", [&](size_t position, auto) {
+        return position == 0 ? condition(expr.operands[0]) : operand(expr.operands[position]);
+      });
     case kCall:
     case kCallEither: return call(expr);
-    case kSpace: return cast(expr.type, substitute(find_named(kSpaceOps, expr.name)->cuda, expr.operands));
+    case kSpace:
+      return cast(expr.type, fill_in(find_named(kSpaceOps, expr.name)->cuda,
+                                     [&](size_t, auto) { return operand(expr.operands[0]); }));
   }
   return {name_of(variable(expr.name))};
 }
 
 Code ExpressionWriter::application(const Expr& expr) const {
   const std::optional<SpelledOperation> spelled = spelled_operation(program_, expr);
-  if (!spelled) return substitute(expr.op->cuda, expr.operands);
-  return fill_in(spelled->pattern, [&](size_t position) { return operand(*spelled->operands[position]); });
+  if (!spelled) return row_code(expr.op->cuda, expr);
+  return fill_in(spelled->pattern, [&](size_t position, std::optional<Scalar> cast) {
+    return operand_as(*spelled->operands[position], cast);
+  });
 }
 
 Code ExpressionWriter::builtin(const Expr& expr) const {
@@ -151,7 +108,7 @@ Code ExpressionWriter::builtin(const Expr& expr) const {
 
 Code ExpressionWriter::element(const Expr& expr) const {
   if (is_dereference(expr)) return {'*' + fit(code(expr.operands[0]), kUnary), kUnary};
-  return {fit(code(expr.operands[0]), kPostfix) + '[' + value(expr.operands[1]).text + ']'};
+  return {fit(code(expr.operands[0]), kPostfix) + '[' + count(expr.operands[1]).text + ']'};
 }
 
 Code ExpressionWriter::field(const Expr& expr) const {
@@ -169,7 +126,7 @@ Code ExpressionWriter::byte(const Expr& expr) const {
   const PlaceTraits traits = traits_of(program_, variables_, whole);
   return {fmt::format("(({}{}unsigned char*){})[{}]", traits.is_read_only ? "const " : "",
                       traits.is_volatile ? "volatile " : "",
-                      fit(whole.type.is_array() ? code(whole) : address(whole), kUnary), value(expr.operands[1]).text)};
+                      fit(whole.type.is_array() ? code(whole) : address(whole), kUnary), count(expr.operands[1]).text)};
 }
 
 std::string ExpressionWriter::argument(const Expr& expr, const Variable& parameter) const {
@@ -187,31 +144,33 @@ Code ExpressionWriter::call(const Expr& expr) const {
   if (expr.kind == kCall)
     return {spelled_callee(program_, *find_named(program_.functions, expr.name), slot_) +
             arguments(expr.name, operands)};
-  return {fmt::format("({} ? {} : {}){}", fit(value(operands[0]), kUnary), cuda_name(expr.name, slot_),
+  return {fmt::format("({} ? {} : {}){}", fit(condition(operands[0]), kUnary), cuda_name(expr.name, slot_),
                       cuda_name(expr.other_name, slot_), arguments(expr.name, operands.subspan(1)))};
 }
 
 std::string ExpressionWriter::arguments(const std::string& callee, std::span<const Expr> operands) const {
-  const std::vector<Variable>& parameters = find_named(program_.functions, callee)->parameters;
+  const Function& function = *find_named(program_.functions, callee);
+  const bool deduces_types = function.is_template || !program_.spellings.empty();
   std::string text = "(";
   for (size_t position = 0; position < operands.size(); ++position) {
     if (position > 0) text += ", ";
-    text += argument(operands[position], parameters[position]);
+    const Expr& expr = operands[position];
+    text += deduces_types || expr.is_place() ? argument(expr, function.parameters[position]) : assigned(expr).text;
   }
   return text + ')';
 }
 
-Code ExpressionWriter::substitute(std::string_view pattern, std::span<const Expr> operands) const {
-  return fill_in(pattern, [&](size_t position) { return operand(operands[position]); });
+Code ExpressionWriter::operand_as(const Expr& expr, std::optional<Scalar> cast) const {
+  return cast ? cast_to(*cast, expr) : operand(expr);
 }
 
 std::string ExpressionWriter::intrinsic(const Intrinsic& intrinsic) const {
   const IntrinsicRow& row = *intrinsic.row;
-  const auto code_at = [&](size_t position) {
-    const size_t count = intrinsic.operands.size();
-    if (position >= count) return code(intrinsic.results[position - count]);
+  const auto code_at = [&](size_t position, std::optional<Scalar> cast) {
+    const size_t operands = intrinsic.operands.size();
+    if (position >= operands) return code(intrinsic.results[position - operands]);
     const Expr& expr = intrinsic.operands[position];
-    return row.parameter(position).kind == Parameter::Kind::kMemory ? address(expr) : operand(expr);
+    return row.parameter(position).kind == Parameter::Kind::kMemory ? address(expr) : operand_as(expr, cast);
   };
   if (const std::string spelled = library_intrinsic(program_, function_, intrinsic); !spelled.empty())
     return fill_in(spelled, code_at).text;

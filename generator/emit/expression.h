@@ -4,20 +4,10 @@
 #include <string>
 
 #include "generator/emit/emit.h"
+#include "generator/emit/row_pattern.h"
 #include "generator/ir/place.h"
 
 namespace warpdiff::emitter {
-
-// How loosely an expression may hold together, or does.
-enum class Binding : uint8_t { kPostfix, kUnary, kLoose };
-
-struct Code {
-  std::string text;
-  Binding binding = Binding::kPostfix;
-};
-
-// In parentheses if it is looser than `allowed`.
-std::string fit(Code code, Binding allowed);
 
 // The thread's number in its block.
 Code thread_in_block(const Shape& shape);
@@ -30,6 +20,10 @@ class ExpressionWriter {
 
   // Of exactly the expression's type.
   [[nodiscard]] Code value(const Expr& expr) const;
+  // For where C++ converts to the expression's type by itself: an assignment, a result or an argument.
+  [[nodiscard]] Code assigned(const Expr& expr) const;
+  // Likewise, where it tests a bool.
+  [[nodiscard]] Code condition(const Expr& expr) const;
   // A place stays one.
   [[nodiscard]] Code code(const Expr& expr) const;
   [[nodiscard]] Code address(const Expr& place) const;
@@ -44,6 +38,21 @@ class ExpressionWriter {
   [[nodiscard]] const Variable& variable(std::string_view name) const { return *variables_.at(name); }
 
  private:
+  // An integer without its outermost casts. It has the same bits as far as the integer's type reaches.
+  struct Uncast {
+    Code code;
+    std::optional<Scalar> type;  // If it is known.
+  };
+
+  [[nodiscard]] Uncast uncast(const Expr& expr) const;
+  // Without those that a cast to `type` makes needless.
+  [[nodiscard]] Uncast uncast_for(Scalar type, const Expr& expr) const;
+  [[nodiscard]] Code cast_to(Scalar type, const Expr& expr) const;
+  // An index or a shift's count, whose type does not matter.
+  [[nodiscard]] Code count(const Expr& expr) const;
+  [[nodiscard]] Code row_operand(const Expr& application, size_t position) const;
+  [[nodiscard]] Code row_code(std::string_view pattern, const Expr& application) const;
+
   [[nodiscard]] Code cast(const Type& type, Code code) const;
   [[nodiscard]] Code application(const Expr& expr) const;
   [[nodiscard]] Code builtin(const Expr& expr) const;
@@ -52,7 +61,7 @@ class ExpressionWriter {
   [[nodiscard]] Code byte(const Expr& expr) const;
   [[nodiscard]] Code call(const Expr& expr) const;
   [[nodiscard]] std::string argument(const Expr& expr, const Variable& parameter) const;
-  [[nodiscard]] Code substitute(std::string_view pattern, std::span<const Expr> operands) const;
+  [[nodiscard]] Code operand_as(const Expr& expr, std::optional<Scalar> cast) const;
 
   const Program& program_;
   const Function& function_;

@@ -86,6 +86,8 @@ class StatementWriter {
 
   [[nodiscard]] std::string whole(const Expr& expr) const { return expressions_.value(expr).text; }
 
+  [[nodiscard]] std::string tested(const Expr& expr) const { return expressions_.condition(expr).text; }
+
   // The variable's name, after its type if this is where it is declared.
   [[nodiscard]] std::string written(const std::string& name, bool declares) const {
     const Variable& variable = expressions_.variable(name);
@@ -104,14 +106,14 @@ class StatementWriter {
 
   void write(const Assign& assign) {
     const Expr& place = assign.place;
-    std::string value = whole(assign.value);
+    std::string value = expressions_.assigned(assign.value).text;
     if (is_moved(site_.program, assign)) value = fmt::format("cpp::Owned<{}>::moved({})", type_of(place), value);
     const bool declares = place.kind == Expr::Kind::kVariable && site_.mentions.at(place.name).initialiser == current_;
     switch (declares ? AssignSpelling::kPlain : spelling_of(site_.program, expressions_.variables(), assign)) {
       case AssignSpelling::kPlain: return line(destination(place) + " = " + value + ';');
       case AssignSpelling::kBinding:
         return line(fmt::format("{{ auto [value, place] = cpp::Bound<{}>{{{}, {}}}; place = value; }}", type_of(place),
-                                value, destination(place)));
+                                is_moved(site_.program, assign) ? value : whole(assign.value), destination(place)));
       case AssignSpelling::kPipeline:
         return line(fmt::format("cpp::copy_async({}, {});", expressions_.address(place).text,
                                 expressions_.address(assign.value).text));
@@ -119,7 +121,9 @@ class StatementWriter {
   }
 
   void write(const Evaluate& evaluate) { line(whole(evaluate.call) + ';'); }
-  void write(const Return& exit) { line(exit.value ? "return " + whole(*exit.value) + ';' : "return;"); }
+  void write(const Return& exit) {
+    line(exit.value ? "return " + expressions_.assigned(*exit.value).text + ';' : "return;");
+  }
 
   void write(const Intrinsic& intrinsic) {
     const bool has_one_result = intrinsic.results.size() == 1;
@@ -137,7 +141,7 @@ class StatementWriter {
   // Each arm is an instance of one generic lambda.
   void write_as_instances(const If& branch) {
     line("[&](auto arm) {");
-    line("  if (" + whole(branch.condition) + ") arm(true); else arm(0);");
+    line("  if (" + tested(branch.condition) + ") arm(true); else arm(0);");
     line("}([&](auto which) {");
     ++depth_;
     line("if constexpr (sizeof which == 1) {");
@@ -153,7 +157,7 @@ class StatementWriter {
     if (is_spelled(Spelling::kIfConstexpr) && is_self_contained(branch.then_body) &&
         is_self_contained(branch.else_body))
       return write_as_instances(branch);
-    const std::string test = "if (" + whole(branch.condition) + ')';
+    const std::string test = "if (" + tested(branch.condition) + ')';
     if (branch.else_body.empty() && branch.then_body.size() == 1 && is_one_line(branch.then_body[0])) {
       start_line(test);
       statements(branch.then_body);
@@ -242,7 +246,7 @@ class StatementWriter {
 
   [[nodiscard]] std::string test(const Loop& loop, const std::string& counter) const {
     std::string text = counter + (loop.step > 0 ? " < " : " > ") + fit(expressions_.value(loop.limit), Binding::kUnary);
-    if (loop.condition) text += " && " + fit(expressions_.value(*loop.condition), Binding::kUnary);
+    if (loop.condition) text += " && " + fit(expressions_.condition(*loop.condition), Binding::kUnary);
     return text;
   }
 
@@ -253,7 +257,8 @@ class StatementWriter {
   }
 
   [[nodiscard]] std::string start(const Loop& loop) const {
-    return written(loop.counter, site_.mentions.at(loop.counter).is_only_for_counter) + " = " + whole(loop.start) + ';';
+    return written(loop.counter, site_.mentions.at(loop.counter).is_only_for_counter) + " = " +
+           expressions_.assigned(loop.start).text + ';';
   }
 
   void loop_line(const Loop& loop, std::string_view text) {
@@ -270,7 +275,7 @@ class StatementWriter {
     const std::string top = label("loop", targets_.back());
     const std::string entry = label("entry", targets_.back());
     line(start(loop));
-    if (loop.side_entry) line(fmt::format("if ({}) goto {};", whole(*loop.side_entry), entry));
+    if (loop.side_entry) line(fmt::format("if ({}) goto {};", tested(*loop.side_entry), entry));
     label_line(top + ':');
     statements(loop.head);
     if (loop.side_entry) label_line(entry + ':');

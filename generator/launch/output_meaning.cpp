@@ -14,8 +14,11 @@ bool may_be_slot(const Expr& place, const Variable& output, size_t slot) {
 }
 
 Scalar type_behind(const Expr& value) {
-  const bool is_bits = value.kind == Expr::Kind::kApply && value.op->family() == "bits";
-  return (is_bits ? value.operands[0] : value).type.scalar;
+  const std::string_view family = value.kind == Expr::Kind::kApply ? value.op->family() : "";
+  if (family == "bits" || family == "as_int") return value.operands[0].type.scalar;
+  const bool only_drops_sign = family == "cvt" && is_integer(value.operands[0].type.scalar) &&
+                               bits_of(value.operands[0].type.scalar) == bits_of(value.type.scalar);
+  return only_drops_sign ? type_behind(value.operands[0]) : value.type.scalar;
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ std::string hidden(Scalar type, std::string_view zero) {
   if (type == kBool) return join({"$0 != ", cast(kBool, zero)});
   if (type == kF32) return join({"__uint_as_float(", through("opaque", "__float_as_uint($0)"), ")"});
   if (type == kF64) return join({"__longlong_as_double(", through("opaque64", "__double_as_longlong($0)"), ")"});
+  if (type == kU32 || type == kU64) return through(type == kU32 ? "opaque" : "opaque64", "$0");
   if (bits_of(type) == 64) return cast(type, through("opaque64", "$0"));
   return cast(type, through("opaque", cast(unsigned_type(type), "$0")));
 }

@@ -1,6 +1,6 @@
 __device__ int down_(int n) {
   if (n <= 0) return 0;
-  return n ^ down_(n >> 1u);
+  return n ^ down_(n >> 1);
 }
 __device__ int kernel_(int lambda_) {
   for (lambda_ = 0; lambda_ < 2; ++lambda_) {
