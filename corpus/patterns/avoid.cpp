@@ -159,4 +159,9 @@ bool PatternSet::avoid(Program& program) const {
   return !treatment.empty();
 }
 
+std::optional<Program> with_workaround(Program program, const Pattern& pattern) {
+  if (!PatternSet({pattern}).avoid(program)) return std::nullopt;
+  return program;
+}
+
 }  // namespace warpdiff

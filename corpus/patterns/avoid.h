@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -27,5 +28,8 @@ class PatternSet {
   std::vector<Pattern> patterns_;
   std::unordered_map<std::string, std::vector<size_t>> by_root_label_;
 };
+
+// A copy with the pattern's remedy applied wherever it matches, or nothing if it matches nowhere.
+std::optional<Program> with_workaround(Program program, const Pattern& pattern);
 
 }  // namespace warpdiff

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,10 +34,13 @@ struct Announcement {
   std::vector<std::string> features = {};
   size_t position = 0;  // Among its neighbours.
 
+  bool is_ambiguous = false;     // See rests_on_ambiguity.
+  std::string hunted_in = {};    // The build of the hit that led to it.
+  bool has_old_wording = false;  // Its files are from before titles spoke C++. See `reword`.
+
   // These are not stored.
   std::filesystem::path folder = {};  // Where it was read.
   bool is_foreign = false;            // It is another campaign's.
-  std::string hunted_in = {};         // The build of the hit that led to it.
 };
 
 // An announcement with the programs that its folder is written from.
@@ -44,8 +48,7 @@ struct Dossier : Announcement {
   Program original = {};
   Program reduced = {};  // On the fewest threads.
   Neighbours neighbours = {};
-
-  [[nodiscard]] bool is_ambiguous() const { return rests_on_ambiguity(reduced, failure); }
+  std::optional<Program> cured = {};  // `reduced` with its workaround, if that was seen to cure it.
 };
 
 }  // namespace warpdiff

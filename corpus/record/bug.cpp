@@ -88,11 +88,33 @@ std::vector<Link> links_by_precedence(const Ledger& ledger) {
   return links;
 }
 
+bool is_called_duplicate(const std::string& case_id, const Ledger& ledger) {
+  bool is_so = false;
+  for (const Mark& mark : ledger.marks()) {
+    if (mark.case_id == case_id && !mark.is_status()) is_so = mark.kind == Mark::Kind::kDuplicate;
+  }
+  return is_so;
+}
+
 }  // namespace
 
 const Announcement& Bug::first() const {
-  const auto first = std::ranges::find_if(announcements(), &Explanation::is_for_filing, &Announcement::explanation);
-  return first == announcements().end() ? announcements().front() : *first;
+  return *std::ranges::min_element(announcements(), {}, [this](const Announcement& one) {
+    return std::tuple(!one.explanation.is_for_filing(), one.is_foreign, is_called_duplicate(one.case_id, *this));
+  });
+}
+
+Mark Bug::status() const {
+  Mark latest;
+  for (auto mark = marks().begin(); mark != marks().end(); ++mark) {
+    const auto withdraws = [&](const Mark& later) {
+      return later.case_id == mark->case_id && later.kind == Mark::Kind::kDuplicate;
+    };
+    // A duplicate that was ignored must not make the bug so, but one that was filed has been.
+    if (mark->is_status() && (mark->kind == Mark::Kind::kFiled || std::none_of(mark, marks().end(), withdraws)))
+      latest = *mark;
+  }
+  return latest;
 }
 
 bool Bug::has_id(const std::string& id) const { return std::ranges::count(announcements(), id, &Announcement::id) > 0; }
@@ -129,6 +151,9 @@ std::vector<Bug> bugs_in(const Ledger& ledger) {
     Bug& bug = bug_of(id);
     bug.add(one);
     for (const Sighting& sighting : ledger.sightings_of(id)) bug.add(sighting);
+  }
+  for (const Mark& mark : ledger.marks()) {
+    if (ledger.cases().contains(mark.case_id)) bug_of(mark.case_id).add(mark);
   }
   // A link that leads to another bug goes with both, so that each says why it stands alone.
   for (const auto& [pair, link] : ledger.links()) {

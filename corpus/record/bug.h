@@ -12,10 +12,13 @@ namespace warpdiff {
 struct Bug : Ledger {
   // A group of cases that has come apart from its finding is not, until a run has confirmed it.
   [[nodiscard]] bool is_announced() const { return !announcements().empty(); }
-  // The announcement that names it: the first that is for filing. The ids of the others are its aliases.
+  // The announcement that names it: the first that is for filing, and that no user has called a duplicate. The
+  // ids of the others are its aliases.
   [[nodiscard]] const Announcement& first() const;
   // False if all that was announced of it is the fault of a step that only warpdiff takes.
   [[nodiscard]] bool is_for_filing() const { return is_announced() && first().explanation.is_for_filing(); }
+  // The latest that a user has given any of its findings.
+  [[nodiscard]] Mark status() const;
   [[nodiscard]] bool has_id(const std::string& id) const;
   [[nodiscard]] std::vector<const DedupEvidence*> evidence() const;
 };

@@ -23,6 +23,11 @@ void Ledger::add(const Link& link) {
   if (precedence(link) > precedence(held) && !only_weakens) held = link;
 }
 
+void Ledger::add(const Mark& mark) {
+  if (std::ranges::count(marks_, mark) == 0)
+    marks_.insert(std::ranges::upper_bound(marks_, mark.time, {}, &Mark::time), mark);
+}
+
 void Ledger::add(const Announcement& announcement) { announcements_.push_back(announcement); }
 
 void Ledger::add(const Ledger& more) {
@@ -31,6 +36,7 @@ void Ledger::add(const Ledger& more) {
     for (const Sighting& sighting : sightings) add(sighting);
   }
   for (const auto& [pair, link] : more.links_) add(link);
+  for (const Mark& mark : more.marks_) add(mark);
   announcements_.insert(announcements_.end(), more.announcements_.begin(), more.announcements_.end());
 }
 
@@ -51,6 +57,7 @@ Ledger Ledger::without(const Labels& case_ids) const {
   std::erase_if(rest.cases_, is_named);
   std::erase_if(rest.sightings_, is_named);
   std::erase_if(rest.links_, [&](const auto& entry) { return case_ids.contains(entry.second.one); });
+  std::erase_if(rest.marks_, [&](const Mark& mark) { return case_ids.contains(mark.case_id); });
   return rest;
 }
 

@@ -8,8 +8,8 @@
 namespace warpdiff {
 
 std::string describe(const Setting& setting) {
-  return fmt::format("NVRTC {} for {} on {}", setting.toolkit, setting.arch.name(),
-                     setting.gpu.empty() ? "no GPU" : setting.gpu);
+  return fmt::format("NVRTC {} for {}{}", setting.toolkit, setting.arch.name(),
+                     setting.gpu.empty() ? " (compiling only)" : " on " + setting.gpu);
 }
 
 bool is_older(const std::string& toolkit, const std::string& other) {

@@ -16,6 +16,9 @@ struct Setting {
   Arch arch;
   std::string gpu;  // Empty, like the driver, if nothing was executed.
   std::string driver;
+  std::string release = {};  // The toolkit's exact version, such as "13.0.88", if it is known.
+
+  [[nodiscard]] const std::string& exact_toolkit() const { return release.empty() ? toolkit : release; }
 
   [[nodiscard]] bool builds_like(const Setting& other) const { return toolkit == other.toolkit && arch == other.arch; }
 };

@@ -56,8 +56,11 @@ std::vector<SettingStanding> standings_of(const Ledger& bug) {
     const auto is_there = [&](const Setting& other) {
       return other.builds_like(sighting->setting) && other.gpu == sighting->setting.gpu;
     };
-    if (std::ranges::none_of(standings, is_there, &SettingStanding::setting)) {
+    const auto known = std::ranges::find_if(standings, is_there, &SettingStanding::setting);
+    if (known == standings.end()) {
       standings.push_back({sighting->setting, bug_standing(bug, is_there)});
+    } else if (!sighting->setting.release.empty()) {
+      known->setting = sighting->setting;
     }
   }
   std::erase_if(standings, [](const SettingStanding& one) { return one.standing == Standing::kNotTried; });

@@ -4,7 +4,7 @@
 
 #include "corpus/store/files.h"
 #include "corpus/store/record_json.h"
-#include "generator/ir/usage.h"
+#include "corpus/triage/subject.h"
 #include "generator/text/text.h"
 
 namespace warpdiff {
@@ -15,21 +15,12 @@ constexpr const char* kReducedFile = "reduced.wd";
 
 std::string neighbour_file(size_t index) { return fmt::format("neighbour-{}.wd", index); }
 
-std::vector<std::string> feature_names(const Program& program) {
-  const FeatureSet used = features_of(program);
-  std::vector<std::string> names;
-  for (const FeatureInfo& row : kFeatures) {
-    if (used.has(row.feature)) names.emplace_back(row.name);
-  }
-  return names;
-}
-
 }  // namespace
 
 FileSet stored_files(const Dossier& dossier) {
   nlohmann::json record = static_cast<const Announcement&>(dossier);
-  record.update({{"ambiguous", dossier.is_ambiguous()},
-                 {"features", feature_names(dossier.reduced)},
+  record.update({{"ambiguous", rests_on_ambiguity(dossier.reduced, dossier.failure)},
+                 {"features", credited_features(dossier.reduced)},
                  {"position", dossier.neighbours.position}});
   FileSet files = {{kAnnouncementFile, stored_text(record)},
                    {"original.wd", print(dossier.original)},
@@ -64,6 +55,14 @@ Announcement read_announcement(const fs::path& folder) {
 }
 
 Program read_reduced(const fs::path& folder) { return read_program(folder / kReducedFile); }
+
+Program reduced_program_of(const Announcement& finding, const Case& shown) {
+  try {
+    if (!finding.folder.empty()) return read_reduced(finding.folder);
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): `replay` and `mine`, which need it, name the damage.
+  }
+  return shown.witness.value_or(shown.program);
+}
 
 Neighbours read_neighbours(const fs::path& folder, size_t position) {
   Neighbours neighbours;

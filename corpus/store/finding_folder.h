@@ -22,6 +22,9 @@ void write_finding_folder(const std::filesystem::path& folder, const FileSet& fi
 
 bool is_finding_folder(const std::filesystem::path& folder);
 
+// The finding's reduced.wd or, if it has none that can be read, its case's program.
+Program reduced_program_of(const Announcement& finding, const Case& shown);
+
 // These throw InputError.
 Announcement read_announcement(const std::filesystem::path& folder);
 Program read_reduced(const std::filesystem::path& folder);

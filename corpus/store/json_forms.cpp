@@ -85,11 +85,12 @@ Arch arch_in(const json& record) { return {record.at("arch"), record.value("arch
 
 void to_json(json& json, const Setting& setting) {
   json = arch_keys(setting.arch);
-  json.update({{"toolkit", setting.toolkit}, {"gpu", setting.gpu}, {"driver", setting.driver}});
+  json.update(
+      {{"toolkit", setting.toolkit}, {"gpu", setting.gpu}, {"driver", setting.driver}, {"release", setting.release}});
 }
 
 void from_json(const json& json, Setting& setting) {
-  setting = {json.at("toolkit"), arch_in(json), json.at("gpu"), json.at("driver")};
+  setting = {json.at("toolkit"), arch_in(json), json.at("gpu"), json.at("driver"), json.value("release", "")};
 }
 
 void to_json(json& json, const Failure& failure) {

@@ -69,7 +69,16 @@ Link link_from_json(const json& record) {
           record.at("why"), record.at("same"),  record.at("time")};
 }
 
+Mark mark_from_json(const json& record) {
+  return {record.at("case"), enum_named<Mark::Kind>(record.at("mark"), kMarkNames), record.at("note"),
+          record.at("time")};
+}
+
 }  // namespace
+
+void to_json(json& json, const Mark& mark) {
+  json = {{"case", mark.case_id}, {"mark", name_of(mark.kind)}, {"note", mark.note}, {"time", mark.time}};
+}
 
 void to_json(json& json, const Cause& cause) {
   json = {{"shunned", cause.excluded}};
@@ -99,6 +108,9 @@ void to_json(json& json, const Announcement& announcement) {
                {"position", announcement.position},
                {"case", announcement.case_id},
                {"rate", announcement.rate},
+               {"ambiguous", announcement.is_ambiguous},
+               {"hunted_in", announcement.hunted_in},
+               {"wording", announcement.has_old_wording ? 1 : 2},
                {"known_as", or_null(announcement.known_as)}});
 }
 
@@ -116,7 +128,10 @@ void from_json(const json& json, Announcement& announcement) {
                   .workaround = json.at("workaround"),
                   .shown_by = json.at("shown_by"),
                   .features = json.at("features").get<std::vector<std::string>>(),
-                  .position = json.at("position")};
+                  .position = json.at("position"),
+                  .is_ambiguous = json.value("ambiguous", false),
+                  .hunted_in = json.value("hunted_in", json.at("build").get<std::string>()),
+                  .has_old_wording = json.value("wording", 1) == 1};
   if (const auto known = json.find("known_as"); known != json.end() && !known->is_null())
     announcement.known_as = *known;
 }
@@ -125,11 +140,13 @@ void to_json(json& json, const Dossier& dossier) {
   json = static_cast<const Announcement&>(dossier);
   json.update(dossier.neighbours);
   json.update({{"original", print(dossier.original)}, {"reduced", print(dossier.reduced)}});
+  if (dossier.cured) json["cured"] = print(*dossier.cured);
 }
 
 void from_json(const json& json, Dossier& dossier) {
   dossier = {json.get<Announcement>(), program_in(json.at("original")), program_in(json.at("reduced")),
              json.get<Neighbours>()};
+  if (json.contains("cured")) dossier.cured = program_in(json.at("cured"));
 }
 
 void to_json(json& json, const Ledger& ledger) {
@@ -139,6 +156,7 @@ void to_json(json& json, const Ledger& ledger) {
     for (const Sighting& sighting : sightings) json["sightings"].push_back(sighting_to_json(sighting));
   }
   for (const auto& [pair, link] : ledger.links()) json["links"].push_back(link_to_json(link));
+  if (!ledger.marks().empty()) json["marks"] = ledger.marks();
 }
 
 void read_into(Ledger& ledger, const json& json) {
@@ -148,6 +166,7 @@ void read_into(Ledger& ledger, const json& json) {
   }
   for (const auto& record : json.at("sightings")) read.add(sighting_from_json(record));
   for (const auto& record : json.at("links")) read.add(link_from_json(record));
+  for (const auto& record : json.value("marks", json::array())) read.add(mark_from_json(record));
   ledger.add(read);
 }
 

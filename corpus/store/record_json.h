@@ -6,6 +6,7 @@
 // The stored form of the record of bugs.
 namespace warpdiff {
 
+void to_json(nlohmann::json& json, const Mark& mark);
 void to_json(nlohmann::json& json, const Cause& cause);
 void from_json(const nlohmann::json& json, Cause& cause);
 // As in finding.json.

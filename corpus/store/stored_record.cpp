@@ -9,6 +9,7 @@
 #include "corpus/store/first_format.h"
 #include "corpus/store/journal.h"
 #include "corpus/store/record_json.h"
+#include "corpus/triage/naming.h"
 #include "generator/embedded.h"
 #include "generator/input_error.h"
 
@@ -18,8 +19,7 @@ namespace {
 
 using PatternFiles = std::map<std::string, std::vector<fs::path>>;
 
-// Adds the folder's cases, sightings and links, but not its announcement.
-Announcement read_finding(const fs::path& folder, const PatternFiles& patterns, Ledger& ledger, const Warn& warn) {
+Announcement read_as_written(const fs::path& folder, const PatternFiles& patterns, Ledger& ledger, const Warn& warn) {
   Announcement announcement = read_announcement(folder);
   read_unless_damaged(folder / kBugRecordFile, warn, [&](const nlohmann::json& record) {
     read_into(ledger, record);
@@ -33,6 +33,15 @@ Announcement read_finding(const fs::path& folder, const PatternFiles& patterns, 
   } catch (const InputError& error) {
     warn(fmt::format("skipped {}", error.what()));
   }
+  return announcement;
+}
+
+// Adds the folder's cases, sightings and links, but not its announcement.
+Announcement read_finding(const fs::path& folder, const PatternFiles& patterns, Ledger& ledger, const Warn& warn) {
+  Announcement announcement = read_as_written(folder, patterns, ledger, warn);
+  const auto shown = ledger.cases().find(announcement.case_id);
+  if (announcement.has_old_wording && shown != ledger.cases().end())
+    reword(announcement, reduced_program_of(announcement, *shown->second), *shown->second);
   return announcement;
 }
 
@@ -77,6 +86,8 @@ Ledger read_catalogue() {
     const std::string finding = fs::path(path).replace_filename(kAnnouncementFile);
     auto announcement = nlohmann::json::parse(embedded_text(finding)).get<Announcement>();
     announcement.case_id = record.at("case");
+    const Case& shown = *ledger.cases().at(announcement.case_id);
+    if (announcement.has_old_wording) reword(announcement, reduced_program_of(announcement, shown), shown);
     if (path.find("/also/") == std::string::npos) {
       ledger.add(announcement);
     } else {

@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
+
 #include "corpus/hash.h"
-#include "corpus/record/announcement.h"
-#include "generator/interp/interpret.h"
-#include "generator/ir/usage.h"
+#include "corpus/patterns/avoid.h"
+#include "corpus/triage/subject.h"
 
 namespace warpdiff {
 namespace {
@@ -28,30 +29,50 @@ std::string what_happened(const Outcome& outcome) {
   return std::string(name_of(outcome.verdict));
 }
 
-std::string circumstances(const Case& shown) {
-  const std::optional<Pattern>& pattern = shown.cause.pattern;
-  const bool has_signature = shown.failure.outcome.names_its_bug();
-  Labels constructs = constructs_of(shown.program);
-  const Labels families = families_of(shown.program);
-  const Op* root = pattern ? find_op(pattern->tree.labels.front()) : nullptr;
-  std::string text;
-  if (root != nullptr && shown.cause.excluded.empty() && !has_signature) {
-    text = fmt::format(" {} {}", pattern->tree.is_cut ? "when using" : "for", describe_tree(pattern->tree));
-    if (root->family() != "cvt") text += " on " + root->name.substr(root->name.rfind('.') + 1);
-  } else if (!families.empty() && families.size() <= 2) {
-    text = fmt::format(" for {}", fmt::join(families, ", "));
-  }
-  if (pattern && pattern->remedy == Remedy::kNoRestrict) constructs.insert("__restrict__");
-  if (!constructs.empty()) text += fmt::format(" with {}", fmt::join(constructs, ", "));
-  if (const int cap = register_cap_of(shown.program))
-    text += fmt::format(", under -rdc and a cap of {} registers", cap);
-  return text;
+constexpr std::string_view kAmbiguous = "[ambiguous] ";
+
+// Without a crash's site, a driver error's prefix, or what a compiler puts before its message.
+Outcome abridged(Outcome outcome) {
+  std::string& text = outcome.signature;
+  if (outcome.verdict == Verdict::kCompilerCrash) text = text.substr(0, text.find(' '));
+  if (text.starts_with("CUDA_ERROR_")) text.erase(0, std::strlen("CUDA_ERROR_"));
+  const size_t quote = text.find(": \"");
+  if (quote != std::string::npos && text.ends_with('"')) text = text.substr(quote + 3, text.size() - quote - 4);
+  return outcome;
 }
 
-// A witness whose values the manual covers shows a bug, whatever the case's other threads compute.
-bool is_ambiguous(const Case& shown) {
-  return rests_on_ambiguity(shown.witness.value_or(shown.program), shown.failure);
+// Cuts between letters, and not inside one.
+std::string cut_to(std::string text, size_t length) {
+  if (text.size() <= length) return text;
+  constexpr std::string_view kDots = "...";
+  length -= kDots.size();
+  while (length > 0 && (text[length] & 0xc0) == 0x80) --length;
+  return text.substr(0, length).append(kDots);
 }
+
+// Hands out what is left of a line.
+class Room {
+ public:
+  explicit Room(size_t taken) : taken_(taken) {}
+
+  // The text if it fits, and otherwise nothing.
+  std::string take(const std::string& text) {
+    if (taken_ + text.size() > kLongestTitle) return "";
+    taken_ += text.size();
+    return text;
+  }
+
+  std::string take_first(std::string_view before, const std::vector<std::string>& choices,
+                         std::string_view after = {}) {
+    for (const std::string& choice : choices) {
+      if (std::string text = take(fmt::format("{}{}{}", before, choice, after)); !text.empty()) return text;
+    }
+    return "";
+  }
+
+ private:
+  size_t taken_;
+};
 
 }  // namespace
 
@@ -59,12 +80,52 @@ std::string headline(const std::string& stage, const Outcome& outcome) {
   return fmt::format("{}: {}", stage, what_happened(outcome));
 }
 
-std::string title_of(const Case& shown, const std::string& stage, const Outcome& outcome, const Rate& rate) {
-  return fmt::format("{}{}{}{}{}{}{}", is_ambiguous(shown) ? "[ambiguous] " : "", headline(stage, outcome),
-                     circumstances(shown),
-                     is_plain_build(shown.failure.build) ? "" : ", in build " + shown.failure.build,
-                     shown.neighbours.programs.empty() ? "" : ", only beside other kernels",
-                     rate.is_steady() ? "" : ", ", describe(rate, shown.failure));
+std::string title_of(const Dossier& finding, std::string_view symptom) {
+  const Failure& failure = finding.failure;
+  const std::string build = is_plain_build(failure.build) ? "" : " (" + failure.build + ")";
+  const std::string head = cut_to(fmt::format("{}{}", finding.is_ambiguous ? kAmbiguous : "",
+                                              headline(finding.explanation.stage, abridged(failure.outcome))),
+                                  kLongestTitle - std::min(build.size(), kLongestTitle / 2));
+  Room room(head.size() + build.size());
+  const KernelSubject subject = subject_of(finding);
+  std::string constructs;
+  size_t next = 0;
+  const auto take_constructs = [&](size_t most) {
+    for (; next < std::min(most, subject.constructs.size()); ++next)
+      constructs += room.take((constructs.empty() ? " with " : ", ") + subject.constructs[next]);
+  };
+  const auto take_if = [&](bool holds, const std::string& text) { return holds ? room.take(text) : ""; };
+
+  // What says most takes its room first.
+  take_constructs(subject.expression.empty() ? 2 : 1);
+  const std::string when = take_if(!finding.neighbours.programs.empty(), ", beside other kernels") +
+                           take_if(!finding.rate.is_steady(), ", at times");
+  const std::string how = take_if(!symptom.empty(), fmt::format("; {}", symptom));
+  const bool names_loop = constructs.find("loop") != std::string::npos;
+  const std::string loops = take_if(!subject.loops.empty() && !names_loop, " in " + subject.loops);
+  const std::string expression = room.take_first(" for ", subject.expression);
+  const std::string type = take_if(!expression.empty() && !subject.type.empty(), " on " + subject.type);
+  take_constructs(3);
+  return head + expression + type + loops + constructs + when + how + build;
+}
+
+std::string workaround_of(const Dossier& finding, const Pattern& pattern) {
+  if (!hides_a_value(pattern.remedy)) return cut_to(describe_workaround(pattern), kLongestTitle);
+  const bool is_per_thread = pattern.remedy == Remedy::kOpaqueLane;
+  const std::string verb = is_per_thread ? "Make " : "Hide ";
+  const std::string rest = is_per_thread ? " seem to differ between threads." : " from the compiler.";
+  const std::string named = Room(0).take_first(verb + '`', subject_of(finding).hidden, '`' + rest);
+  return named.empty() ? verb + "one value" + rest : named;
+}
+
+void reword(Announcement& finding, const Program& reduced, const Case& shown) {
+  Dossier dossier = {finding, {}, reduced, shown.neighbours};
+  const std::optional<Pattern>& pattern = shown.cause.pattern;
+  if (pattern) dossier.cured = with_workaround(reduced, *pattern);
+  const size_t symptom = finding.failure.needs_running() ? finding.title.find("; ") : std::string::npos;
+  finding.title = title_of(dossier, symptom == std::string::npos ? "" : finding.title.substr(symptom + 2));
+  if (pattern) finding.workaround = workaround_of(dossier, *pattern);
+  finding.features = credited_features(reduced);
 }
 
 std::vector<std::string> ids_for(const Case& shown, const Outcome& outcome) {

@@ -2,35 +2,67 @@
 
 #include <gmock/gmock.h>
 
-#include "generator/text/text.h"
+#include "corpus/store/stored_record.h"
+#include "corpus/testing/small_kernel.h"
+#include "corpus/triage/subject.h"
 
 namespace warpdiff {
 namespace {
 
-Program negation_of(const std::string& two_inputs) {
-  return parse("warpdiff 1\nlaunch threads(2)\nrow const i32 in[1] = {" + two_inputs +
-                   "}\nrow i32 out[1]\nkernel {\nout[0] = ptx_neg.i32(in[0])\n}",
-               "test");
+using testing::Contains;
+using testing::Not;
+
+constexpr const char* kNestedLoops = R"(i32 i
+i32 j
+for (i = 0; i < 8; i += 1) {
+  for (j = cvt.i32.u32(and.u32(in[0], 3:u32)); j > 0; j -= 1) {
+    out[0] = in[1]
+  }
+})";
+
+Dossier finding_in(const std::string& body, Failure failure = {{Verdict::kMismatch}, "O3"}) {
+  return {{.failure = std::move(failure), .explanation = {"optimiser"}}, {}, small_kernel(body)};
 }
 
-bool is_titled_ambiguous(const Case& shown) {
-  return title_of(shown, "ptxas", shown.failure.outcome, {}).starts_with("[ambiguous] ");
+TEST(Title, SpeaksCpp) {
+  EXPECT_EQ(title_of(finding_in(kNestedLoops)), "optimiser: wrong result for a & 3 on unsigned in nested loops");
+  EXPECT_EQ(title_of(finding_in("out[0] = neg.u32(in[0])", {{Verdict::kCompilerCrash, "SIGSEGV at x+0x1"}, "raw-ptx"})),
+            "optimiser: crash (SIGSEGV) for -a on unsigned (raw-ptx)");
 }
 
-TEST(Title, IsAmbiguousIfAnyThreadLeavesWhatTheManualFixes) {
-  const Failure mismatch = {{Verdict::kMismatch}, "O3"};
-  EXPECT_FALSE(is_titled_ambiguous({negation_of("1, -2147483647"), mismatch}));
-  EXPECT_TRUE(is_titled_ambiguous({negation_of("1, -2147483648"), mismatch}));
+TEST(Title, GivesUpDetailBeforeItGetsTooLong) {
+  std::string sum = "in[0]";
+  for (int term = 0; term < 9; ++term) sum = "mulhi.u32(" + sum + ", in[1])";
+  EXPECT_EQ(title_of(finding_in("out[0] = " + sum), "a symptom"),
+            "optimiser: wrong result for __umulhi(__umulhi(__umulhi(a, b), b), b); a symptom");
+  const std::string message = "Error: (codegen): \"" + std::string(45, 'x') + "ääääääääää\"";
+  EXPECT_EQ(title_of(finding_in("out[0] = in[0]", {{Verdict::kCompilerError, message}, "O3"})),
+            "optimiser: error \"" + std::string(45, 'x') + "äääääää...");
 }
 
-TEST(Title, FollowsTheWitness) {
-  EXPECT_FALSE(is_titled_ambiguous({.program = negation_of("1, -2147483648"),
-                                    .failure = {{Verdict::kMismatch}, "O3"},
-                                    .witness = negation_of("1, 1")}));
+TEST(Title, SaysIfTheManualIsAmbiguous) {
+  Dossier finding = finding_in("out[0] = in[0]");
+  finding.is_ambiguous = true;
+  EXPECT_EQ(title_of(finding), "[ambiguous] optimiser: wrong result");
 }
 
-TEST(Title, OfACrashDoesNotDependOnValues) {
-  EXPECT_FALSE(is_titled_ambiguous({negation_of("1, -2147483648"), {{Verdict::kCompilerCrash, "SIGSEGV"}, "O3"}}));
+TEST(Title, AndWorkaroundOfEveryCataloguedBugFitALine) {
+  for (const Announcement& finding : catalogue().announcements()) {
+    EXPECT_LE(finding.title.size(), kLongestTitle) << finding.title;
+    // Without a pattern, an old finding keeps the words that it has.
+    const std::string workaround = catalogue().cases().at(finding.case_id)->cause.pattern ? finding.workaround : "";
+    EXPECT_LE(workaround.size(), kLongestTitle) << workaround;
+    EXPECT_THAT(finding.title + workaround, Not(testing::ContainsRegex("ptx_|\\bconst\\b|[ .][iu](8|64)[ (]")))
+        << finding.id;
+  }
+}
+
+TEST(CreditedFeatures, AreNotThoseThatReductionLeftBehind) {
+  Program program = small_kernel("out[0] = in[0]", "shared f64 unused[2]");
+  program.shape = {1, {1, 1, 1}};
+  EXPECT_THAT(credited_features(program), testing::ElementsAre("core"));
+  program.shape = {1, {2, 2, 1}};
+  EXPECT_THAT(credited_features(program), Contains("block-shapes"));
 }
 
 }  // namespace

@@ -36,8 +36,9 @@ Ledger only_news(const Ledger& seen, const Ledger& known) {
         latest = &earlier;
         sighting.time = std::max(sighting.time, earlier.time + 1);  // Clocks differ.
       }
-      const bool repeats =
-          latest != nullptr && latest->outcome == sighting.outcome && latest->setting.gpu == sighting.setting.gpu;
+      const bool repeats = latest != nullptr && latest->outcome == sighting.outcome &&
+                           latest->setting.gpu == sighting.setting.gpu &&
+                           latest->setting.release == sighting.setting.release;
       if (!repeats || sighting.evidence) news.add(sighting);
     }
   }

@@ -6,6 +6,7 @@
 #include "corpus/stopwatch.h"
 #include "corpus/store/stored_record.h"
 #include "corpus/triage/cause.h"
+#include "corpus/triage/exhibit.h"
 #include "corpus/triage/fault.h"
 #include "corpus/triage/hang.h"
 #include "corpus/triage/naming.h"
@@ -236,33 +237,39 @@ class Inquest {
   // Nothing unless it fails in fresh processes.
   [[nodiscard]] std::optional<Dossier> confirm(const Study& studied) const {
     const Case& core = *studied.core;
-    Failure failure = core.failure;
+    const PatternSet none;
     for (const Program& program : {core.witness.value_or(core.program), core.program}) {
-      const std::optional<Specimen> specimen = specimen_of(program);
-      const auto recurrence =
-          specimen ? measure_recurrence(*specimen, failure, backend_, Processes::kFresh) : std::nullopt;
-      if (!recurrence) continue;
-      failure.outcome = recurrence->outcomes.front();
-      Case shown = core;
-      shown.witness = program;
-      const Explanation explanation =
-          backend_.explain(*specimen, failure, tries_for(recurrence->rate, failure), Builds::kAll);
-      return Dossier{{.title = title_of(shown, explanation.stage, failure.outcome, recurrence->rate),
-                      .failure = failure,
-                      .explanation = explanation,
-                      .setting = backend_.setting,
-                      .origin = hit_.origin,
-                      .first_seen_seconds = hit_.seconds,
-                      .reduction_seconds = result_.reduction_seconds.empty() ? 0 : result_.reduction_seconds.back(),
-                      .case_id = core.id,
-                      .rate = recurrence->rate,
-                      .workaround = core.cause.pattern ? describe_workaround(*core.cause.pattern) : "",
-                      .hunted_in = hit_.failure.build},
-                     hit_.whole.value_or(hit_.specimen.program),
-                     program,
-                     hit_.neighbours};
+      Trial trial(backend_, core.failure, core.rate, none);
+      if (auto dossier = confirm(core, exhibit_of(program, core.cause.pattern, trial))) return dossier;
     }
     return std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<Dossier> confirm(const Case& core, Exhibit exhibit) const {
+    Failure failure = core.failure;
+    const std::optional<Specimen> specimen = specimen_of(exhibit.failing);
+    const auto recurrence =
+        specimen ? measure_recurrence(*specimen, failure, backend_, Processes::kFresh) : std::nullopt;
+    if (!recurrence) return std::nullopt;
+    failure.outcome = recurrence->outcomes.front();
+    Dossier dossier = {
+        {.failure = failure,
+         .explanation = backend_.explain(*specimen, failure, tries_for(recurrence->rate, failure), Builds::kAll),
+         .setting = backend_.setting,
+         .origin = hit_.origin,
+         .first_seen_seconds = hit_.seconds,
+         .reduction_seconds = result_.reduction_seconds.empty() ? 0 : result_.reduction_seconds.back(),
+         .case_id = core.id,
+         .rate = recurrence->rate,
+         .is_ambiguous = rests_on_ambiguity(exhibit.failing, failure),
+         .hunted_in = hit_.failure.build},
+        hit_.whole.value_or(hit_.specimen.program),
+        std::move(exhibit.failing),
+        hit_.neighbours,
+        std::move(exhibit.cured)};
+    dossier.title = title_of(dossier);
+    if (dossier.cured) dossier.workaround = workaround_of(dossier, core.cause.pattern.value());
+    return dossier;
   }
 
   void blame(const std::string& id) {

@@ -89,7 +89,8 @@ class Examine : public testing::Test {
 TEST_F(Examine, NamesTheOperationsThatMatterAndNoOthers) {
   examine(small_kernel(kMaximumOfProduct));
   ASSERT_THAT(findings, SizeIs(1));
-  EXPECT_EQ(findings[0].title, "ptxas: wrong result for max(mulhi(a, b), c) on u32");
+  EXPECT_EQ(findings[0].title, "ptxas: wrong result for max(__umulhi(a, b), c) on unsigned");
+  EXPECT_EQ(findings[0].workaround, "Hide `__umulhi(a, b)` from the compiler.");
   EXPECT_EQ(count_statements(findings[0].reduced), 1);
   EXPECT_EQ(findings[0].reduced.shape.threads(), 1);
 }
@@ -214,7 +215,7 @@ TEST_F(Examine, BlamesAValueThatGoesWrongUnderManyConsumers) {
   examine(small_kernel(kMaximumOfProduct));
   examine(small_kernel("out[0] = rem.u32(mulhi.u32(in[0], in[1]), 7:u32)"));
   ASSERT_THAT(findings, SizeIs(1));
-  EXPECT_THAT(findings[0].title, HasSubstr("when using mulhi(a, b)"));
+  EXPECT_THAT(findings[0].workaround, HasSubstr("`__umulhi(a, b)`"));
   EXPECT_THAT(tracker->knowledge()->bugs.at(0).evidence().at(0)->culprit_cures.at(0).consumer,
               testing::IsSupersetOf({kAnyConsumer, "shr.u32", "rem.u32"}));
 }
@@ -238,7 +239,7 @@ TEST_F(Examine, TheSameValueGoingWrongOnlyInACalledFunctionIsOneBug) {
                          "function f(u32 a, u32 b) -> u32 noinline {\nreturn " + wrong + "\n}"));
   }
   ASSERT_THAT(findings, SizeIs(2));
-  EXPECT_THAT(findings[1].title, HasSubstr("min(neg("));
+  EXPECT_THAT(findings[1].title, HasSubstr("min(-"));
 }
 
 TEST_F(Examine, TheSameValueGoingWrongBesideABystanderIsOneBug) {
@@ -266,7 +267,7 @@ TEST_F(Examine, ABystanderStaysBesideTheCulpritEvenIfHidingItsConstantCures) {
   };
   examine(small_kernel("out[0] = rhadd.u32(0:u32, in[3])\nout[1] = max.u32(mulhi.u32(in[0], in[1]), in[2])"));
   ASSERT_THAT(findings, SizeIs(1));
-  EXPECT_THAT(findings[0].title, HasSubstr("when using mulhi(a, b)"));
+  EXPECT_THAT(findings[0].workaround, HasSubstr("`__umulhi(a, b)`"));
 }
 
 // This compiler gets two operations wrong, each only where a pointer is restricted.
@@ -326,7 +327,8 @@ TEST_F(Examine, AKernelThatIsWrongInSomeLaunchesIsReducedAndFiledWithItsRate) {
   make_unsteady(4);
   examine(small_kernel(kMaximumOfProduct), Outcome{Verdict::kMismatch});
   ASSERT_THAT(findings, SizeIs(1));
-  EXPECT_EQ(findings[0].title, "ptxas: wrong result for max(mulhi(a, b), c) on u32, in 64 of 256 launches");
+  EXPECT_EQ(findings[0].title, "ptxas: wrong result for max(__umulhi(a, b), c) on unsigned, at times");
+  EXPECT_EQ(describe(findings[0].rate, findings[0].failure), "in 64 of 256 launches");
 }
 
 // After a branch that does something, this compiler gets every collective wrong.
@@ -391,7 +393,8 @@ TEST_F(Examine, ACrashInSomeProcessesAtVaryingSitesIsOneBug) {
   make_unsteady(2);
   examine(small_kernel(kMaximumOfProduct), Outcome{Verdict::kCompilerCrash, "site 0"});
   ASSERT_THAT(findings, SizeIs(1));
-  EXPECT_THAT(findings[0].title, HasSubstr("for mulhi, at varying sites, in 8 of 16 fresh processes"));
+  EXPECT_THAT(describe(findings[0].rate, findings[0].failure),
+              HasSubstr("at varying sites, in 8 of 16 fresh processes"));
   for (const char* site : {"site 0", "site 1", "site 2"}) {
     EXPECT_FALSE(tracker->knowledge()->is_new_signature({Verdict::kCompilerCrash, site}));
   }

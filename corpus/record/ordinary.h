@@ -1,0 +1,13 @@
+#pragma once
+
+#include "generator/ir/program.h"
+
+namespace warpdiff {
+
+// False for NaN, infinity, -0, a float of extreme size, and an integer at a limit of its width.
+bool is_ordinary(Scalar type, Word bits);
+
+// Whether all its inputs are, and all floats in its code.
+bool has_ordinary_values(const Program& program);
+
+}  // namespace warpdiff
