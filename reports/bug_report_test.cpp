@@ -42,7 +42,7 @@ TEST(BugReport, SaysWhatTheManualLeavesOpen) {
 
 TEST(BugReport, KeepsACompilersWordsAsText) {
   const std::string report = bug_report(an_error(), {.reproductions = {{}}});
-  EXPECT_THAT(report, HasSubstr("# error \\<b\\>"));
+  EXPECT_THAT(report, HasSubstr("# `error <b>`\n"));
   EXPECT_THAT(report, HasSubstr("````\ncompiler-error ```\n````"));
 }
 

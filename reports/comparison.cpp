@@ -27,7 +27,8 @@ void ToolkitComparison::add(const Bug& bug, Standing standing_before, Standing s
                      .title = bug.first().title,
                      .before = standing_before,
                      .after = standing_after,
-                     .change = change_between(standing_before, standing_after)};
+                     .change = change_between(standing_before, standing_after),
+                     .status = bug.status()};
   for (const Announcement& alias : bug.announcements()) {
     if (alias.id != row.id && std::ranges::count(row.aliases, alias.id) == 0) row.aliases.push_back(alias.id);
   }
@@ -39,8 +40,11 @@ std::string comparison_table(const ToolkitComparison& comparison) {
   constexpr std::string_view kRow = "{:<9} {:<25} {}{}\n";
   std::string text = fmt::format(kRow, "STATUS", "ID", "TITLE", "");
   for (const ComparedBug& bug : comparison.bugs) {
-    text += fmt::format(kRow, name_of(bug.change), on_one_line(bug.id), on_one_line(bug.title),
-                        is_in_neither(bug) ? " (in neither)" : "");
+    text +=
+        fmt::format(kRow, name_of(bug.change), on_one_line(bug.id),
+                    on_one_line(bug.title) +
+                        (bug.status.kind == Mark::Kind::kOpen ? "" : fmt::format(" [{}]", name_of(bug.status.kind))),
+                    is_in_neither(bug) ? " (in neither)" : "");
   }
   return text + "\n";
 }
@@ -50,6 +54,7 @@ std::string comparison_json(const ToolkitComparison& comparison) {
   for (const ComparedBug& bug : comparison.bugs) {
     text += json_line({{"id", bug.id},
                        {"title", bug.title},
+                       {"marked", name_of(bug.status.kind)},
                        {"status", name_of(bug.change)},
                        {"aliases", bug.aliases},
                        {"in_old", warpdiff::name_of(bug.before)},

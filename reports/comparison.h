@@ -22,6 +22,7 @@ struct ComparedBug {
   Standing before;
   Standing after;
   Change change;
+  Mark status = {};
 };
 
 struct ToolkitComparison {

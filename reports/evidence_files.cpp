@@ -9,6 +9,7 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr const char* kEvidenceFile = "evidence.json";
+constexpr const char* kCuredKernelFile = "workaround.cu";
 
 // visit(name, member) for both listings.
 template <typename T, typename Visit>
@@ -54,6 +55,8 @@ Evidence evidence_in_files(const fs::path& folder) {
       listing = {record.at(name + "_build"), read_if_there(folder / (name + ".ptx")),
                  read_if_there(folder / (name + ".sass"))};
     });
+    evidence.nvrtc = record.value("nvrtc", "");
+    evidence.passing.is_cured = record.value("passing_has_workaround", false);
   });
   return evidence;
 }
@@ -61,16 +64,19 @@ Evidence evidence_in_files(const fs::path& folder) {
 }  // namespace
 
 FileSet evidence_files(const Evidence& evidence) {
-  nlohmann::json record = {
-      {"nvrtc_flags", evidence.nvrtc_flags}, {"differences", evidence.differences}, {"log", evidence.log}};
+  nlohmann::json record = {{"nvrtc_flags", evidence.nvrtc_flags},
+                           {"differences", evidence.differences},
+                           {"log", evidence.log},
+                           {"nvrtc", evidence.nvrtc},
+                           {"passing_has_workaround", evidence.passing.is_cured}};
   FileSet files;
   for_each_listing(evidence, [&](const std::string& name, const Listing& listing) {
-    const Listing tidy = tidied(listing);
-    record[name + "_build"] = tidy.build;
-    if (!tidy.ptx.empty()) files[name + ".ptx"] = tidy.ptx;
-    if (!tidy.sass.empty()) files[name + ".sass"] = tidy.sass;
+    record[name + "_build"] = listing.build;
+    if (!listing.ptx.empty()) files[name + ".ptx"] = listing.ptx;
+    if (!listing.sass.empty()) files[name + ".sass"] = listing.sass;
   });
   files[kEvidenceFile] = stored_text(record);
+  if (!evidence.cured_kernel.empty()) files[kCuredKernelFile] = evidence.cured_kernel;
   return files;
 }
 
@@ -78,6 +84,7 @@ Evidence read_evidence(const fs::path& folder) {
   Evidence evidence = fs::exists(folder / kEvidenceFile) ? evidence_in_files(folder)
                                                          : evidence_in_report(read_file(folder / "report.md"));
   evidence.kernel = read_file(folder / "kernel.cu");
+  evidence.cured_kernel = read_if_there(folder / kCuredKernelFile);
   return evidence;
 }
 

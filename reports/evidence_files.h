@@ -7,7 +7,7 @@
 
 namespace warpdiff {
 
-// evidence.json, and the tidied listings as failing.ptx, failing.sass, passing.ptx and passing.sass.
+// evidence.json, workaround.cu, and the listings as failing.ptx, failing.sass, passing.ptx and passing.sass.
 FileSet evidence_files(const Evidence& evidence);
 
 // The evidence in a finding's folder, with tidied listings and no reproductions. A finding from before evidence.json

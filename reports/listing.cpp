@@ -51,7 +51,14 @@ std::string tidy_sass(std::string_view sass) {
 
 }  // namespace
 
-Listing tidied(const Listing& listing) { return {listing.build, tidy_ptx(listing.ptx), tidy_sass(listing.sass)}; }
+Listing tidied(const Listing& listing) {
+  return {listing.build, tidy_ptx(listing.ptx), tidy_sass(listing.sass), listing.is_cured};
+}
+
+std::string Listing::*telling_code(std::string_view stage, const Listing& failing, const Listing& passing) {
+  const bool may_be_in_ptxas = stage.find("ptxas") != std::string_view::npos || stage == "debug build";
+  return may_be_in_ptxas && !failing.sass.empty() && !passing.sass.empty() ? &Listing::sass : &Listing::ptx;
+}
 
 std::string_view take_line(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));

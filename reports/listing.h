@@ -10,7 +10,11 @@ struct Listing {
   std::string build;
   std::string ptx;
   std::string sass;
+  bool is_cured = false;  // The kernel has its workaround.
 };
+
+// The part in which a fault of that stage shows. The PTX of a ptxas bug is right.
+std::string Listing::*telling_code(std::string_view stage, const Listing& failing, const Listing& passing);
 
 // The same without comments, debug information and padding, which are most of a -G build's listing.
 Listing tidied(const Listing& listing);

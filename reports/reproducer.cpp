@@ -46,7 +46,7 @@ int count_wrong(const char* name, const T* on_gpu, const T (&expected)[N]) {{
 )";
 
 constexpr std::string_view kStandardHeaders =
-    "\n#include <cstdio>\n#include <cstdlib>\n#include <fstream>\n#include <string>\n\n";
+    "#include <dlfcn.h>\n\n#include <cstdio>\n#include <cstdlib>\n#include <fstream>\n#include <string>\n\n";
 
 constexpr std::string_view kReadCode = R"(
 int main() {{
@@ -58,9 +58,9 @@ constexpr std::string_view kCompileWithNvrtc = R"(
 template <typename GetSize, typename GetCode>
 std::string compile(const std::string& source, std::initializer_list<const char*> flags, GetSize get_size,
                     GetCode get_code) {
-  nvrtcProgram program;
+  void* program;
   CHECK(nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr));
-  const nvrtcResult compiled = nvrtcCompileProgram(program, flags.size(), flags.begin());
+  const int compiled = nvrtcCompileProgram(program, flags.size(), flags.begin());
   size_t size;
   CHECK(nvrtcGetProgramLogSize(program, &size));
   std::string text(size, 0);
@@ -74,6 +74,12 @@ std::string compile(const std::string& source, std::initializer_list<const char*
 }
 )";
 
+constexpr std::string_view kSayVersion = R"(  int major, minor;
+  CHECK(nvrtcVersion(&major, &minor));
+  printf("NVRTC %d.%d\n", major, minor);
+  fflush(stdout);
+)";
+
 constexpr std::string_view kCompileCode = R"(  {2} = compile(code, {{"{0}"}},
                  nvrtcGet{1}Size, nvrtcGet{1});
 )";
@@ -85,11 +91,12 @@ constexpr std::string_view kHoldPtx = R"--(  // NVRTC takes no PTX, but hands a 
 )--";
 
 constexpr std::string_view kLinkCode = R"(
+  enum {{ NVJITLINK_INPUT_CUBIN = 1, NVJITLINK_INPUT_LTOIR = 3, NVJITLINK_INPUT_LIBRARY = 6 }};
   const char* options[] = {{"{}"}};
-  nvJitLinkHandle link;
+  void* link;
   CHECK(nvJitLinkCreate(&link, sizeof options / sizeof *options, options));
   CHECK(nvJitLinkAddData(link, NVJITLINK_INPUT_{}, code.data(), code.size(), "kernel"));
-{}  const nvJitLinkResult linked = nvJitLinkComplete(link);
+{}  const int linked = nvJitLinkComplete(link);
   size_t size;
   CHECK(nvJitLinkGetErrorLogSize(link, &size));
   std::string log(size + 1, 0);
@@ -105,16 +112,14 @@ constexpr std::string_view kAddSecondFile =
     "  CHECK(nvJitLinkAddData(link, NVJITLINK_INPUT_{}, second.data(), second.size(), \"second\"));\n";
 
 constexpr std::string_view kAddDeviceRuntime = R"(  Dl_info nvrtc;  // The device runtime lies beside it.
-  CHECK(!dladdr(dlsym(RTLD_NEXT, "nvrtcVersion"), &nvrtc));
+  CHECK(!dladdr((void*)nvrtcVersion, &nvrtc));
   std::string runtime = nvrtc.dli_fname;
   runtime.replace(runtime.rfind('/'), std::string::npos, "/libcudadevrt.a");
   CHECK(nvJitLinkAddFile(link, NVJITLINK_INPUT_LIBRARY, runtime.c_str()));
 )";
 
 constexpr std::string_view kLoadCubin = R"(
-  CUcontext context;
-  CUmodule module;
-  CUfunction kernel;
+  void *context, *module, *kernel;
   CHECK(cuInit(0));
   CHECK(cuDevicePrimaryCtxRetain(&context, 0));
   CHECK(cuCtxSetCurrent(context));
@@ -181,16 +186,20 @@ HostCode host_code(const Dossier& finding, const Outputs& expected) {
 // A title may quote a compiler's message. The full stop keeps a last backslash from continuing the comment.
 std::string title_comment(const Dossier& finding) { return fmt::format("// {}.\n", finding.title); }
 
+std::string host_program(const Dossier& finding, const std::string& code, const LibraryNames& libraries) {
+  return fmt::format("{}{}{}\n{}{}", title_comment(finding), kStandardHeaders, bindings_for(code, libraries),
+                     kCheckMacro, code);
+}
+
 std::string driver_copies() {
-  return fmt::format(kToGpu, "cuMemAlloc((CUdeviceptr*)&copy, sizeof values)",
-                     "cuMemcpyHtoD((CUdeviceptr)copy, values, sizeof values)",
-                     "cuMemcpyDtoH(actual, (CUdeviceptr)on_gpu, sizeof actual)");
+  return fmt::format(kToGpu, "cuMemAlloc(&copy, sizeof values)", "cuMemcpyHtoD(copy, values, sizeof values)",
+                     "cuMemcpyDtoH(actual, on_gpu, sizeof actual)");
 }
 
 // They leave a cubin in `code`.
 std::string build_steps(const Dossier& finding, const NvrtcRecipe& recipe) {
   constexpr std::string_view kBetweenFlags = R"(", ")";
-  const auto& [compiler, assembler, linker, second_file] = recipe;
+  const auto& [compiler, assembler, linker, second_file, libraries] = recipe;
   const char* binary = std::ranges::count(linker, "-lto") > 0 ? "LTOIR" : "CUBIN";
   std::string text;
   if (!second_file.empty())
@@ -214,8 +223,8 @@ std::string load_and_check(const Dossier& finding, const Outputs& expected) {
   const HostCode code = host_code(finding, expected);
   const Launch& launch = code.launch;
   std::string text = fmt::format(kLoadCubin, launch.kernel) + "\n" + code.data;
-  if (code.needs_stack) text += fmt::format("  CHECK(cuCtxSetLimit(CU_LIMIT_STACK_SIZE, {}));\n", kStackBytes);
-  if (!launch.symbols.empty()) text += "  CUdeviceptr table;\n";
+  if (code.needs_stack) text += fmt::format("  CHECK(cuCtxSetLimit(/* stack size */ 0, {}));\n", kStackBytes);
+  if (!launch.symbols.empty()) text += "  void* table;\n";
   for (const SymbolContents& table : launch.symbols) {
     text += fmt::format("  CHECK(cuModuleGetGlobal(&table, nullptr, module, \"{0}\"));\n", table.symbol);
     text += fmt::format("  CHECK(cuMemcpyHtoD(table, {0}_values, sizeof {0}_values));\n", table.symbol);
@@ -224,7 +233,7 @@ std::string load_and_check(const Dossier& finding, const Outputs& expected) {
                       fmt::join(launch.grid, ", "), fmt::join(launch.block, ", "), launch.dynamic_shared_bytes);
   text += "  CHECK(cuCtxSynchronize());\n";
   if (has_children(finding.reduced)) {
-    text += fmt::format("  CUdeviceptr error;\n  CHECK(cuModuleGetGlobal(&error, nullptr, module, \"{}\"));\n",
+    text += fmt::format("  void* error;\n  CHECK(cuModuleGetGlobal(&error, nullptr, module, \"{}\"));\n",
                         kLaunchErrorSymbol);
     text += "  int child_error;\n  CHECK(cuMemcpyDtoH(&child_error, error, 4));\n  CHECK(child_error);\n";
   }
@@ -263,18 +272,18 @@ std::string nvcc_reproducer(const Dossier& finding, const Outputs& expected) {
 }
 
 std::string cubin_reproducer(const Dossier& finding, const Outputs& expected) {
-  return fmt::format("{}#include <cuda.h>\n{}{}{}{}{}", title_comment(finding), kStandardHeaders, kCheckMacro,
-                     driver_copies(), fmt::format(kReadCode, "kernel.cubin"), load_and_check(finding, expected));
+  return host_program(finding,
+                      driver_copies() + fmt::format(kReadCode, "kernel.cubin") + load_and_check(finding, expected), {});
 }
 
 std::string nvrtc_reproducer(const Dossier& finding, const Outputs& expected, const NvrtcRecipe& recipe) {
   const bool runs = finding.failure.needs_running();
-  std::string text = title_comment(finding) + (runs ? "#include <cuda.h>\n" : "");
-  if (!recipe.linker.empty()) text += "#include <dlfcn.h>\n#include <nvJitLink.h>\n";
-  text += fmt::format("#include <nvrtc.h>\n{}{}{}{}", kStandardHeaders, kCheckMacro, kCompileWithNvrtc,
-                      runs ? driver_copies() : "");
-  text += fmt::format(kReadCode, recipe.compiler.empty() ? "kernel.ptx" : "kernel.cu") + build_steps(finding, recipe);
-  return text + (runs ? load_and_check(finding, expected) : "  puts(\"compiled\");\n}\n");
+  return host_program(finding,
+                      fmt::format("{}{}{}{}{}{}", kCompileWithNvrtc, runs ? driver_copies() : "",
+                                  fmt::format(kReadCode, recipe.compiler.empty() ? "kernel.ptx" : "kernel.cu"),
+                                  kSayVersion, build_steps(finding, recipe),
+                                  runs ? load_and_check(finding, expected) : "  puts(\"compiled\");\n}\n"),
+                      recipe.libraries);
 }
 
 }  // namespace warpdiff

@@ -5,8 +5,9 @@
 
 #include "corpus/record/announcement.h"
 #include "generator/launch/launch.h"
+#include "reports/library_bindings.h"
 
-// Programs that show a bug with nothing but the CUDA toolkit.
+// Programs that show a bug with nothing of warpdiff. Only the first needs nvcc.
 namespace warpdiff {
 
 // Their exit statuses, besides 0 for the right answer.
@@ -28,6 +29,7 @@ struct NvrtcRecipe {
   std::vector<std::string> assembler = {};
   std::vector<std::string> linker = {};
   std::vector<std::string> second_file = {};  // For the compiler, if the linker takes two files.
+  LibraryNames libraries = {};
 };
 
 // A host program that builds kernel.cu with NVRTC and, unless compiling is what fails, does the same.

@@ -7,8 +7,11 @@
 
 #include "corpus/dedup/related.h"
 #include "corpus/dedup/same_bug.h"
+#include "corpus/record/ordinary.h"
 #include "corpus/store/corpus_folder.h"
+#include "corpus/store/finding_folder.h"
 #include "corpus/store/stored_record.h"
+#include "reports/bug_report.h"
 
 namespace warpdiff {
 namespace fs = std::filesystem;
@@ -27,6 +30,7 @@ std::vector<HostSummary> hosts_of(std::vector<RunRecord> runs) {
     site.programs += total(run.tally.programs);
     site.hits += total(run.tally.hits);
     site.flaky += count_of(run.tally.examinations, "flaky");
+    site.dropped += count_of(run.tally.examinations, "dropped");
     for (const auto& [event, count] : run.tally.health) site.health[event] += count;
   }
   std::vector<HostSummary> sites;
@@ -43,6 +47,46 @@ void correct_stage(BugSummary& bug) {
   if (!is_for_filing(stage) || !is_for_filing(evidence.front()->stage)) return;
   if (bug.title.starts_with(stage + ":")) bug.title.replace(0, stage.size(), evidence.front()->stage);
   stage = evidence.front()->stage;
+}
+
+std::vector<std::string> toolkits_tried(const Summary& summary) {
+  std::set<std::string, decltype(&is_older)> toolkits(is_older);
+  for (const HostSummary& site : summary.sites) toolkits.insert(site.setting.toolkit);
+  for (const BugSummary& bug : summary.findings) {
+    for (const SettingStanding& one : bug.standings) toolkits.insert(one.setting.toolkit);
+  }
+  return {toolkits.begin(), toolkits.end()};
+}
+
+void rank(Summary& summary) {
+  const std::string newest = summary.toolkits.empty() ? "" : summary.toolkits.back();
+  for (BugSummary& bug : summary.findings) {
+    const Program program = bug.program();
+    Merits& merits = bug.merits;
+    merits.in_newest = standing_in_newest(newest, bug.standings, bug.known_as);
+    merits.is_silent = bug.failure.outcome.verdict == Verdict::kMismatch;
+    // No compiler makes such PTX of C++.
+    const bool needs_raw_ptx = bug.failure.build == "raw-ptx" && !bug.is_in_plain_cuda();
+    merits.language = needs_raw_ptx ? Language::kPtx : language_of(program);
+    merits.has_ordinary_inputs = !bug.failure.needs_running() || (has_ordinary_values(program) && !bug.is_ambiguous);
+  }
+  std::ranges::stable_sort(summary.findings, {}, &BugSummary::first_seen_seconds);
+  std::ranges::stable_sort(summary.findings, &Merits::outranks, &BugSummary::merits);
+  for (size_t index = 0; index < summary.findings.size(); ++index) summary.findings[index].rank = index + 1;
+}
+
+// Each announcement was counted as a bug that its strategy and its build found first.
+void count_once(const Bug& bug, Tally& tally) {
+  const Announcement& earliest = *std::ranges::min_element(bug.announcements(), {}, &Announcement::first_seen_seconds);
+  const auto take_back = [](Counts& counts, const std::string& key) {
+    if (count_of(counts, key) > 0) --counts[key];
+  };
+  for (const Announcement& later : bug.announcements()) {
+    const std::string strategy = strategy_of(later.origin);
+    if (&later == &earliest || strategy.empty() || !later.explanation.is_for_filing()) continue;
+    take_back(tally.bugs, strategy);
+    take_back(tally.hunt_bugs, tally.hunt_bugs.contains(later.hunted_in) ? later.hunted_in : "G,O3");
+  }
 }
 
 // Gathers campaigns one by one.
@@ -75,6 +119,8 @@ class Merger {
     summary_.sites = hosts_of(std::move(runs_));
     std::vector<Bug> bugs = bugs_in(ledger_);
     std::erase_if(bugs, std::not_fn(&Bug::is_announced));
+    summary_.inherited_hits = total(summary_.tally.hits_by_bug);
+
     for (const Bug& bug : bugs) {
       if (!bug.is_for_filing()) summary_.not_for_filing.push_back(summary_of(bug));
     }
@@ -84,7 +130,8 @@ class Merger {
     for (size_t index = 0; index < related.size(); ++index) {
       for (const size_t other : related[index]) summary_.findings[index].related.push_back(summary_.findings[other].id);
     }
-    std::ranges::stable_sort(summary_.findings, {}, &BugSummary::first_seen_seconds);
+    summary_.toolkits = toolkits_tried(summary_);
+    rank(summary_);
     return std::move(summary_);
   }
 
@@ -95,11 +142,13 @@ class Merger {
     if (!ids_.insert(bug.id).second) bug.id += "-" + bug.case_id.substr(0, 4);
     for (const Announcement& finding : record.announcements()) {
       const auto& [folder, hits] = filings_.at(finding.folder);
-      bug.hits += hits;
+      bug.merits.hits += hits;
+      summary_.inherited_hits -= hits;
       bug.folders.insert(&finding == &record.first() ? bug.folders.begin() : bug.folders.end(), folder);
       bug.first_seen_seconds = std::min(bug.first_seen_seconds, finding.first_seen_seconds);
       if (finding.id != bug.id && std::ranges::count(bug.aliases, finding.id) == 0) bug.aliases.push_back(finding.id);
     }
+    count_once(record, summary_.tally);
     bug.standings = standings_of(record);
     bug.toolkits = toolkit_history(bug.standings);
     bug.known_as = catalogued_as(record, catalogued_bugs());
@@ -123,6 +172,16 @@ class Merger {
 
 }  // namespace
 
+bool BugSummary::is_in_plain_cuda() const {
+  return shows_in_plain_cuda(failure, explanation) ||
+         std::ranges::any_of(record.cases(), [](const auto& one) { return is_plain_build(one.second->failure.build); });
+}
+
+Program BugSummary::program() const {
+  const auto shown = record.cases().find(case_id);
+  return shown == record.cases().end() ? Program() : reduced_program_of(*this, *shown->second);
+}
+
 Summary summarise(std::span<const CampaignFolder> folders) {
   Merger merger;
   for (const CampaignFolder& folder : folders) merger.add(folder);
@@ -130,6 +189,15 @@ Summary summarise(std::span<const CampaignFolder> folders) {
 }
 
 Summary summarise(const CampaignFolder& folder) { return summarise(std::span(&folder, 1)); }
+
+std::string strategy_of(std::string_view origin) {
+  if (origin.starts_with("seed ")) return "random";
+  if (origin.starts_with("mutant ")) return "guided";
+  for (const char* profile : {"large kernel ", "cpp kernel ", "library kernel "}) {
+    if (origin.starts_with(profile)) return "realistic";
+  }
+  return origin.find(" kernel ") == std::string_view::npos ? "" : "sweep";
+}
 
 Counts count_findings(const Summary& summary) {
   Counts counts;

@@ -8,6 +8,7 @@
 #include "corpus/record/bug.h"
 #include "corpus/record/standing.h"
 #include "corpus/store/campaign_folder.h"
+#include "reports/ranking.h"
 
 namespace warpdiff {
 
@@ -16,10 +17,16 @@ struct BugSummary : Announcement {
   Bug record = {};
   std::vector<std::string> aliases = {};
   std::vector<std::string> related = {};  // Ids of bugs that merely look like it.
-  uint64_t hits = 0;
+  Merits merits = {};
+  size_t rank = 0;                                  // From 1.
   std::vector<std::filesystem::path> folders = {};  // Absolute; one for each announcement.
   std::vector<SettingStanding> standings = {};
   ToolkitHistory toolkits = {};
+
+  // Whether G or O3 shows any of its cases.
+  [[nodiscard]] bool is_in_plain_cuda() const;
+  // Its reduced program.
+  [[nodiscard]] Program program() const;
 };
 
 // All the runs on one host in one setting.
@@ -34,6 +41,7 @@ struct HostSummary {
   uint64_t programs = 0;
   uint64_t hits = 0;
   uint64_t flaky = 0;
+  uint64_t dropped = 0;  // Hits, by releases that did that.
   Counts health;
 };
 
@@ -41,9 +49,13 @@ struct HostSummary {
 struct Summary {
   std::vector<std::filesystem::path> campaigns;  // Absolute.
   Tally tally;
-  std::vector<BugSummary> findings;        // In the order found.
+  std::vector<BugSummary> findings;        // By rank.
   std::vector<BugSummary> not_for_filing;  // See Explanation.
   std::vector<HostSummary> sites;
+  std::vector<std::string> toolkits;                     // All that were tried, oldest first.
+  size_t left_out = 0;                                   // Findings that were not selected.
+  uint64_t inherited_hits = 0;                           // Of other campaigns' bugs.
+  std::optional<std::vector<std::string>> new_findings;  // For `fuzz`: those that this run was the first to see.
   size_t pending_hits = 0;
   size_t corpus = 0;  // Programs.
 };
@@ -51,6 +63,9 @@ struct Summary {
 // Campaigns merge as if they had run side by side. A folder that is named twice counts once.
 Summary summarise(std::span<const CampaignFolder> folders);
 Summary summarise(const CampaignFolder& folder);
+
+// The strategy whose programs have that origin. Empty for a file or a known case.
+std::string strategy_of(std::string_view origin);
 
 // By feature.
 Counts count_findings(const Summary& summary);

@@ -1,9 +1,7 @@
 #include "reports/summary_json.h"
 
-#include <algorithm>
-
 #include "corpus/store/record_json.h"
-#include "reports/bug_report.h"
+#include "reports/health.h"
 
 namespace warpdiff {
 
@@ -63,6 +61,8 @@ json setting_record(const Setting& setting) {
 
 json site_record(const HostSummary& site) {
   json record = setting_record(site.setting);
+  const Health health = health_of(site);
+
   record.update({{"host", site.host},
                  {"runs", site.runs},
                  {"running", site.running},
@@ -72,20 +72,35 @@ json site_record(const HostSummary& site) {
                  {"programs", site.programs},
                  {"hits", site.hits},
                  {"flaky", site.flaky},
-                 {"health", site.health}});
+                 {"health", site.health},
+                 {"verdict", health.verdict},
+                 {"trouble", health.trouble},
+                 {"routine", health.routine}});
   return record;
 }
 
-json bug_record(const BugSummary& bug, bool is_merged) {
+void add_merits_and_status(json& record, const BugSummary& bug, const Summary& summary) {
+  const Mark status = bug.record.status();
+  record.update({{"rank", bug.rank},
+                 {"in_newest", name_of(bug.merits.in_newest)},
+                 {"language", name_of(bug.merits.language)},
+                 {"ordinary_inputs", bug.merits.has_ordinary_inputs},
+                 {"status", name_of(status.kind)},
+                 {"note", status.note},
+                 {"marks", bug.record.marks()},
+                 {"by_toolkit", json::object()}});
+  for (const std::string& toolkit : summary.toolkits)
+    record["by_toolkit"][toolkit] = name_of(standing_on(toolkit, bug.standings));
+}
+
+json bug_record(const BugSummary& bug, const Summary& summary) {
+  const bool is_merged = summary.campaigns.size() > 1;
   json record = bug.failure;
   record["id"] = bug.id;
   record["title"] = bug.title;
   record["stage"] = bug.explanation.stage;
-  record["in_plain_cuda"] =
-      shows_in_plain_cuda(bug.failure, bug.explanation) || std::ranges::any_of(bug.record.cases(), [](const auto& one) {
-        return is_plain_build(one.second->failure.build);
-      });
-  record["hits"] = bug.hits;
+  record["in_plain_cuda"] = bug.is_in_plain_cuda();
+  record["hits"] = bug.merits.hits;
   record["first_seen_seconds"] = bug.first_seen_seconds;
   record["shown_by"] = bug.shown_by;
   // An absolute path comes out right whichever campaign's folder a script joins it to.
@@ -132,14 +147,15 @@ json summary_record(const Summary& summary) {
                  {"strategies", strategies_of(tally)},
                  {"builds", hunts_of(tally)},
                  {"features", features_of(summary)},
+                 {"toolkits", summary.toolkits},
                  {"sites", json::array()},
                  {"findings", json::array()},
                  {"not_for_filing", json::array()}};
   for (const HostSummary& site : summary.sites) record["sites"].push_back(site_record(site));
   for (const BugSummary& bug : summary.findings)
-    record["findings"].push_back(bug_record(bug, summary.campaigns.size() > 1));
-  for (const BugSummary& bug : summary.not_for_filing)
-    record["not_for_filing"].push_back(bug_record(bug, summary.campaigns.size() > 1));
+    add_merits_and_status(record["findings"].emplace_back(bug_record(bug, summary)), bug, summary);
+  if (summary.new_findings) record["new_findings"] = *summary.new_findings;
+  for (const BugSummary& bug : summary.not_for_filing) record["not_for_filing"].push_back(bug_record(bug, summary));
   return record;
 }
 

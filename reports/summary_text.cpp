@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "reports/health.h"
 #include "reports/shell.h"
 #include "reports/summary.h"
 
@@ -35,7 +36,7 @@ std::string strategies_table(const Tally& tally) {
       "\n" + fmt::format(kRow, "STRATEGY", "PROGRAMS", "CORE-S", "SPLIT", "HITS", "BUGS", "COVERAGE", "");
   for (const auto& [name, programs] : tally.programs) {
     const std::string remark = name == "sweep" && tally.next.pair_kernel > 0
-                                   ? fmt::format("  {:.1f}% of pairs", 100 * share_of_pairs(tally))
+                                   ? fmt::format("  {:.1f}% of the sweep done", 100 * share_of_pairs(tally))
                                    : "";
     text += fmt::format(kRow, name, programs, count_of(tally.core_milliseconds, name) / 1000,
                         figure(tally.split, name, "%"), count_of(tally.hits, name), figure(tally.bugs, name),
@@ -68,9 +69,11 @@ std::string sites_text(const std::vector<HostSummary>& sites) {
     std::string line = fmt::format("{}, {}: {} programs in {} run{}", site.host, describe(site.setting), site.programs,
                                    site.runs, site.runs == 1 ? "" : "s");
     if (site.running > 0) line += fmt::format(", {} running", site.running);
-    if (site.killed > 0) line += fmt::format(", {} killed", site.killed);
-    text += on_one_line(line) + "\n";
-    for (const auto& [event, count] : site.health) text += fmt::format("  {}: {}\n", on_one_line(event), count);
+    const Health health = health_of(site);
+    text += fmt::format("{}\n  {}\n", on_one_line(line), on_one_line(health.verdict));
+    for (const auto& [event, count] : health.trouble) text += fmt::format("    {}: {}\n", on_one_line(event), count);
+    if (!health.routine.empty()) text += "  Routine:\n";
+    for (const auto& [event, count] : health.routine) text += fmt::format("    {}: {}\n", on_one_line(event), count);
   }
   return text;
 }
@@ -81,15 +84,13 @@ std::string loose_ends(const Summary& summary) {
     if (count > 0) text += fmt::format("{}: {}\n", what, count);
   };
   const Tally& tally = summary.tally;
-  uint64_t inherited = total(tally.hits_by_bug);
-  for (const BugSummary& bug : summary.findings) inherited -= bug.hits;
-  for (const BugSummary& bug : summary.not_for_filing) inherited -= bug.hits;
+
   mention(count_of(tally.coverage, "all"), "Distinct compiler features");
   mention(summary.corpus, "Programs in the corpus");
   if (const uint64_t tried = count_of(tally.mutations, "tried"); tried > 0) {
     text += fmt::format("Mutants: {}, {:.2f}% of them invalid\n", tried, 100 * share_of_invalid_mutants(tally));
   }
-  mention(inherited, "Hits of bugs known from other campaigns");
+  mention(summary.inherited_hits, "Hits of bugs known from other campaigns");
   mention(summary.pending_hits, "Hits that the next `fuzz` of this folder will examine");
   mention(count_of(tally.examinations, "dropped"), "Hits that an earlier version dropped unexamined");
   mention(count_of(tally.examinations, "flaky"), "Hits that did not repeat (see flaky/)");
@@ -98,16 +99,23 @@ std::string loose_ends(const Summary& summary) {
   return text.empty() ? text : "\n" + text;
 }
 
-std::string toolkits_of(const BugSummary& bug) {
+std::string toolkits_of(const BugSummary& bug, const Summary& summary) {
   std::string text = fmt::format("{}", fmt::join(bug.toolkits.affected, ","));
   const auto& [affected, fixed, before] = bug.toolkits;
   if (!fixed.empty()) text += fmt::format("{}fixed in {}", text.empty() ? "" : "; ", fmt::join(fixed, ","));
   if (!before.empty()) text += fmt::format("; not yet in {}", fmt::join(before, ","));
+  if (bug.merits.in_newest == Standing::kNotTried && !summary.toolkits.empty())
+    text += fmt::format("{}not tried on {}", text.empty() ? "" : "; ", summary.toolkits.back());
+  if (bug.merits.in_newest == Standing::kFixed && fixed.empty() && !affected.empty()) text += "; fixed since";
+
   return text;
 }
 
 std::string relations_of(const BugSummary& bug) {
   std::vector<std::string> parts;
+  if (const Mark status = bug.record.status(); status.kind != Mark::Kind::kOpen || !status.note.empty())
+    parts.push_back(describe(status));
+
   if (!bug.aliases.empty()) parts.push_back(fmt::format("also found as {}", fmt::join(bug.aliases, ", ")));
   if (!bug.known_as.empty()) parts.push_back("in the catalogue as " + bug.known_as);
   if (!bug.related.empty()) parts.push_back(fmt::format("possibly related: {}", fmt::join(bug.related, ", ")));
@@ -116,19 +124,24 @@ std::string relations_of(const BugSummary& bug) {
 
 std::string findings_table(const Summary& summary) {
   const size_t count = summary.findings.size();
-  if (count == 0) return "\nNo findings.\n";
+  const std::string selected = summary.left_out > 0 ? fmt::format(" ({} more left out)", summary.left_out) : "";
+  if (count == 0) return fmt::format("\nNo findings{}.\n", selected);
   constexpr std::string_view kToolkits = "TOOLKITS";
+  constexpr std::string_view kRow = "{:>4}  {:<25} {:>6} {:>8}  {:<10}  {:<{}}  {}";
   size_t width = kToolkits.size();
-  for (const BugSummary& bug : summary.findings) width = std::max(width, toolkits_of(bug).size());
-  std::string text = fmt::format("\n{} finding{}, in findings/ID:\n{:<25} {:>6} {:>8}  {:<{}}  {}\n", count,
-                                 count == 1 ? "" : "s", "ID", "HITS", "FIRST", kToolkits, width, "TITLE");
+  for (const BugSummary& bug : summary.findings) width = std::max(width, toolkits_of(bug, summary).size());
+  std::string text = fmt::format("\n{} finding{}{}, in findings/ID:\n", count, count == 1 ? "" : "s", selected);
+  text += fmt::format(kRow, "RANK", "ID", "HITS", "FIRST", "NEEDS", kToolkits, width, "TITLE") + '\n';
   for (const BugSummary& bug : summary.findings) {
-    text += on_one_line(fmt::format("{:<25} {:>6} {:>6.0f} s  {:<{}}  {}", bug.id, bug.hits, bug.first_seen_seconds,
-                                    toolkits_of(bug), width, bug.title));
+    text += on_one_line(fmt::format(kRow, bug.rank, bug.id, bug.merits.hits,
+                                    fmt::format("{:.0f} s", bug.first_seen_seconds), name_of(bug.merits.language),
+                                    toolkits_of(bug, summary), width, bug.title));
     text += '\n';
     if (const std::string relations = relations_of(bug); !relations.empty())
-      text += "    " + on_one_line(relations) + "\n";
+      text += "        " + on_one_line(relations) + "\n";
   }
+  if (summary.new_findings && !summary.new_findings->empty())
+    text += on_one_line(fmt::format("First seen in this run: {}", fmt::join(*summary.new_findings, ", "))) + '\n';
   return text;
 }
 

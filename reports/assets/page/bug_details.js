@@ -3,19 +3,20 @@
 const part = (heading, ...children) => box('div.part', box('h3', heading), children);
 
 // A file of the finding's folder, of which a large report holds only the start.
-function excerpt({text, omitted_lines: omitted}, syntax) {
-  return [code(text, syntax), omitted > 0 && note(`${counted(omitted, 'more line')} in the finding's folder.`)];
+function excerpt({text, changed, omitted_lines: omitted}, syntax) {
+  return [code(text, syntax, changed), omitted > 0 && note(`${counted(omitted, 'more line')} in the finding's folder.`)];
 }
 
+// Each value carries its own label, so that none can come to stand under another's.
 function valuesOf({builds, first, differing, compared}) {
-  const rows = first.map(({place, inputs, expected, actual}) => [
-    [place, inputs.length > 0 && box('small', inputs.join(' '))], box('span.value', expected),
-    ...actual.map(value => value === expected ? box('span.value', value) :
-                                                element('mark.value', {title: 'wrong'}, `\u2260\u00a0${value}`))
-  ]);
+  const labelled = (label, value) => box('div', box('dt', label), box('dd', value));
+  const outputs = first.map(({place, inputs, expected, actual}) => box('div.output',
+      box('h4', place), inputs.length > 0 && box('small', inputs.join(', ')),
+      box('dl.values', labelled('Expected', box('span.value', expected)), actual.map((value, index) => value === expected ?
+          labelled(builds[index], box('span.value', value)) :
+          labelled(`${builds[index]}, wrong`, box('mark.value', value))))));
   return [
-    box('div.values', table(['Output', 'Expected', ...builds], rows)),
-    note(`${number(differing)} of ${counted(compared, 'output')} wrong. Expected values are the interpreter's.`)
+    outputs, note(`${number(differing)} of ${counted(compared, 'output')} wrong. Expected values are the interpreter's.`)
   ];
 }
 
@@ -30,25 +31,25 @@ function outcomeOf(bug) {
   ];
 }
 
-const passes = ({verdict}) => verdict === 'agree' || verdict === 'compiled';
-
 function buildsOf(bug) {
-  const chips = (label, kind, builds) => builds.length > 0 && [
-    box('dt', label),
-    box('dd.chips', builds.map(({build, flags, verdict}) => element(kind, {title: `${flags}: ${verdict}`}, build)))
-  ];
-  const settings = (label, present) => {
-    const lines = bug.settings.filter(setting => setting.present === present).map(one => box('div', one.setting));
-    return lines.length > 0 && [box('dt', label), box('dd', lines)];
-  };
-  const link = id => box('div', element('a', {href: `#${encodeURIComponent(id)}`}, id));
-  const ids = (label, list) => list.length > 0 && [box('dt', label), box('dd', list.map(link))];
-  return box('dl', chips('Fails', 'span.chip.bad', bug.builds.filter(build => !passes(build))),
-      chips('Passes', 'span.chip.good', bug.builds.filter(passes)), settings('Seen with', true),
-      settings('Right with', false), ids('Also found as', bug.aliases), ids('Possibly related', bug.possibly_related),
-      bug.known_as && [box('dt', 'In the catalogue as'), box('dd', bug.known_as)],
-      box('dt', 'Features'), box('dd', bug.features.join(', ')), box('dt', 'Id'),
-      box('dd', element('a', {href: `#${encodeURIComponent(bug.id)}`}, bug.id), bug.origin && ` from ${bug.origin}`));
+  const result = verdict => verdict === 'agree' ? box('span.good', 'right') :
+      verdict === 'compiled' ? 'compiles; not run' : box('span.bad', verdict);
+  const flagsOf = flags => flags && box('code', flags);
+  return box('div.builds', table(['Build', 'Flags', 'Result'],
+      bug.builds.map(({build, flags, verdict}) => [build, flagsOf(flags), result(verdict)])));
+}
+
+function recordOf(bug) {
+  const row = (label, lines) => lines.length > 0 && [box('dt', label), box('dd', lines.map(line => box('div', line)))];
+  const settings = present => bug.settings.filter(setting => setting.present === present)
+      .map(({setting, toolkit, release}) => setting.replace(toolkit, () => release || toolkit));
+  const link = id => element('a', {href: `#${encodeURIComponent(id)}`}, id);
+  const marks = bug.marks.map(({mark, note, time}) => `${mark}${note && ': '}${note} (${clock(time / 1e6)})`);
+  return box('dl.record', row('Status', [bug.status]), row('Marked', marks), row('Seen with', settings(true)),
+      row(bug.verdict.startsWith('compiler-') ? 'Compiles with' : 'Right with', settings(false)),
+      row('Also found as', bug.aliases.map(link)), row('Possibly related', bug.possibly_related.map(link)),
+      row('In the catalogue as', bug.known_as ? [bug.known_as] : []), row('Stage', [bug.stage]),
+      row('Features', [bug.features.join(', ')]), row('Id', [[link(bug.id), bug.origin && ` from ${bug.origin}`]]));
 }
 
 function replayOf(bug) {
@@ -59,6 +60,7 @@ function replayOf(bug) {
     if (!navigator.clipboard) return;
     await navigator.clipboard.writeText(bug.replay);
     target.textContent = 'Copied';
+    setTimeout(() => target.textContent = 'Copy', 2000);
   };
   return box('div.command', command, element('button', {click: copy}, 'Copy'));
 }
@@ -74,15 +76,29 @@ function listingsOf(bug) {
     buttons.forEach((button, index) => button.setAttribute('aria-pressed', kinds[index] === kind));
     panes.replaceChildren(pane({...failing, build: bug.build}, kind, 'span.chip.bad', 'failing build'));
     if (passing.build) panes.prepend(pane(passing, kind, 'span.chip.good', 'passing build'));
+    // The first difference may be far down.
+    requestAnimationFrame(() => {
+      for (const listing of panes.querySelectorAll('pre')) listing.scrollTop = (listing.querySelector('.changed')?.offsetTop ?? 0) - 60;
+    });
   };
   const buttons = kinds.map(kind => element('button', {click: () => show(kind)}, kind.toUpperCase()));
   // The PTX of a ptxas bug is right.
-  show(bug.stage === 'ptxas' && failing.sass.text ? 'sass' : kinds[0]);
-  return box('div.part.wide', box('div.switch', box('h3', 'Compiled code'), buttons), panes);
+  show(bug.stage.startsWith('ptxas') && failing.sass.text ? 'sass' : kinds[0]);
+  return box('div.part.wide', box('div.switch', box('h3', 'Compiled code'), buttons), panes,
+      passing.build && note('Marked lines have no match on the other side, whatever their registers and order.'));
 }
 
 // Backticks mark code.
 const prose = text => text.split('`').map((piece, index) => index % 2 ? box('code', piece) : piece);
+
+function workaroundOf({workaround, evidence}) {
+  const diff = evidence?.workaround;
+  const changed = diff?.text.split('\n').flatMap((line, index) => /^[-+]/.test(line) ? [index] : []);
+  return [
+    box('p', prose(workaround || 'No change to the source was found that cures it.')),
+    Boolean(diff?.text) && excerpt({...diff, changed}, CUDA)
+  ];
+}
 
 function detailsOf(bug) {
   const {evidence} = bug;
@@ -90,9 +106,9 @@ function detailsOf(bug) {
       box('div',
           evidence ? part('Reduced kernel', excerpt(evidence.kernel, CUDA)) :
                      note('The files of this finding could not be read.'),
+          bug.inputs.text && part('Inputs', excerpt(bug.inputs, CUDA)),
+          evidence && part('Expected and actual', outcomeOf(bug)), part('Workaround', workaroundOf(bug)),
           part('Replay', replayOf(bug))),
-      box('div', evidence && part('Expected and actual', outcomeOf(bug)),
-          part('Workaround', box('p', prose(bug.workaround || 'No change to the source was found that cures it.'))),
-          part('Builds', buildsOf(bug))),
+      box('div', part('Record', recordOf(bug)), bug.builds.length > 0 && part('Builds', buildsOf(bug))),
       evidence && listingsOf(bug));
 }

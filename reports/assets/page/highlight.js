@@ -25,5 +25,9 @@ function highlighted(text, syntax) {
   return [pieces, text.slice(done)];
 }
 
-// It can be focused, so that the keyboard can scroll it.
-const code = (text, syntax) => element('pre', {tabindex: 0}, syntax ? highlighted(text, syntax) : text);
+// `changed` has the numbers of the lines to mark. It can be focused, so that the keyboard can scroll it.
+function code(text, syntax, changed = []) {
+  const marked = new Set(changed);
+  const lines = text.split(/(?<=\n)/).map(line => syntax ? highlighted(line, syntax) : line);
+  return element('pre', {tabindex: 0}, lines.map((line, index) => marked.has(index) ? box('span.changed', line) : line));
+}

@@ -74,10 +74,11 @@ const countRows = counts => largestFirst(counts).map(([name, count]) => [name, n
 
 function siteOf(site) {
   const state = site.running > 0 ? box('span.chip.good', 'running') : box('span.chip', 'stopped');
-  const troubles = {...site.health, 'hits that did not repeat': site.flaky, 'runs killed': site.killed};
-  const rows = countRows(troubles).filter(([, count]) => count !== '0');
+  const [trouble, routine] = [site.trouble, site.routine].map(countRows);
   return box('div.card', box('h4', site.host, ' ', state), box('p', site.setting),
-      rows.length > 0 ? table(['Event', 'Count'], rows) : box('p.good', 'Nothing went wrong.'),
+      box(trouble.length > 0 ? 'p.verdict.warning' : 'p.verdict.good', site.verdict),
+      trouble.length > 0 && table(['Trouble', 'Count'], trouble),
+      routine.length > 0 && box('details.routine', box('summary', 'Routine events'), table(['Event', 'Count'], routine)),
       note(`${counted(site.programs, 'program')} in ${counted(site.runs, 'run')}; `,
           `the supervisor took up to ${number(site.peak_memory / 2 ** 20)} MiB; last heard ${clock(site.last_heard)}.`));
 }
@@ -89,13 +90,15 @@ function healthOf({sites}) {
 function showReport(data) {
   const show = (id, ...children) => fill(document.getElementById(id), {}, children);
   document.title = `${data.campaigns.join(' + ')}: ${counted(data.findings.length, 'bug')} \u00b7 warpdiff`;
-  const list = new BugList([...data.findings]);
+  const list = new BugList(data.findings);
   show('overview', overviewOf(data));
-  show('bugs', data.findings.length > 0 ? list.nodes : box('div.card', 'No bug has been found.'));
+  show('bugs', list.nodes);
   show('progress', progressOf(data));
   show('coverage', coverageOf(data));
   show('time', timeOf(data));
   show('health', healthOf(data));
-  addEventListener('hashchange', () => list.follow(location.hash));
-  list.follow(location.hash);
+    // The address is the table's, so these only scroll.
+  for (const link of document.querySelectorAll('nav button')) link.onclick = () => document.getElementById(link.value).scrollIntoView();
+  addEventListener('popstate', () => list.follow());
+  list.follow();
 }
