@@ -51,7 +51,7 @@ class Campaign {
     }
   }
 
-  void run() {
+  Labels run() {
     std::exception_ptr failure;
     const auto attempt = [&](const std::function<void()>& action) {
       try {
@@ -68,6 +68,9 @@ class Campaign {
     page_.refresh_now();
     await_hook();
     if (failure) std::rethrow_exception(failure);
+    Labels new_bugs;
+    for (Shard& shard : shards_) new_bugs.merge(shard.new_bugs());
+    return new_bugs;
   }
 
  private:
@@ -117,21 +120,13 @@ class Campaign {
   }
 
   void show_progress() {
-    Shard::Progress all;
-    for (const Shard& shard : shards_) {
-      const Shard::Progress part = shard.progress();
-      all = {all.programs + part.programs,
-             all.hits + part.hits,
-             all.hits_in_hand + part.hits_in_hand,
-             std::max(all.bugs, part.bugs),
-             std::max(all.share_of_pairs, part.share_of_pairs),
-             part.split};
-    }
-    const double seconds = allowance_.run_seconds();
-    console_.show_progress(
-        fmt::format("{:.0f} s: {} programs ({:.0f}/s), {:.1f}% of pairs, {} hits, {} in hand, {} bugs; {}", seconds,
-                    total(earlier_.programs) + all.programs, static_cast<double>(all.programs) / seconds,
-                    100 * all.share_of_pairs, total(earlier_.hits) + all.hits, all.hits_in_hand, all.bugs, all.split));
+    Progress progress = {.seconds = allowance_.run_seconds()};
+    if (options_.seconds) progress.seconds_left = *options_.seconds - progress.seconds;
+    for (const Shard& shard : shards_) shard.add_to(progress);
+    progress.programs_a_second = static_cast<double>(progress.programs) / progress.seconds;
+    progress.programs += total(earlier_.programs);
+    progress.hits += total(earlier_.hits);
+    console_.show(progress);
   }
 
   void await_hook() {
@@ -156,10 +151,10 @@ class Campaign {
 
 }  // namespace
 
-void run_campaign(const CampaignFolder& folder, const CampaignOptions& options) {
+Labels run_campaign(const CampaignFolder& folder, const CampaignOptions& options) {
   try {
     remove_stale_temporaries(folder.root());
-    Campaign(folder, options, folder.runs()).run();
+    return Campaign(folder, options, folder.runs()).run();
   } catch (const std::filesystem::filesystem_error& error) {
     throw MachineError(fmt::format("{}: {}; the campaign is intact and can be resumed", error.path1().string(),
                                    error.code().message()));

@@ -31,6 +31,7 @@ struct CampaignOptions {
 
 // Fuzzes and examines hits until a limit or an interrupt. Everything ends up in the folder, which other processes may
 // be using too. A stop that cannot wait abandons this process's children for good.
-void run_campaign(const CampaignFolder& folder, const CampaignOptions& options);
+// Gives an id of each bug that was first seen in this run.
+Labels run_campaign(const CampaignFolder& folder, const CampaignOptions& options);
 
 }  // namespace warpdiff

@@ -9,6 +9,7 @@
 #include "corpus/store/finding_folder.h"
 #include "corpus/triage/recheck.h"
 #include "corpus/triage/recognise.h"
+#include "reports/fresh_findings.h"
 #include "runner/campaign/interrupt.h"
 #include "runner/harness/filing.h"
 #include "runner/machine_error.h"
@@ -31,7 +32,7 @@ fs::path place_of(const std::string& id, const CampaignFolder& folder) {
 
 // It only grows, unless the bug comes apart.
 size_t count_facts(const Bug& bug) {
-  size_t facts = bug.cases().size() + bug.links().size();
+  size_t facts = bug.cases().size() + bug.links().size() + bug.marks().size();
   for (const auto& [case_id, sightings] : bug.sightings()) facts += sightings.size();
   return facts;
 }
@@ -114,6 +115,9 @@ void CampaignTriage::file(const Dossier& dossier, Harness& harness) {
   }
   const std::string label = dossier.known_as.empty() ? "" : fmt::format(" (in the catalogue as {})", dossier.known_as);
   listener_.say(fmt::format("found {}{}\n  {}", read_announcement(place).title, label, place.string()));
+  std::unique_lock lock(mutex_);
+  filed_.insert(dossier.id);
+  lock.unlock();
   if (listener_.on_bug) listener_.on_bug(dossier);
 }
 
@@ -187,9 +191,7 @@ void CampaignTriage::write_records(const Knowledge& knowledge) {
       const fs::path place = place_of(announcement.id, folder_);
       if (announcement.is_foreign || facts_written_[announcement.id] == count_facts(bug) || !is_finding_folder(place))
         continue;
-      const std::string text = bug_record_text(tracker_.to_store(bug), announcement.case_id);
-      const fs::path file = place / kBugRecordFile;
-      if (!fs::exists(file) || read_file(file) != text) write_file_durably(file, text);
+      refresh_finding(folder_, announcement, bug, tracker_.to_store(bug));
       facts_written_[announcement.id] = count_facts(bug);
     }
   }
@@ -200,6 +202,20 @@ void CampaignTriage::publish() {
   const auto known = knowledge();
   for (const std::string& line : bulletin_.news(*known, are_chores_done())) listener_.say(line);
   write_records(*known);
+}
+
+Labels CampaignTriage::new_bugs() {
+  tracker_.catch_up();
+  const auto known = knowledge();
+  const std::scoped_lock lock(mutex_);
+  Labels ids;
+  for (const Bug& bug : known->bugs) {
+    const std::vector<Announcement>& all = bug.announcements();
+    const auto earliest = std::ranges::find_if(all, &Explanation::is_for_filing, &Announcement::explanation);
+    if (earliest != all.end() && filed_.contains(earliest->id) && std::ranges::none_of(all, &Announcement::is_foreign))
+      ids.insert(earliest->id);
+  }
+  return ids;
 }
 
 std::map<std::string, bool> CampaignTriage::presence() const {

@@ -54,6 +54,8 @@ class CampaignTriage {
   [[nodiscard]] std::shared_ptr<const Knowledge> knowledge(const std::string& build = {}) const {
     return tracker_.knowledge(build);
   }
+  // The ids of those that this run has filed, unless they have turned out to be an earlier or a known bug.
+  Labels new_bugs();
   // By id, for each bug that has been tried here: whether it shows.
   [[nodiscard]] std::map<std::string, bool> presence() const;
 
@@ -73,6 +75,7 @@ class CampaignTriage {
   std::mutex mutex_;  // For these.
   Chores chores_;
   Labels orphans_taken_;
+  Labels filed_;
   std::map<std::string, int> hits_passed_over_;  // By id. Negative while one is being looked at.
 
   std::mutex publishing_;  // For these.

@@ -1,5 +1,6 @@
 #include "runner/campaign/console.h"
 
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <iostream>
@@ -8,8 +9,13 @@ namespace warpdiff {
 namespace {
 
 constexpr std::chrono::seconds kLogInterval(10);
-constexpr const char* kWrapOff = "\x1b[?7l";
-constexpr const char* kWrapOn = "\x1b[?7h";
+
+// The last column is left free, as some terminals wrap on reaching it.
+size_t room_on_terminal() {
+  winsize size = {};
+  ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+  return (size.ws_col > 0 ? size.ws_col : 80) - 1;
+}
 
 }  // namespace
 
@@ -27,14 +33,14 @@ void Console::say(const std::string& news) {
   std::cerr << news + "\n";
 }
 
-void Console::show_progress(const std::string& line) {
+void Console::show(const Progress& progress) {
   const std::scoped_lock lock(mutex_);
   const auto now = std::chrono::steady_clock::now();
   if (is_terminal_) {
     clear_line();
-    std::cerr << kWrapOff + line + kWrapOn;
+    std::cerr << progress_line(progress, room_on_terminal());
   } else if (now - last_logged_ >= kLogInterval) {
-    std::cerr << line + "\n";
+    std::cerr << progress_line(progress, SIZE_MAX) + "\n";
     last_logged_ = now;
   }
 }

@@ -4,6 +4,8 @@
 #include <mutex>
 #include <string>
 
+#include "runner/campaign/progress_line.h"
+
 namespace warpdiff {
 
 // News and progress on stderr: a line that rewrites itself on a terminal, and one now and then in a log. Thread-safe.
@@ -15,7 +17,7 @@ class Console {
   ~Console();
 
   void say(const std::string& news);
-  void show_progress(const std::string& line);
+  void show(const Progress& progress);
 
  private:
   void clear_line() const;

@@ -8,7 +8,6 @@ namespace warpdiff {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr const char* kPageFile = "report.html";
 constexpr double kShortestIntervalSeconds = 15;
 // The page of a large campaign is written less often, so that it costs under 1% of a core even while it grows.
 constexpr double kIntervalInWritingTimes = 150;
@@ -37,10 +36,7 @@ void FreshPage::refresh_now() {
 double FreshPage::write() {
   const Stopwatch spent;
   try {
-    // `report` names damaged files; here they would be named again and again.
-    const auto keep_quiet = [](const std::string&) {};
-    const Summary summary = summarise(CampaignFolder::open(folder_.root(), keep_quiet));
-    write_file(folder_.root() / kPageFile, summary_page(summary, keep_quiet));
+    write_own_page(folder_);
   } catch (const std::exception& error) {
     console_.say(fmt::format("{} is not up to date: {}", kPageFile, error.what()));
   }

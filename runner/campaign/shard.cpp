@@ -281,15 +281,14 @@ void Shard::count(const Tally& done) {
   if (!done.programs.empty()) skips_in_a_row_ = 0;
 }
 
-Shard::Progress Shard::progress() const {
-  Progress progress = {.bugs = triage_.knowledge()->count_own_bugs(),
-                       .share_of_pairs = pairs_done(strategies_.hunts().front()),
-                       .split = strategies_.describe_split()};
+void Shard::add_to(Progress& progress) const {
+  progress.bugs = std::max(progress.bugs, triage_.knowledge()->count_own_bugs());
+  progress.share_of_sweep = std::max(progress.share_of_sweep, pairs_done(strategies_.hunts().front()));
+  progress.split = strategies_.describe_split();
   const std::scoped_lock lock(mutex_);
-  progress.programs = total(tally_.programs);
-  progress.hits = total(tally_.hits);
-  progress.hits_in_hand = waiting_.size() + examining_;
-  return progress;
+  progress.programs += total(tally_.programs);
+  progress.hits += total(tally_.hits);
+  progress.unexamined_hits += waiting_.size() + examining_;
 }
 
 // Of the walks, only the ordinary builds' are recorded. The others' are in their pools.

@@ -35,15 +35,9 @@ class Shard {
   // Does one batch, hit or chore. After GpuLost it is finished.
   Step step(Harness& harness);
 
-  struct Progress {
-    uint64_t programs = 0;
-    uint64_t hits = 0;
-    size_t hits_in_hand = 0;
-    size_t bugs = 0;
-    double share_of_pairs = 0;
-    std::string split;
-  };
-  [[nodiscard]] Progress progress() const;
+  // Adds its own part.
+  void add_to(Progress& progress) const;
+  Labels new_bugs() { return triage_.new_bugs(); }
 
   [[nodiscard]] bool is_lost() const { return is_lost_; }
 

@@ -73,7 +73,9 @@ TEST_F(Campaigns, FuzzAndReportGiveTheSameSummary) {
   const JsonRun report({"report", folder_});
   EXPECT_EQ(report.exit_status, 0);
   EXPECT_EQ(report.errors, "");
-  EXPECT_EQ(report.output, run.output);
+  nlohmann::json of_run = run.lines[0];
+  EXPECT_EQ(of_run.erase("new_findings"), 1);
+  EXPECT_EQ(report.lines.at(0), of_run);
   EXPECT_THAT(run_warpdiff({"report", folder_, "--reach"}).output, testing::ContainsRegex("\ncore +3 "));
 }
 
@@ -155,7 +157,7 @@ TEST_F(Campaigns, AnOperationThatOneBuildRefusesIsKeptFromThatBuildAtNoCostInWor
   EXPECT_EQ(second["hits"], first["hits"]);
   EXPECT_GT(second["health"].value("programs kept from build G for a known bug", 0),
             first["health"].value("programs kept from build G for a known bug", 0));
-  EXPECT_FALSE(second["health"].contains("compile workers crashed or stuck"));
+  EXPECT_FALSE(second["health"].contains("compile workers stopped by an internal error"));
 }
 
 TEST_F(Campaigns, AKnownPatternIsDroppedWhenItsBugIsGone) {
@@ -226,7 +228,11 @@ kernel {
   EXPECT_EQ(run["target"], file);
   EXPECT_EQ(run["verdict"], "mismatch");
   EXPECT_THAT(file_text(folder_ / "report.md"), AllOf(HasSubstr(run["title"].get<std::string>()), HasSubstr("Fake GPU"),
-                                                      HasSubstr("  wrong\n"), HasSubstr("were **not** run")));
+                                                      HasSubstr("  wrong\n"), HasSubstr("unsigned in[1] = {")));
+  // This toolkit has only NVRTC.
+  EXPECT_THAT(file_text(folder_ / "report.md"),
+              AllOf(HasSubstr("c++ repro_nvrtc.cpp"), HasSubstr("were run, and showed the bug"),
+                    HasSubstr("int main()"), testing::Not(HasSubstr("nvcc"))));
   EXPECT_EQ(JsonRun({"replay", folder_ / "kernel.cu"})["verdict"], "mismatch");
 }
 
@@ -252,7 +258,7 @@ TEST_F(Campaigns, CtrlCLeavesASummaryAReadableFolderAndNoWorker) {
   EXPECT_THAT(campaign.descendants(), IsEmpty());
   const JsonRun report({"report", folder_});
   EXPECT_GT(report["programs"], 0);
-  EXPECT_EQ(report.output, ending.output);
+  EXPECT_EQ(report["programs"], nlohmann::json::parse(ending.output)["programs"]);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "corpus/record/marking.h"
 #include "runner/replay/replay.h"
 
 namespace warpdiff {
@@ -39,11 +40,15 @@ struct Flags {
   bool no_avoid = false;
   std::vector<std::string> not_avoided;
   std::string on_finding;
+  std::string fail_on = "any";
+
+  Marking marking;
 
   LaunchFlags launch;
   FileFlags file;
   bool list_patterns = false;
   bool list_reach = false;
+  std::vector<std::string> only;
   std::optional<std::string> html;
 
   std::vector<std::string> verdicts;
@@ -64,6 +69,7 @@ ExitStatus bisect_command(const Flags& flags);
 ExitStatus compare_command(const Flags& flags);
 ExitStatus mine_command(const Flags& flags);
 ExitStatus report_command(const Flags& flags);
+ExitStatus mark_command(const Flags& flags);
 ExitStatus bench_command(const Flags& flags);
 
 }  // namespace warpdiff

@@ -6,6 +6,7 @@
 
 #include "corpus/store/record_json.h"
 #include "reports/bug_report.h"
+#include "reports/shell.h"
 #include "runner/campaign/job_pool.h"
 #include "runner/cli/setup.h"
 #include "runner/compile/user_flags.h"
@@ -25,7 +26,10 @@ void print_json(const std::string& target, const TargetResult& result, bool exec
                  {"details", replay.details},
                  {"folders", result.folders}});
   record["rate"] = replay.rate;
-  if (replay.standing) record["standing"] = name_of(*replay.standing);
+  if (replay.standing)
+    record.update({{"standing", name_of(*replay.standing)},
+                   {"status", name_of(replay.status.kind)},
+                   {"note", replay.status.note}});
   std::cout << json_line(record) << std::flush;
 }
 
@@ -39,6 +43,7 @@ void print_text(const std::string& target, const TargetResult& result) {
     text += fmt::format("this finding's bug: {}\n",
                         replay.standing == Standing::kFixed ? "every case is right here" : name_of(*replay.standing));
   }
+  if (replay.status != Mark()) text += on_one_line("status: " + describe(replay.status)) + '\n';
   for (const std::string& folder : result.folders) text += fmt::format("see {}\n", folder);
   std::cout << text << std::flush;
 }

@@ -108,10 +108,15 @@ ExitStatus fuzz_command(const Flags& flags) {
 
   const CampaignFolder folder = CampaignFolder::open_or_create(flags.folder, warn_once());
   warn_of_unknown_ids(folder, options);
-  run_campaign(folder, options);
-  const Summary summary = summarise(folder);
+  const Labels new_bugs = run_campaign(folder, options);
+  Summary summary = summarise(folder);
+  std::vector<std::string>& new_findings = summary.new_findings.emplace();
+  for (const BugSummary& bug : summary.findings) {
+    if (std::ranges::any_of(new_bugs, [&](const std::string& id) { return bug.record.has_id(id); }))
+      new_findings.push_back(bug.id);
+  }
   std::cout << (flags.json ? summary_json(summary) : summary_text(summary));
-  return summary.findings.empty() ? kNoFinding : kFinding;
+  return (flags.fail_on == "new" ? new_findings.empty() : summary.findings.empty()) ? kNoFinding : kFinding;
 }
 
 }  // namespace warpdiff

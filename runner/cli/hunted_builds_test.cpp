@@ -183,7 +183,7 @@ kernel {
                      "--jobs=1", "--toolkit", toolkit});
   ASSERT_EQ(run.exit_status, 1) << run.errors;
   const nlohmann::json bug = JsonRun({"report", campaign_})["findings"].at(0);
-  EXPECT_THAT(bug.at("title").get<std::string>(), HasSubstr("second file"));
+  EXPECT_THAT(bug.at("features").get<std::vector<std::string>>(), testing::Contains("separate-files"));
   // The real compiler has no such bug, so both pass unless a file is left out of the link.
   const std::string nvcc = test_toolkit().tool("nvcc").value();
   const ProgramResult repro =
@@ -238,7 +238,7 @@ TEST_F(HuntedBuilds, ATargetWithASuffixIsKeptFromTheCampaignToItsSuite) {
   const nlohmann::json& setting = run["findings"].at(0).at("settings").at(0);
   EXPECT_EQ(setting.at("arch"), 100);
   EXPECT_EQ(setting.at("arch_suffix"), "a");
-  EXPECT_THAT(report_of(run["findings"][0]), HasSubstr("nvcc -arch=sm_100a"));
+  EXPECT_THAT(report_of(run["findings"][0]), HasSubstr("{\"-arch=sm_100a\", "));
   ASSERT_EQ(JsonRun({"mine", campaign_, "-o", suite_})["bug_tests"], 1);
   EXPECT_EQ(
       JsonRun({"replay", suite_, "--compile-only", "--arch=sm_100a", "--toolkit", FakeNvrtc::library()})["result"],
@@ -313,7 +313,7 @@ TEST(AddingABuild, TakesOneRow) {
                           .seed = 1});
   const std::vector<BugSummary> bugs = summarise(campaign).findings;
   ASSERT_EQ(bugs.size(), 1);
-  EXPECT_EQ(bugs[0].hits, 2);
+  EXPECT_EQ(bugs[0].merits.hits, 2);
   EXPECT_EQ(bugs[0].failure.build, "lines");
   EXPECT_LE(std::ranges::count(file_text(bugs[0].folders[0] / "kernel.cu"), '\n'), 10);
   for (const char* file : {"report.md", "repro_nvrtc.cpp"}) {

@@ -68,7 +68,7 @@ TEST_F(KnownCrash, InTwoLargeProgramsMakesOneSmallFindingThatItsReportShows) {
   const nlohmann::json& finding = report["findings"][0];
   EXPECT_EQ(finding.at("hits"), 2);
   EXPECT_EQ(finding.at("known_as"), "compiler-crash-59949f0c");
-  EXPECT_THAT(finding.at("title").get<std::string>(), testing::MatchesRegex("ptxas: crash .* two-entry loop.*"));
+  EXPECT_THAT(finding.at("title").get<std::string>(), testing::MatchesRegex("ptxas: crash .* goto into a loop.*"));
 
   const fs::path folder = scratch_ / "out" / finding.at("folder").get<fs::path>();
   for (const char* name : {"original.wd", "reduced.wd", "kernel.cu", "repro.cu", "report.md", "finding.json"}) {

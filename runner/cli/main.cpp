@@ -4,8 +4,10 @@
 #include <filesystem>
 #include <iostream>
 
+#include "corpus/store/json_forms.h"
 #include "generator/gen/generate.h"
 #include "generator/input_error.h"
+#include "reports/selection.h"
 #include "runner/cli/setup.h"
 #include "runner/machine_error.h"
 #include "runner/process/run_as_worker.h"
@@ -15,6 +17,7 @@ namespace {
 
 constexpr int kMostJobs = 4096;
 constexpr int kMostFiles = 10'000'000;
+constexpr size_t kLongestNote = 2000;
 
 // CLI11 alone would read "010" as 8, and "-1" or a number that is too large as the largest.
 CLI::Validator whole_number(uint64_t least = 0, uint64_t most = UINT64_MAX) {
@@ -215,6 +218,10 @@ void define_fuzz(CLI::App& command, Flags& flags) {
   add_known(command, flags);
   command.add_option("--on-finding", flags.on_finding, "Run for each new bug, with its folder as one more argument")
       ->type_name("COMMAND");
+  command
+      .add_option("--fail-on", flags.fail_on,
+                  "Exit with 1 for any finding (the default), or only for one that is new in this run")
+      ->check(CLI::IsMember({"any", "new"}));
   command.add_flag("--no-avoid", flags.no_avoid, "Do not steer round known bugs");
   add_list(command, "--allow", flags.not_avoided, "Do not steer round these findings")->type_name("ID");
   allow_several(add_testbed(command, flags))
@@ -252,6 +259,35 @@ void define_mine(CLI::App& command, Flags& flags) {
       ->transform(whole_number(0, INT_MAX));
   add_testbed(command, flags);
   for (const char* unused : {"--builds", "--profile", "--size"}) command.remove_option(command.get_option(unused));
+}
+
+void define_report(CLI::App& command, Flags& flags) {
+  command.add_option("DIR", flags.targets, "A campaign's folder; several are merged")->required();
+  CLI::Option* patterns = command.add_flag("--patterns", flags.list_patterns, "List what generation steers round");
+  command.add_flag("--reach", flags.list_reach, "Count programs and findings for each feature")->excludes(patterns);
+  command.add_option("--html", flags.html, "Also write a page that works offline")
+      ->type_name("FILE")
+      ->excludes(patterns);
+  add_list(command, "--only", flags.only, "List only such findings")->check(CLI::IsMember(selection_words()));
+  add_json(command, flags);
+}
+
+void define_mark(CLI::App& command, Flags& flags) {
+  Marking& marking = flags.marking;
+  command.add_option("DIR", flags.folder, "The campaign's folder")->required();
+  command.add_option("ID", marking.id, "A finding's id")->required();
+  const auto set_kind = [&marking](const std::string& name) {
+    marking.kind = enum_named<Mark::Kind>(name, kMarkNames);
+  };
+  command.add_option_function<std::string>("MARK", set_kind, "Its status, or whether it is the same bug as another")
+      ->required()
+      ->check(CLI::IsMember(std::vector<std::string>(kMarkNames.begin(), kMarkNames.end())));
+  command.add_option("--note", marking.note, "Such as NVIDIA's number for the bug")
+      ->check([](const std::string& note) -> std::string {
+        return note.size() > kLongestNote ? fmt::format("it is longer than {} bytes", kLongestNote) : "";
+      });
+  command.add_option("--of", marking.other_id, "The other finding, for duplicate and separate")->type_name("ID");
+  add_json(command, flags);
 }
 
 ExitStatus run(int argc, char** argv) {
@@ -300,16 +336,8 @@ ExitStatus run(int argc, char** argv) {
   define_compare(add_command("compare", "Say which known bugs another toolkit fixes, keeps or brings", compare_command),
                  flags);
   define_mine(add_command("mine", "Turn campaigns into a regression suite", mine_command), flags);
-
-  CLI::App& report = add_command("report", "Show a campaign's findings", report_command);
-  report.add_option("DIR", flags.targets, "A campaign's folder; several are merged")->required();
-  CLI::Option* patterns = report.add_flag("--patterns", flags.list_patterns, "List what generation steers round");
-  report.add_flag("--reach", flags.list_reach, "Count programs and findings for each feature")->excludes(patterns);
-  report.add_option("--html", flags.html, "Also write a page that works offline")
-      ->type_name("FILE")
-      ->excludes(patterns);
-  add_json(report, flags);
-
+  define_report(add_command("report", "Show a campaign's findings", report_command), flags);
+  define_mark(add_command("mark", "Say that a finding is filed, ignored or a duplicate", mark_command), flags);
   define_bench(add_command("bench", "Measure a campaign's speed against what NVRTC allows", bench_command), flags);
 
   try {

@@ -5,6 +5,7 @@
 #include "generator/input_error.h"
 #include "reports/page.h"
 #include "reports/patterns.h"
+#include "reports/selection.h"
 #include "runner/cli/setup.h"
 
 namespace warpdiff {
@@ -24,7 +25,8 @@ fs::path page_file(const std::string& name) {
 ExitStatus report_command(const Flags& flags) {
   std::vector<CampaignFolder> folders;
   for (const std::string& root : flags.targets) folders.push_back(CampaignFolder::open(root, warn));
-  const Summary summary = summarise(folders);
+  Summary summary = summarise(folders);
+  keep_only(flags.only, summary);
   if (flags.list_patterns) {
     std::cout << (flags.json ? patterns_json : patterns_text)(summary);
     return kNoFinding;

@@ -1,10 +1,13 @@
 #include <gmock/gmock.h>
 
+#include "corpus/patterns/avoid.h"
 #include "corpus/store/corpus_folder.h"
 #include "corpus/store/finding_folder.h"
 #include "generator/text/text.h"
 #include "reports/evidence_files.h"
 #include "reports/shell.h"
+#include "reports/summary.h"
+#include "runner/campaign/sources.h"
 #include "runner/harness/filing.h"
 #include "runner/testing/command.h"
 #include "runner/testing/made_up_campaign.h"
@@ -66,6 +69,48 @@ TEST_F(Reports, MergeBugsWithOneKernelOrOneCrashSite) {
   EXPECT_EQ(bugs[1]["folders"].size(), 2);
   for (const json& bug : bugs) EXPECT_TRUE(is_finding_folder(one_.root() / bug["folder"].get<fs::path>())) << bug;
   EXPECT_THAT(run_warpdiff({"report", one_.root(), two_.root()}).output, Not(HasSubstr("other campaigns")));
+}
+
+TEST_F(Reports, ASharedBugIsFoundFirstOnce) {
+  for (const SourceInfo& source : kSources) EXPECT_EQ(strategy_of(std::string(source.unit) + " 7"), source.strategy);
+  Announcement bug = a_bug("wrong", {Verdict::kMismatch}, "13.0", 9);
+  bug.origin = "seed 7";
+  one_.add(bug);
+  one_.add_run(bug.setting, {.programs = {{"random", 1}},
+                             .bugs = {{"random", 1}},
+                             .hunt_programs = {{"G,O3", 1}},
+                             .hunt_bugs = {{"G,O3", 1}}});
+  bug.origin = "pair kernel 7";
+  bug.first_seen_seconds = 2;
+  two_.add(bug);
+  two_.add_run(bug.setting, {.programs = {{"sweep", 1}}, .bugs = {{"sweep", 1}}, .hunt_bugs = {{"G,O3", 1}}});
+  const JsonRun report({"report", one_.root(), two_.root()});
+  EXPECT_EQ(report["strategies"]["random"]["bugs"], 0);
+  EXPECT_EQ(report["strategies"]["sweep"]["bugs"], 1);
+  EXPECT_EQ(report["builds"]["G,O3"]["bugs"], 1);
+}
+
+TEST_F(Reports, ListWhatMattersFirstAndSelect) {
+  one_.add(a_bug("fixed", {Verdict::kMismatch}, "13.0", 1));
+  one_.add(a_bug("untried", {Verdict::kMismatch}, "13.0", 2));
+  one_.add(a_bug("crash", {Verdict::kCompilerCrash, "SIGSEGV at 1"}, "13.2", 3));
+  one_.add(a_bug("wrong", {Verdict::kMismatch}, "13.2", 4));
+  one_.add_released_finding();
+  one_.add_run(with_toolkit("13.2"), {}, {{"fixed", Verdict::kAgree}});
+  const auto ids_with = [&](std::vector<std::string> flags) {
+    flags.insert(flags.begin(), {"report", one_.root()});
+    const JsonRun report(flags);
+    std::vector<std::string> ids;
+    for (const json& bug : report["findings"]) ids.push_back(bug["id"]);
+    return ids;
+  };
+  EXPECT_THAT(ids_with({}), ElementsAre("wrong", "crash", "untried", "mismatch-3c658219", "fixed"));
+  EXPECT_THAT(ids_with({"--only", "plain-cpp,newest,open"}), ElementsAre("wrong", "crash"));
+  EXPECT_THAT(ids_with({"--only", "intrinsics,ptx"}), ElementsAre("mismatch-3c658219"));
+  EXPECT_THAT(run_warpdiff({"report", one_.root(), "--only=newest,wrong-code"}).output,
+              ContainsRegex("1 finding \\(4 more left out.*\n +1  wrong "));
+  EXPECT_EQ(run_warpdiff({"report", one_.root(), "--only=best"}).exit_status, 2);
+  EXPECT_EQ(JsonRun({"report", one_.root()})["features"]["block-shapes"]["findings"], 0);
 }
 
 TEST_F(Reports, EqualIdsMergeNothing) {
@@ -163,6 +208,14 @@ TEST_F(Reports, AFindingKeepsItsValuesAndBothBuildsListings) {
   EXPECT_THAT(evidence.passing.ptx, AllOf(HasSubstr(", debug"), HasSubstr("ret;"), Not(HasSubstr(".debug_"))));
   EXPECT_EQ(evidence.failing.build, "O3");
   EXPECT_THAT(evidence.failing.ptx, AllOf(Not(HasSubstr("debug")), HasSubstr("ret;")));
+
+  finding.cured = with_workaround(finding.reduced,
+                                  {{.labels = {"and.u32"}, .operands = {{.labels = {"add.u32"}, .is_cut = true}}}});
+  file_finding(finding, {}, harness, scratch_ / "cured");
+  EXPECT_EQ(read_evidence(scratch_ / "cured").passing.build, "O3");
+  EXPECT_THAT(file_text(scratch_ / "cured/report.md"),
+              AllOf(ContainsRegex("\n-  out.0. = .*\n\\+  out.0. = opaque"), HasSubstr("O3 with the workaround"),
+                    HasSubstr("\n+  prmt.b32")));
 }
 
 TEST(ShellWord, ComesThroughAShellUnchanged) {

@@ -149,7 +149,7 @@ kernel {
   const JsonRun run = reduce_with_fakes(file, "", "load-failure marker=BAD! marker=_Z");
   ASSERT_EQ(run.exit_status, 1) << run.errors;
   const std::string traced = "function f0 poisons it: an unrelated kernel and a symbol look-up fail too";
-  EXPECT_THAT(title_of(run), AllOf(HasSubstr("module does not load"), EndsWith(traced)));
+  EXPECT_THAT(title_of(run), HasSubstr("module does not load"));
   EXPECT_THAT(file_text(scratch_ / "finding/report.md"), AllOf(HasSubstr(traced), HasSubstr(" f0(unsigned")));
 }
 
@@ -200,7 +200,7 @@ TEST_F(Seeds, ACrashUnderTheChildSeedsOwnFlagsIsPtxasOwnAndNamesThem) {
   ASSERT_EQ(run.exit_status, 1) << run.errors;
   EXPECT_EQ(run["verdict"], "compiler-crash");
   EXPECT_THAT(title_of(run),
-              AllOf(StartsWith("ptxas: crash (SIGSEGV"), EndsWith("under -rdc and a cap of 32 registers")));
+              AllOf(StartsWith("ptxas: crash (SIGSEGV"), EndsWith("child launch, a cap of 32 registers")));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <fstream>
 #include <functional>
 #include <set>
 
@@ -47,6 +48,23 @@ fs::path root_of(const fs::path& library) {
   return folder;
 }
 
+// nvrtcVersion lacks the third number. It ends the library's name, but for Python's wheels, where only the banner of
+// its PTX has it.
+std::string release_of(const Toolkit& toolkit) {
+  const std::string series = toolkit.name() + '.';
+  const auto after = [&](std::string_view text, const std::string& lead) -> std::string {
+    const size_t found = text.find(lead + series);
+    if (found == std::string_view::npos) return "";
+    text.remove_prefix(found + lead.size());
+    return std::string(text.substr(0, text.find_first_not_of("0123456789", series.size())));
+  };
+  std::string release = after(toolkit.nvrtc.filename().string(), ".so.");
+  std::ifstream library(toolkit.nvrtc, std::ios::binary);
+  for (std::string text; release.empty() && std::getline(library, text, ',');)
+    release = text.starts_with(" V") ? after(text, " V") : "";
+  return release;
+}
+
 Toolkit load(const fs::path& library) {
   Worker worker(kCompileRole, library);
   auto greeting = worker.channel().receive(kWorkerStartLimit);
@@ -56,6 +74,7 @@ Toolkit load(const fs::path& library) {
   if (version < kOldestToolkit) {
     throw InputError(fmt::format("{} is NVRTC {}; warpdiff needs 12.0 or newer", file, toolkit.name()));
   }
+  toolkit.release = release_of(toolkit);
   return toolkit;
 }
 

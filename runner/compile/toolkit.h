@@ -15,8 +15,9 @@ inline constexpr std::string_view kDeviceRuntimeFile = "libcudadevrt.a";  // Bes
 struct Toolkit {
   std::filesystem::path nvrtc;  // The library, with links resolved.
   std::filesystem::path root;
-  int version = 0;         // 1204 for 12.4.
-  std::vector<int> archs;  // 90 for sm_90.
+  int version = 0;           // 1204 for 12.4.
+  std::vector<int> archs;    // 90 for sm_90.
+  std::string release = {};  // "12.4.131"; empty if the library does not say.
 
   [[nodiscard]] std::string name() const;  // "12.4"
   [[nodiscard]] bool supports(Arch arch) const;

@@ -105,8 +105,9 @@ CompileResult WorkerPool::run(const ToolInput& input, const std::string& taint, 
       return run_in(slot, input, request);
     } catch (const MachineError& error) {
       slot = {taint};
-      ++events_["compile workers killed or out of memory"];
-      if (request.is_generated && dynamic_cast<const PastMemoryCap*>(&error) != nullptr) {
+      const bool is_runaway = request.is_generated && dynamic_cast<const PastMemoryCap*>(&error) != nullptr;
+      ++events_[is_runaway ? "compile workers crashed or stuck" : "compile workers killed or out of memory"];
+      if (is_runaway) {
         return {.status = CompileResult::kInternalError, .log = error.what(), .signature = std::string(kRunawayMemory)};
       }
       if (!is_retry) continue;
@@ -128,7 +129,9 @@ CompileResult WorkerPool::run_in(Slot& slot, const ToolInput& input, const Compi
       reply ? result_of(reply->next<ToolOutput>(), input.output, *slot.worker) : result_of(slot.worker->finish());
   const bool has_failed = !reply || result.has_aborted;
   if (has_failed || ++slot.compiles == kCompilesPerWorker || slot.worker->resident_bytes() > kLargestIdleWorker) {
-    ++events_[has_failed ? "compile workers crashed or stuck" : "compile workers recycled"];
+    ++events_[!reply       ? "compile workers crashed or stuck"
+              : has_failed ? "compile workers stopped by an internal error"
+                           : "compile workers recycled"];
     slot = {slot.taint};
   }
   return result;

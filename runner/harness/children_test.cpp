@@ -124,7 +124,7 @@ TEST_F(Children, BothReproducersBuild) {
     folder.write(name, text);
   Testbed without_nvcc = {{.root = folder.path()}, 90};
   for (const Reproduction& reproduction : reproduce(finding, {}, without_nvcc)) {
-    const std::string command = (nvcc->parent_path() / reproduction.commands.front()).string();
+    const std::string command = "PATH=" + nvcc->parent_path().string() + ":$PATH " + reproduction.commands.front();
     const ProgramResult result = run_program({"sh", "-c", command}, folder.path(), std::chrono::minutes(2));
     EXPECT_TRUE(result.succeeded()) << command << '\n' << result.output;
   }

@@ -6,8 +6,11 @@
 
 #include "corpus/store/files.h"
 #include "corpus/store/finding_folder.h"
+#include "corpus/triage/naming.h"
+#include "generator/emit/emit.h"
 #include "generator/interp/interpret.h"
 #include "reports/bug_report.h"
+#include "reports/changed_lines.h"
 #include "reports/differences.h"
 #include "reports/evidence_files.h"
 #include "runner/harness/reproduce.h"
@@ -48,7 +51,34 @@ Listing listing_of(const CompileResult& compiled, CompileRequest request, const 
     request.ptx_only = true;
     listing.ptx = harness.compiler().compile(request).ptx;
   }
-  return listing;
+  return tidied(listing);
+}
+
+// The failing build with the workaround, or another that takes the same PTX. Failing those any that passes, -G last.
+Listing nearest_passing(const Dossier& finding, const Listing& failing, Harness& harness) {
+  const auto listing_in = [&](const std::string& build, const Program& program) {
+    CompileRequest request = request_for(finding.neighbours.around(program));
+    request.mode = &harness.testbed().mode(build);
+    request.want_ptx = true;
+    return listing_of(harness.compiler().compile(request), request, finding, harness);
+  };
+  std::vector<std::string> passing;
+  for (const BuildVerdict& one : finding.explanation.builds) {
+    if (is_pass(one.verdict)) passing.push_back(one.build);
+  }
+  std::vector<Listing> candidates;
+  if (finding.cured) candidates.emplace_back(listing_in(finding.failure.build, *finding.cured)).is_cured = true;
+  const std::string& unoptimised = harness.testbed().mode(finding.failure.build).without_ptxas_optimiser;
+  if (std::ranges::count(passing, unoptimised) > 0) candidates.push_back(listing_in(unoptimised, finding.reduced));
+  if (candidates.empty()) {
+    std::ranges::stable_partition(passing, [](const std::string& build) { return build != kDebugBuild; });
+    return passing.empty() ? Listing() : listing_in(passing.front(), finding.reduced);
+  }
+  return std::ranges::min(candidates, {}, [&](const Listing& other) {
+    const auto code = telling_code(finding.explanation.stage, failing, other);
+    // The same code says nothing, so none counts as most.
+    return changed_instructions(failing.*code, other.*code).count() - 1;
+  });
 }
 
 Evidence gather_evidence(const Dossier& finding, const Outputs& expected, Harness& harness) {
@@ -71,16 +101,10 @@ Evidence gather_evidence(const Dossier& finding, const Outputs& expected, Harnes
   } else {
     evidence.log = compiled.log;
   }
-  const std::vector<BuildVerdict>& builds = finding.explanation.builds;
-  auto passing = std::ranges::find(builds, mode.without_ptxas_optimiser, &BuildVerdict::build);
-  // No other build has the same PTX as a hunted one.
-  if (!mode.is_hunted() || passing == builds.end() || !is_pass(passing->verdict)) {
-    passing = std::ranges::find_if(builds, is_pass, &BuildVerdict::verdict);
-  }
-  if (passing != builds.end()) {
-    request.mode = &testbed.mode(passing->build);
-    evidence.passing = listing_of(harness.compiler().compile(request), request, finding, harness);
-  }
+  evidence.passing = nearest_passing(finding, evidence.failing, harness);
+  evidence.symptom = symptom_seen(harness, finding.reduced, finding.neighbours, finding.failure);
+  if (finding.cured) evidence.cured_kernel = emit_module(finding.neighbours.around(*finding.cured));
+  evidence.nvrtc = testbed.toolkit.nvrtc;
   return evidence;
 }
 
@@ -88,9 +112,11 @@ Evidence gather_evidence(const Dossier& finding, const Outputs& expected, Harnes
 
 void file_finding(Dossier finding, const Ledger& bug, Harness& harness, const fs::path& folder) {
   finding.setting = harness.testbed().setting();
-  finding.title += symptom_suffix(harness, finding.reduced, finding.neighbours, finding.failure);
+
   const Outputs expected = interpret(finding.reduced).outputs;
   Evidence evidence = gather_evidence(finding, expected, harness);
+  finding.title = title_of(finding, evidence.symptom);
+  finding.has_old_wording = false;
   const std::string comment = finding.neighbours.programs.empty() ? launch_comment(finding.reduced) : "";
   FileSet files = reproducer_files(finding, expected, evidence.failing.ptx, harness.testbed());
   files["kernel.cu"] = evidence.kernel + comment;
@@ -99,7 +125,7 @@ void file_finding(Dossier finding, const Ledger& bug, Harness& harness, const fs
   const Reproduction& last = evidence.reproductions.back();
   finding.shown_by = last.result == Reproduction::Result::kShown ? last.file : "";
   if (!finding.shown_by.empty() && finding.shown_by != kNvrtcReproducer) files.erase(kNvrtcReproducer);
-  files["report.md"] = bug_report(finding, evidence);
+  files["report.md"] = bug_report(finding, evidence, {bug});
   files.merge(evidence_files(evidence));
   files.merge(stored_files(finding));
   files[kBugRecordFile] = bug_record_text(bug, finding.case_id);

@@ -8,7 +8,7 @@
 
 namespace warpdiff {
 
-// Writes a finding's folder. Its reproducers are built and run first, where the toolkit has nvcc, so that the report
+// Writes a finding's folder. Its reproducers are built and run first, so that the report
 // says only what was seen.
 void file_finding(Dossier finding, const Ledger& bug, Harness& harness, const std::filesystem::path& folder);
 

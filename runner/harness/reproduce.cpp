@@ -20,6 +20,9 @@ using CommandLine = std::vector<std::string>;
 using enum Reproduction::Result;
 
 constexpr int kStoppedByTimeout = 124;
+constexpr const char* kHostCompiler = "c++";
+
+CommandLine host_build(const char* source) { return {kHostCompiler, source, "-o", "repro", "-ldl"}; }
 
 CommandLine joined(CommandLine first, const CommandLine& more) {
   first.insert(first.end(), more.begin(), more.end());
@@ -49,14 +52,14 @@ bool shows(Verdict verdict, const ProgramResult& result) {
 
 class ReproducerFolder {
  public:
-  ReproducerFolder(const FileSet& files, const Testbed& testbed, const fs::path& nvcc) {
+  ReproducerFolder(const FileSet& files, const Testbed& testbed) {
     for (const auto& [name, text] : files) write_file(scratch_.path() / name, text);
     const auto before = [](const fs::path& folder, const char* variable) {
       const char* rest = std::getenv(variable);
       return fmt::format("{}={}{}{}", variable, folder.string(), rest == nullptr ? "" : ":",
                          rest == nullptr ? "" : rest);
     };
-    environment_ = {"env", before(nvcc.parent_path(), "PATH"),
+    environment_ = {"env", before(testbed.toolkit.root / "bin", "PATH"),
                     before(testbed.toolkit.nvrtc.parent_path(), "LD_LIBRARY_PATH")};
     // The first GPU may be of another architecture, or a bad one.
     if (testbed.gpu) environment_.push_back(only_gpu(*testbed.gpu));
@@ -68,9 +71,14 @@ class ReproducerFolder {
 
   // The bug is shown if every command but the last succeeds, and the last fails in the right way.
   void attempt(Reproduction& reproduction, const std::vector<CommandLine>& commands, Verdict verdict) const {
-    reproduction.result = kNotShown;
     for (const CommandLine& command : commands) {
       const ProgramResult result = run(command);
+      const bool has_no_host_program = command.front() == kHostCompiler
+                                           ? !result.succeeded()
+                                           : !reproduction.needs_nvcc && result.exit_status == kReproCannotLoad;
+      reproduction.result = has_no_host_program ? kNotRun : kNotShown;
+      if (has_no_host_program) return;
+
       if (&command != &commands.back() && !result.succeeded()) return;
       if (&command != &commands.back() || !shows(verdict, result)) continue;
       reproduction.result = kShown;
@@ -124,8 +132,7 @@ std::vector<CommandLine> ptxas_commands(const Dossier& finding, const Testbed& t
   };
   const CommandLine failing = assemble(!mode.is_derived);
   if (finding.failure.needs_running()) {
-    commands.insert(commands.end(),
-                    {failing, {"nvcc", kCubinReproducer, "-o", "repro", "-lcuda"}, provoking(finding, {"./repro"})});
+    commands.insert(commands.end(), {failing, host_build(kCubinReproducer), provoking(finding, {"./repro"})});
     return commands;
   }
   // A ptxas of another version may refuse the file, and that must not pass for the bug.
@@ -142,7 +149,9 @@ NvrtcRecipe recipe_for(const Dossier& finding, const Testbed& testbed) {
   // A failed compile counts only if it fails for the first step's own architecture.
   const bool is_native = !finding.failure.needs_running() && finding.explanation.is_for_filing();
   const Arch arch = is_native ? mode.steps.front().arch_or(testbed.arch) : testbed.arch;
-  NvrtcRecipe recipe;
+  const int major = testbed.toolkit.version / 100;
+  const fs::path series = fs::path(testbed.toolkit.nvrtc).replace_filename(fmt::format("libnvrtc.so.{}", major));
+  NvrtcRecipe recipe = {.libraries = {(exists(series) ? series : testbed.toolkit.nvrtc).filename(), major}};
   for (const ToolCall& call : pipeline_of(mode, testbed.toolkit, arch, linkage_in(finding))) {
     if (call.tool == Tool::kNvrtc && !starts_from_ptx(finding, mode))
       (call.makes_second_file() ? recipe.second_file : recipe.compiler) = call.flags;
@@ -150,13 +159,6 @@ NvrtcRecipe recipe_for(const Dossier& finding, const Testbed& testbed) {
     if (call.tool == Tool::kLinker) recipe.linker = call.flags;
   }
   return recipe;
-}
-
-std::vector<CommandLine> nvrtc_commands(const Dossier& finding, const Testbed& testbed) {
-  CommandLine build = {"nvcc", kNvrtcReproducer, "-o", "repro", "-lnvrtc"};
-  if (!recipe_for(finding, testbed).linker.empty()) build.emplace_back("-lnvJitLink");
-  if (finding.failure.needs_running()) build.emplace_back("-lcuda");
-  return {build, provoking(finding, {"./repro"})};
 }
 
 // By the file that they start from, the plainest first.
@@ -172,7 +174,8 @@ std::vector<std::pair<std::string, std::vector<CommandLine>>> ways_to_show(const
   } else if (!uses_lto && finding.explanation.is_for_filing()) {
     ways.emplace_back(kNvccReproducer, nvcc_commands(finding, testbed));
   }
-  if (!mode.uses(Tool::kNvcc)) ways.emplace_back(kNvrtcReproducer, nvrtc_commands(finding, testbed));
+  if (!mode.uses(Tool::kNvcc))
+    ways.emplace_back(kNvrtcReproducer, std::vector{host_build(kNvrtcReproducer), provoking(finding, {"./repro"})});
   return ways;
 }
 
@@ -193,15 +196,20 @@ FileSet reproducer_files(const Dossier& finding, const Outputs& expected, const 
 
 std::vector<Reproduction> reproduce(const Dossier& finding, const FileSet& files, const Testbed& testbed) {
   const Verdict verdict = finding.failure.outcome.verdict;
-  const std::optional<fs::path> nvcc = testbed.toolkit.tool("nvcc");
+
   std::vector<Reproduction> tried;
   for (const auto& [file, commands] : ways_to_show(finding, testbed)) {
-    Reproduction& reproduction = tried.emplace_back(Reproduction{file});
+    Reproduction& reproduction = tried.emplace_back(Reproduction{.file = file, .needs_nvcc = file != kNvrtcReproducer});
+    if (files.contains(kPtxReproducer)) reproduction.sources[kPtxReproducer] = files.at(kPtxReproducer);
     for (CommandLine command : commands) {
+      for (const std::string& word : command) {
+        if (word != "kernel.cu" && files.contains(word)) reproduction.sources[word] = files.at(word);
+      }
       std::ranges::transform(command, command.begin(), shell_word);
       reproduction.commands.push_back(fmt::format("{}", fmt::join(command, " ")));
     }
-    if (nvcc) ReproducerFolder(files, testbed, *nvcc).attempt(reproduction, commands, verdict);
+    if (!reproduction.needs_nvcc || testbed.toolkit.tool("nvcc"))
+      ReproducerFolder(files, testbed).attempt(reproduction, commands, verdict);
     if (reproduction.result == kShown) break;
   }
   return tried;

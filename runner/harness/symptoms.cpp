@@ -5,17 +5,14 @@
 
 namespace warpdiff {
 
-std::string symptom_suffix(Harness& harness, const Program& program, const Neighbours& neighbours,
-                           const Failure& failure) {
+std::string symptom_seen(Harness& harness, const Program& program, const Neighbours& neighbours,
+                         const Failure& failure) {
   const BuildMode& mode = harness.testbed().mode(failure.build);
-  std::string symptom;
-  if (failure.outcome.verdict == Verdict::kMismatch) {
-    const Observation seen = harness.observe(program, neighbours, mode, {.outputs = true});
-    if (seen.outcome.verdict == Verdict::kAgree) symptom = symptom_of(program, seen.outputs);
-  } else if (failure.outcome.verdict == Verdict::kLoadFailure && harness.testbed().executor) {
-    symptom = trace_load_failure(harness, program, neighbours, mode);
-  }
-  return symptom.empty() ? "" : "; " + symptom;
+  if (failure.outcome.verdict == Verdict::kLoadFailure && harness.testbed().executor)
+    return trace_load_failure(harness, program, neighbours, mode);
+  if (failure.outcome.verdict != Verdict::kMismatch) return "";
+  const Observation seen = harness.observe(program, neighbours, mode, {.outputs = true});
+  return seen.outcome.verdict == Verdict::kAgree ? symptom_of(program, seen.outputs) : "";
 }
 
 }  // namespace warpdiff

@@ -4,8 +4,8 @@
 
 namespace warpdiff {
 
-// How a title ends: what a closer look tells of the failure, such as "; the sign of a zero is wrong". Mostly empty.
-std::string symptom_suffix(Harness& harness, const Program& program, const Neighbours& neighbours,
-                           const Failure& failure);
+// Such as "the sign of a zero is wrong". Empty if there is nothing to say.
+std::string symptom_seen(Harness& harness, const Program& program, const Neighbours& neighbours,
+                         const Failure& failure);
 
 }  // namespace warpdiff

@@ -46,7 +46,9 @@ struct Testbed {
     if (mode.only_compiles()) own.set_arch(mode.steps.back().arch);
     return own;
   }
-  [[nodiscard]] Setting setting() const { return {toolkit.name(), arch, gpu ? gpu->name : "", driver}; }
+  [[nodiscard]] Setting setting() const {
+    return {toolkit.name(), arch, gpu ? gpu->name : "", driver, toolkit.release};
+  }
 
   // " on GPU 1 (...)", or nothing if this failure needs no GPU.
   [[nodiscard]] std::string on_gpu(Verdict verdict) const {

@@ -13,6 +13,7 @@
 #include "generator/ir/usage.h"
 #include "generator/seeds/seed_classes.h"
 #include "reports/differences.h"
+#include "reports/inputs.h"
 #include "runner/harness/device_runtime.h"
 #include "runner/harness/symptoms.h"
 #include "runner/harness/triage_backend.h"
@@ -40,7 +41,11 @@ std::string details_of(const Program& program, const Comparison& comparison) {
   const Outputs& expected = comparison.reference.outputs;
   std::string differences = logs + describe_differences(program, expected, outputs);
   // A seed is an exhibit, so what it gives is shown even if that is right.
-  if (std::ranges::count(seed_classes(), program, &SeedClass::program) == 0) return differences;
+  if (std::ranges::count(seed_classes(), program, &SeedClass::program) == 0) {
+    // Of many threads, the differences name each one's inputs.
+    const bool needs_inputs = logs.empty() && !differences.empty() && program.shape.threads() == 1;
+    return (needs_inputs ? describe_inputs(program) : "") + differences;
+  }
   const bool passes = is_pass(comparison.ruling.failure.outcome.verdict);
   return describe_launch(program) + (passes ? describe_outputs(program, expected, outputs) : differences);
 }
@@ -65,9 +70,10 @@ Replay confirmed(const ProgramTarget& target, const Specimen& specimen, Failure 
   if (!has_witness && failure.needs_running() && verdict != Verdict::kLoadFailure) {
     return without_bug(Verdict::kInvalid, "every build contradicts the interpreter, so warpdiff is the suspect");
   }
+  const std::string symptom = symptom_seen(harness, target.program, target.neighbours, failure);
   result.title = fmt::format("{} in {}{}{}{}", headline(result.explanation.stage, failure.outcome), failure.build,
                              result.rate.is_steady() ? "" : ", ", describe(result.rate, failure),
-                             symptom_suffix(harness, target.program, target.neighbours, failure));
+                             symptom.empty() ? "" : "; " + symptom);
   return result;
 }
 
@@ -179,7 +185,10 @@ Replay replay(const ReplayTarget& target, const LaunchFlags& launch, Harness& ha
                         [&](const ProgramTarget& program) {
                           std::optional<Harness> specific = harness_with_suffix_for(program.program, harness.testbed());
                           Harness& used = specific ? *specific : harness;
-                          return program.finding ? replay_finding(program, used) : replay_program(program, used);
+                          Replay result =
+                              program.finding ? replay_finding(program, used) : replay_program(program, used);
+                          result.status = program.status;
+                          return result;
                         },
                         [&](const KernelFileTarget& kernel) {
                           const CudaFile opened = open_cuda_file(kernel.file, launch, flags, harness);

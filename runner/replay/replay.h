@@ -42,7 +42,8 @@ struct Replay {
   Explanation explanation = {};
   std::string details = {};
   Rate rate = {};
-  std::optional<Standing> standing = {};  // For a finding: of its bug.
+  std::optional<Standing> standing = {};  // For a finding: of its bug, as is the next.
+  Mark status = {};
 };
 
 // Runs the target in each build. A failure is confirmed in fresh processes, and explained.

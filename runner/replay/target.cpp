@@ -72,7 +72,8 @@ ReplayTarget load_target(const std::string& word, const GenerationOptions& gener
     // Without one of its cases, the bug could pass for fixed.
     const Bug bug =
         read_bug(path, [](const std::string& damage) { throw InputError(damage.substr(damage.find(' ') + 1)); });
-    ProgramTarget target = {read_reduced(path), read_neighbours(path, bug.first().position), bug.first()};
+    ProgramTarget target = {
+        read_reduced(path), read_neighbours(path, bug.first().position), bug.first(), {}, bug.status()};
     for (const auto& [id, one] : bug.cases()) target.cases.push_back(one);
     return target;
   }

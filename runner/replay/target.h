@@ -15,7 +15,8 @@ struct ProgramTarget {
   Program program;
   Neighbours neighbours = {};
   std::optional<Announcement> finding = {};
-  std::vector<CaseRef> cases = {};  // Of the finding's bug.
+  std::vector<CaseRef> cases = {};  // Of the finding's bug, as is the next.
+  Mark status = {};
 };
 
 struct KernelFileTarget {
