@@ -1,5 +1,7 @@
 // usage: compile_with_nvrtc SOURCE OUTPUT -arch=TARGET FLAG...
 // Some bugs show only through NVRTC, and not through nvcc. The output is PTX for a compute_ target, else a cubin.
+#include <dlfcn.h>
+#include <limits.h>
 #include <nvrtc.h>
 #ifdef HAS_NVJITLINK
 #include <nvJitLink.h>
@@ -7,6 +9,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 #include <fstream>
 #include <iterator>
 #include <string>
@@ -21,6 +24,16 @@ std::string fetch(Handle handle, GetSize get_size, GetData get_data) {
   std::string data(size, 0);
   get_data(handle, &data[0]);
   return data;
+}
+
+// NVRTC opens this by its bare name, which finds nothing in some packagings unless it is already loaded.
+void load_builtins(int major, int minor) {
+  Dl_info nvrtc = {};
+  char file[PATH_MAX] = {};
+  if (dladdr(dlsym(RTLD_NEXT, "nvrtcVersion"), &nvrtc) == 0 || realpath(nvrtc.dli_fname, file) == nullptr) return;
+  const std::string path = file;
+  const std::string name = "/libnvrtc-builtins.so." + std::to_string(major) + "." + std::to_string(minor);
+  dlopen((path.substr(0, path.rfind('/')) + name).c_str(), RTLD_NOW);
 }
 
 // Null on failure.
@@ -63,6 +76,7 @@ int main(int argc, char** argv) {
   int major = 0;
   int minor = 0;
   nvrtcVersion(&major, &minor);
+  load_builtins(major, minor);
   flags.insert(flags.end(), {"--device-int128", "-w"});
   if (source.find("auto") != std::string::npos) flags.push_back("-default-device");  // For generic lambdas.
   if (source.find("#include <") != std::string::npos) {
