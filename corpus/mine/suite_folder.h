@@ -1,12 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "corpus/compiler_feature.h"
 #include "corpus/store/finding_folder.h"
+#include "corpus/store/json_forms.h"
 
 namespace warpdiff {
 
@@ -21,6 +24,9 @@ struct MinedTest {
   Names cases = {};                // Of its bug: the ids of those that it has been given.
   Names aliases = {};
 };
+
+// Lines for a list, by test: why it is unsure that the test fails, or empty if that was seen.
+using ListEntries = std::map<std::string, std::string>;
 
 // The further programs of the test in that file.
 std::vector<std::filesystem::path> case_files_of(const std::filesystem::path& test);
@@ -40,30 +46,43 @@ class SuiteFolder {
   [[nodiscard]] std::vector<MinedTest>& mined() { return mined_; }
   [[nodiscard]] std::filesystem::path file_of(const std::string& test) const;
   [[nodiscard]] std::vector<std::filesystem::path> test_files() const;  // Users' own too.
+  // Those of the test and its cases that have been added since the suite was opened.
+  [[nodiscard]] std::vector<std::filesystem::path> new_files_of(const std::string& test) const;
+  [[nodiscard]] bool has_new_files() const { return !new_files_.empty(); }
 
   // Marks the folder as a suite, and writes those of the files that are missing.
   void furnish(const FileSet& files) const;
   void add(MinedTest test, const std::string& source);
   // A further program that must pass for the test to, unless the test has been deleted.
-  void add_case(MinedTest& test, const std::string& id, const std::string& source) const;
-  // Puts a bug's test on the list of that toolkit and architecture, unless it has been there before.
-  void expect_failure(MinedTest& test, const std::string& toolkit, Arch arch) const;
+  void add_case(MinedTest& test, const std::string& id, const std::string& source);
+  // A case on all its inputs. It is large, so it is tried last, and kept only if it is needed.
+  void add_spare(const MinedTest& test, const std::string& id, const std::string& source);
+  static bool is_spare(const std::filesystem::path& file);
+  // Of those added since the suite was opened.
+  void drop_spares_except_of(const Names& tests) const;
   void save() const;
 
   // The list of a toolkit such as "13.0", relative to the root.
   [[nodiscard]] std::filesystem::path own_list(const std::string& toolkit, Arch arch) const;
   // That list if it exists, else the one of the newest older toolkit, else the oldest. Empty if there is none.
   [[nodiscard]] std::filesystem::path nearest_list(const std::string& toolkit, Arch arch) const;
-  [[nodiscard]] Names read_list(const std::filesystem::path& list) const;
-  // Keeps the list's comments and order.
-  void change_list(const std::filesystem::path& list, Names added, const Names& removed) const;
+  // The toolkits and architectures that have a list of their own.
+  [[nodiscard]] std::vector<Setting> listed_settings() const;
+  // Gives each a list of its own, as a copy of the one that has served it so far.
+  void start_lists(std::span<const Setting> settings) const;
+  // Names each line that matches no test through `warn`.
+  [[nodiscard]] Names read_list(const std::filesystem::path& list, const Warn& warn) const;
+  // Keeps the list's comments and order, but an entry that was unsure is replaced.
+  void change_list(const std::filesystem::path& list, ListEntries added, const Names& removed) const;
 
  private:
   SuiteFolder(std::filesystem::path root, Arch arch) : root_(std::move(root)), arch_(arch) {}
+  void write_case(const std::string& test, const std::string& id, const std::string& source);
 
   std::filesystem::path root_;
   Arch arch_;  // What it was first mined for.
   std::vector<MinedTest> mined_;
+  std::map<std::string, std::vector<std::filesystem::path>> new_files_;  // By test.
 };
 
 }  // namespace warpdiff

@@ -14,7 +14,7 @@ std::string_view TestResult::verdict_name() const {
 
 std::string result_text(const TestResult& result) {
   if (result.status == TestStatus::kNowFixed) return fmt::format("{}: now fixed\n", result.name);
-  if (result.status != TestStatus::kKnownFailure && result.status != TestStatus::kNewFailure) return "";
+  if (!result.has_failed()) return "";
   const std::string line = fmt::format("{}: {}: {}\n", result.name, name_of(result.status), result.verdict_name());
   return result.status == TestStatus::kNewFailure ? line + result.details : line;
 }

@@ -24,8 +24,14 @@ struct TestResult {
   bool executed = false;
   std::string details = {};  // A log, wrong values, or why it was skipped.
   double seconds = 0;
+  std::string last_file = {};  // Its own, or that of the case at which it stopped.
+  bool names_nvcc = false;     // So that CTest builds it otherwise than replay.
 
   [[nodiscard]] std::string_view verdict_name() const;
+  [[nodiscard]] bool has_passed() const { return status == TestStatus::kPassed || status == TestStatus::kNowFixed; }
+  [[nodiscard]] bool has_failed() const {
+    return status == TestStatus::kKnownFailure || status == TestStatus::kNewFailure;
+  }
 };
 
 // Empty for a test that passed or was skipped.

@@ -58,6 +58,7 @@ struct Flags {
   std::string junit;
   bool expect_failures = false;
   bool record_failures = false;
+  bool requires_gpu = false;
 };
 
 ExitStatus doctor_command(const Flags& flags);

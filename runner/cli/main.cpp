@@ -244,6 +244,9 @@ void add_suite(CLI::App& command, Flags& flags) {
   command.add_option("--junit", flags.junit, "Also write the results as JUnit XML")->type_name("FILE")->group(group);
   command.add_flag("--expect-failures", flags.expect_failures, "Only new failures are findings")->group(group);
   command.add_flag("--record", flags.record_failures, "Write this toolkit's expected-failure list")->group(group);
+  command.add_flag("--require-gpu", flags.requires_gpu, "Without a GPU, fail and do not skip")
+      ->excludes("--compile-only")
+      ->group(group);
 }
 
 void define_mine(CLI::App& command, Flags& flags) {
@@ -257,7 +260,8 @@ void define_mine(CLI::App& command, Flags& flags) {
   command.add_option("--count", flags.most_tests, "At most so many tests in the suite")->transform(whole_number());
   command.add_option("--effort", flags.effort, "Compiles spent on reducing each passing test (default: 6)")
       ->transform(whole_number(0, INT_MAX));
-  add_testbed(command, flags);
+  allow_several(add_testbed(command, flags))
+      ->description("A toolkit's root, or its libnvrtc. It measures features on the first, and tries new tests on all");
   for (const char* unused : {"--builds", "--profile", "--size"}) command.remove_option(command.get_option(unused));
 }
 

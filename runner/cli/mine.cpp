@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <iostream>
+#include <ranges>
 
 #include "corpus/stopwatch.h"
 #include "generator/input_error.h"
@@ -8,7 +9,9 @@
 #include "reports/suite/project.h"
 #include "runner/cli/replay_suite.h"
 #include "runner/cli/setup.h"
+#include "runner/machine_error.h"
 #include "runner/suite/bug_tests.h"
+#include "runner/suite/expectations.h"
 #include "runner/suite/passing_tests.h"
 
 namespace warpdiff {
@@ -60,6 +63,50 @@ Arch arch_of(const std::vector<BugSummary>& bugs, const std::vector<Segment>& co
   return corpus.empty() ? kDefaultTarget.arch : corpus.front().coverage_key.arch;
 }
 
+// Each toolkit and architecture that the campaigns tried, that the suite has a list for, or that was named.
+std::vector<Setting> settings_to_list(const Summary& campaigns, const SuiteFolder& suite,
+                                      std::span<const Toolkit> named) {
+  std::set<std::pair<std::string, Arch>> all;
+  const auto add = [&](const Setting& setting) {
+    if (!setting.toolkit.empty()) all.emplace(setting.toolkit, setting.arch);
+  };
+  for (const HostSummary& site : campaigns.sites) add(site.setting);
+  for (const BugSummary& bug : campaigns.findings) {
+    for (const auto& [id, sightings] : bug.record.sightings())
+      std::ranges::for_each(sightings, add, &Sighting::setting);
+  }
+  std::ranges::for_each(suite.listed_settings(), add);
+  for (const Toolkit& toolkit : named) add({toolkit.name(), suite.arch()});
+  std::vector<Setting> settings;
+  for (const auto& [toolkit, arch] : all) settings.push_back({toolkit, arch});
+  return settings;
+}
+
+// With the toolkit of that version that was named, or else one that is installed.
+std::vector<Testbed> testbeds_to_try(const Setting& setting, std::vector<Toolkit> toolkits, Flags flags) {
+  if (std::ranges::count(toolkits, setting.toolkit, &Toolkit::name) == 0) toolkits = find_toolkits();
+  const auto toolkit = std::ranges::find(toolkits, setting.toolkit, &Toolkit::name);
+  if (toolkit == toolkits.end()) throw MachineError("that toolkit was not found; name it with --toolkit");
+  flags.toolkits = {toolkit->nvrtc};
+  flags.arch = setting.arch.name();
+  return testbeds_from(flags);
+}
+
+ListSummary make_list(const Setting& setting, const std::vector<Toolkit>& named, const Flags& flags,
+                      std::span<const BugSummary> bugs, SuiteFolder& suite) {
+  std::vector<Testbed> testbeds;
+  std::string obstacle;
+  try {
+    if (suite.has_new_files()) testbeds = testbeds_to_try(setting, named, flags);
+  } catch (const std::runtime_error& error) {
+    obstacle = error.what();
+  }
+  ListSummary summary = list_failures(setting, testbeds, jobs_from(flags), bugs, suite, warn);
+  if (testbeds.empty()) std::ranges::fill(summary.not_tried | std::views::values, obstacle);
+  if (!summary.not_tried.empty()) warn(not_tried_text(summary));
+  return summary;
+}
+
 }  // namespace
 
 ExitStatus mine_command(const Flags& flags) {
@@ -67,7 +114,10 @@ ExitStatus mine_command(const Flags& flags) {
   const MiningOrder order = order_from(flags);
   std::vector<CampaignFolder> campaigns;
   for (const std::string& folder : flags.targets) campaigns.push_back(CampaignFolder::open(folder, warn));
-  const std::vector<BugSummary> bugs = summarise(campaigns).findings;
+  std::vector<Toolkit> named;
+  for (const std::string& path : flags.toolkits) named.push_back(open_toolkit(path));
+  const Summary found = summarise(campaigns);
+  const std::vector<BugSummary>& bugs = found.findings;
   std::vector<Segment> corpus = order.wants(Verdict::kAgree) ? corpus_of(campaigns) : std::vector<Segment>{};
   SuiteFolder suite = SuiteFolder::open_or_plan(flags.output, arch_of(bugs, corpus));
   const std::vector<Testbed> testbeds =
@@ -75,17 +125,25 @@ ExitStatus mine_command(const Flags& flags) {
 
   const size_t earlier = suite.mined().size();
   suite.furnish(project_files());
+  const std::vector<Setting> settings = settings_to_list(found, suite, named);
+  suite.start_lists(settings);
   std::optional<Harness> harness;
   add_bug_tests(bugs, order, suite, warn, [&]() -> Harness& {
     return harness ? *harness : harness.emplace(equip({.arch = suite.arch()}, toolkit_from(flags)));
   });
-  suite.save();
-  MinedCoverage coverage;
-  if (!corpus.empty()) {
-    coverage = add_passing_tests(std::move(corpus), order, testbeds, jobs_from(flags), suite, warn);
-    suite.save();
+  const MinedCoverage coverage =
+      corpus.empty() ? MinedCoverage()
+                     : add_passing_tests(std::move(corpus), order, testbeds, jobs_from(flags), suite, warn);
+  std::vector<ListSummary> lists;
+  Names needing_spares;
+  for (const Setting& setting : settings) {
+    needing_spares.merge(lists.emplace_back(make_list(setting, named, flags, bugs, suite)).needing_spares);
   }
-  const MiningSummary summary = summarise_mining(suite, earlier, coverage, spent.seconds());
+  suite.drop_spares_except_of(needing_spares);
+  // Only now, so that the tests of a mining that was killed are still new to the next, and get tried.
+  suite.save();
+  MiningSummary summary = summarise_mining(suite, earlier, coverage, spent.seconds());
+  summary.lists = std::move(lists);
   std::cout << (flags.json ? mining_json(summary) : mining_text(summary));
   return kNoFinding;
 }

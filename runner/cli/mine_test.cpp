@@ -1,10 +1,13 @@
+#include <dlfcn.h>
 #include <gmock/gmock.h>
+#include <sys/auxv.h>
 
 #include "corpus/store/files.h"
 #include "corpus/store/finding_folder.h"
 #include "corpus/store/journal.h"
 #include "generator/text/text.h"
 #include "runner/testing/command.h"
+#include "runner/testing/made_up_campaign.h"
 #include "runner/testing/quiet_program.h"
 #include "runner/testing/suites.h"
 
@@ -59,6 +62,7 @@ class Suites : public testing::Test {
     write_file(file, text.replace(text.find(from), from.size(), to));
   }
 
+  const FakeGpu no_gpu_{"no-device"};  // A real one would pass the made-up bugs.
   ScratchFolder scratch_;
   const fs::path campaign_ = scratch_ / "campaign";
   const fs::path suite_ = scratch_ / "a suite";
@@ -107,7 +111,6 @@ TEST_F(Suites, RefusesOtherFoldersAndNewerFormatsUntouched) {
 }
 
 TEST_F(Suites, KeepsTheCorpussFeaturesInFewerProgramsAndSaysThatNoneRan) {
-  const FakeGpu none("no-device");
   store_corpus(campaign_, std::array{storing("mul.u32(in[0], in[1])"), storing("mul.u32(in[1], in[0])"),
                                      storing("xor.u32(in[0], in[1])")});
   const JsonRun first = mine({"--effort=2"});
@@ -210,6 +213,198 @@ TEST_F(Suites, BuildsAndRunsWithCMakeAlone) {
   EXPECT_THAT(ctest_with(""),
               AllOf(ContainsRegex("crash [ .]*Passed"), HasSubstr("NOW FIXED"), HasSubstr("value (Failed)")));
   EXPECT_THAT(ctest_with("fault"), Not(HasSubstr("Failed")));
+
+  EXPECT_THAT(ctest_with("no-device"), Not(HasSubstr("Failed")));
+  build_suite(suite_, build, "-DREQUIRE_GPU=ON");
+  EXPECT_THAT(ctest_with("no-device"), AllOf(ContainsRegex("crash [ .]*Passed"), HasSubstr("value (Failed)"),
+                                             HasSubstr("REQUIRE_GPU is on: no GPU")));
+  EXPECT_THAT(ctest_with("fault"), Not(HasSubstr("Failed")));
+
+  // Without its cache the loader knows nothing of the toolkit, as with one that was merely unpacked.
+  Dl_info loader = {};
+  dladdr(std::bit_cast<void*>(getauxval(AT_BASE)), &loader);
+  const ScopedVariable no_path("LD_LIBRARY_PATH", "");
+  const ProgramResult compiled = run_program({loader.dli_fname, "--inhibit-cache", build / "compile_with_nvrtc",
+                                              suite_ / "tests/value.cu", build / "value.cubin", "-arch=sm_90"},
+                                             build, std::chrono::minutes(1));
+  EXPECT_TRUE(compiled.succeeded()) << compiled.output;
+}
+
+TEST_F(Suites, ATestForASpecificArchitectureSkipsOnThePlainOne) {
+  SKIP_WITHOUT_CMAKE_AND_NVCC();
+  store_quiet("bug", "plain");
+  mine();
+  edit(suite_ / "tests/bug.cu", "// Flags", "// Needs: sm_90a\n// Flags");
+  const FakeGpu gpu;
+  for (const std::string arch : {"90", "90a"}) {
+    EXPECT_THAT(results_of(replay({"--arch=sm_" + arch})), ElementsAre(arch == "90" ? "skipped" : "now fixed"));
+    build_suite(suite_, scratch_ / "build", "-DCMAKE_CUDA_ARCHITECTURES=" + arch);
+    EXPECT_THAT(run_ctest(scratch_ / "build").output, HasSubstr(arch == "90" ? "bug (Skipped)" : " Passed"));
+  }
+}
+
+TEST_F(Suites, ReplayCanBeToldToFailWithoutAGpu) {
+  store_quiet("bug", "plain");
+  mine();
+  EXPECT_EQ(replay().exit_status, 0);
+  const JsonRun refused = replay({"--require-gpu"});
+  EXPECT_EQ(refused.exit_status, 3);
+  EXPECT_THAT(refused.errors, HasSubstr("--require-gpu: there is no GPU"));
+  EXPECT_EQ(replay({"--require-gpu", "--compile-only"}).exit_status, 2);
+  const FakeGpu gpu;
+  EXPECT_THAT(results_of(replay({"--require-gpu"})), ElementsAre("now fixed"));
+}
+
+TEST_F(Suites, AListTakesAByteOrderMarkAndFileNamesAndItsStrayLinesAreNamed) {
+  for (const char* id : {"one", "two"}) store_quiet(id, std::string("mark_") + id);
+  mine();
+  write_file(list_, "\xEF\xBB\xBFone\r\n\r\n# Größer; [see \\\r\n  two.cu  # Reported.\r\nthree\r\n");
+  const auto names_only_the_stray =
+      AllOf(HasSubstr(".txt:5: no test is called three"), Not(ContainsRegex("txt:[1-4]")));
+  const FakeGpu gpu("wrong");
+  const JsonRun replayed = replay({"--expect-failures"});
+  EXPECT_THAT(results_of(replayed), ElementsAre("known failure", "known failure"));
+  EXPECT_THAT(replayed.errors, names_only_the_stray);
+
+  SKIP_WITHOUT_CMAKE_AND_NVCC();
+  EXPECT_THAT(build_suite(suite_, scratch_ / "build", "-DEXPECT_FAILURES=ON"), names_only_the_stray);
+  EXPECT_TRUE(run_ctest(scratch_ / "build").succeeded());
+
+  write_file(list_, std::string("\xFF\xFEo\0n\0e\0", 8));
+  EXPECT_THAT(replay().errors, HasSubstr("is UTF-16"));
+  EXPECT_THAT([&] { build_suite(suite_, scratch_ / "build", "-DEXPECT_FAILURES=ON"); },
+              testing::ThrowsMessage<std::runtime_error>(HasSubstr("is UTF-16")));
+}
+
+// The test toolkit is the older. The newer is the scripted NVRTC, and gives 90 as its minor version.
+class SuitesOfTwoToolkits : public Suites {
+ protected:
+  void SetUp() override { SKIP_UNLESS_NVRTC_13_0(); }
+
+  static Case quiet_case(const std::string& mark) {
+    return {parse(quiet_program(mark), "quiet"), {{Verdict::kMismatch}, "O3"}};
+  }
+  void expect_green_under_ctest() {
+    SKIP_WITHOUT_CMAKE_AND_NVCC();
+    build_suite(suite_, scratch_ / "build", "-DEXPECT_FAILURES=ON");
+    const ProgramResult ctest = run_ctest(scratch_ / "build");
+    EXPECT_TRUE(ctest.succeeded()) << ctest.output;
+  }
+
+  const Words newer_ = {"--toolkit", FakeNvrtc::library()};
+  const Words both_ = {"--toolkit", test_toolkit().nvrtc, "--toolkit", FakeNvrtc::library(), "--effort=0"};
+  const fs::path newer_list_ = suite_ / "expected-failures/13.90.txt";
+};
+
+TEST_F(SuitesOfTwoToolkits, EachListHoldsWhatFailsWithItsToolkit) {
+  store_quiet("both", "mark_both");
+  Dossier newer = {{.id = "newer", .failure = {{Verdict::kCompilerError}, "O3"}, .setting = {"13.90", 90}}};
+  newer.reduced = quiet_case("mark_newer").program;
+  store_finding(campaign_, newer);
+  store_corpus(campaign_, std::array{quiet_case("mark_passing").program});
+  const FakeNvrtc compiler("newer; internal-error marker=mark_newer; internal-error marker=mark_passing");
+  const FakeGpu gpu("wrong marker=mark_both");
+  const JsonRun mined = mine(both_);
+  EXPECT_THAT(mined.errors,
+              AllOf(HasSubstr("mined as a passing test, fails with NVRTC 13.90"), Not(HasSubstr("not tried"))));
+  EXPECT_EQ(mined["toolkits"].at(1).at("tried"), 3);
+  EXPECT_THAT(file_text(list_) + file_text(newer_list_), Not(HasSubstr("unsure")));
+  EXPECT_THAT(results_of(replay()), ElementsAre("known failure", "passed", "passed"));
+  EXPECT_THAT(results_of(replay(newer_)), ElementsAre("known failure", "known failure", "known failure"));
+  expect_green_under_ctest();
+}
+
+TEST_F(SuitesOfTwoToolkits, FindsAnInstalledToolkitThatACampaignRanOn) {
+  store_quiet("bug", "mark_bug");
+  MadeUpCampaign(campaign_).add_run({"13.90", 90}, {});
+  create_directories(scratch_ / "warpdiff/nvrtc-13.90");
+  copy_file(FakeNvrtc::library(), scratch_ / "warpdiff/nvrtc-13.90/libnvrtc.so");
+  const ScopedVariable cache("XDG_CACHE_HOME", scratch_.path());
+  const FakeNvrtc compiler("newer");
+  const FakeGpu gpu;
+  EXPECT_EQ(mine()["toolkits"].at(1).at("tried"), 1);
+  EXPECT_THAT(results_of(replay(newer_)), ElementsAre("passed"));
+}
+
+TEST_F(SuitesOfTwoToolkits, WhatCannotBeTriedIsSaidAndAGuessIsMarkedUntilItIsRecorded) {
+  for (const char* id : {"fixed", "seen", "unknown"}) store_quiet(id, std::string("mark_") + id);
+  store_case(campaign_, "fixed", quiet_case("mark_fixed"), {{"13.90", Verdict::kAgree}});
+  store_case(campaign_, "seen", quiet_case("mark_seen"), {{"13.90", Verdict::kMismatch}});
+  const JsonRun mined = mine();
+  EXPECT_EQ(mined.exit_status, 0);
+  EXPECT_THAT(mined.errors, HasSubstr("13.90 for sm_90:\n  fixed and 2 more: that toolkit was not found"));
+  EXPECT_THAT(mined.errors, HasSubstr("13.0 for sm_90:\n  fixed and 2 more: it compiles; nothing was executed"));
+  EXPECT_EQ(mined["toolkits"].at(1).at("unsure").size(), 1);
+  EXPECT_THAT(file_text(newer_list_), HasSubstr(".\nseen\nunknown  # unsure: a guess"));
+
+  const FakeNvrtc compiler("newer");
+  const FakeGpu gpu("wrong marker=mark_seen; wrong marker=mark_unknown");
+  EXPECT_EQ(replay({"--toolkit", FakeNvrtc::library(), "--record", "--expect-failures"}).exit_status, 0);
+  EXPECT_THAT(file_text(newer_list_), testing::EndsWith(".\nseen\nunknown\n"));
+}
+
+TEST_F(SuitesOfTwoToolkits, ATestThatDoesNotAlwaysShowItsBugIsUnsureAndMayPass) {
+  SKIP_WITHOUT_CMAKE_AND_NVCC();
+  store_quiet("nvrtc-only", "mark_bug");
+  store_quiet("passes", "plain");
+  const FakeNvrtc compiler("internal-error marker=mark_bug");
+  const FakeGpu gpu;
+  // The scripted NVRTC, beside the real nvcc.
+  create_directories(scratch_ / "toolkit/bin");
+  copy_file(FakeNvrtc::library(), scratch_ / "toolkit/libnvrtc.so");
+  permissions(
+      scratch_.write("toolkit/bin/nvcc", "#!/bin/sh\nexec " + test_toolkit().tool("nvcc")->string() + " \"$@\"\n"),
+      fs::perms::owner_all);
+  mine({"--toolkit", scratch_ / "toolkit"});
+  EXPECT_THAT(file_text(list_), AllOf(HasSubstr("nvrtc-only  # unsure: it fails through NVRTC, but not nvcc"),
+                                      HasSubstr("passes  # unsure: a campaign saw its bug")));
+  expect_green_under_ctest();
+}
+
+TEST_F(SuitesOfTwoToolkits, KeepsEveryInputThatAToolkitWasSeenToFailOn) {
+  const auto fed = [](const std::string& input) {
+    Case one = quiet_case("mark_aaaa");
+    const auto is_text = [](const Variable& global) { return global.name == "text"; };
+    const Case other = quiet_case(input);
+    *std::ranges::find_if(one.program.globals, is_text) = *std::ranges::find_if(other.program.globals, is_text);
+    return one;
+  };
+  store_quiet("bug", "mark_aaaa");
+  Case same_kernel = fed("all_input");
+  same_kernel.witness = fed("cut_input").program;
+  store_case(campaign_, "bug", same_kernel, {{"13.90", Verdict::kMismatch}, {"13.0", Verdict::kMismatch}});
+  for (const auto& [script, cases] : {std::pair("wrong input=cut_input", 1), {"wrong input=all_input", 2}}) {
+    remove_all(suite_);
+    const FakeNvrtc compiler("newer");
+    const FakeGpu gpu(script);
+    mine(both_);
+    EXPECT_EQ(entries_of(suite_ / "cases").size(), cases);
+    EXPECT_THAT(results_of(replay()), ElementsAre("known failure")) << script;
+    expect_green_under_ctest();
+  }
+  remove_all(suite_);
+  mine();
+  EXPECT_EQ(entries_of(suite_ / "cases").size(), 2) << "without a GPU, none can be spared";
+}
+
+TEST_F(SuitesOfTwoToolkits, MiningAgainLeavesAnEarlierTestsFailureNew) {
+  for (const char* id : {"known", "regressed"}) store_quiet(id, std::string("mark_") + id);
+  mine();
+  write_file(list_, "known\n");
+  store_quiet("later", "mark_later");
+  const FakeNvrtc compiler("newer");
+  const FakeGpu gpu("wrong");
+  mine(both_);
+  for (const Words& toolkit : {Words(), newer_}) {
+    EXPECT_THAT(results_of(replay(toolkit)), ElementsAre("known failure", "known failure", "new failure"));
+  }
+
+  // The suite's own lists say which toolkits to try, and a case that is new to a test lists it.
+  store_case(campaign_, "regressed", quiet_case("mark_case"), {{"13.0", Verdict::kMismatch}});
+  const JsonRun again = mine();
+  EXPECT_THAT(again.errors, AllOf(HasSubstr("regressed, an earlier test, fails with NVRTC 13.0"),
+                                  HasSubstr("not tried with NVRTC 13.90")));
+  EXPECT_THAT(results_of(replay(newer_)), ElementsAre("known failure", "known failure", "new failure"));
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "corpus/store/files.h"
 #include "generator/input_error.h"
 #include "runner/cli/setup.h"
+#include "runner/machine_error.h"
 #include "runner/suite/in_parallel.h"
 #include "runner/suite/test_run.h"
 
@@ -29,8 +30,9 @@ SuiteFolder the_one_suite(const std::vector<std::string>& targets) {
   for (const std::string& target : targets) {
     if (root && suite_of(target) == root) continue;
     throw InputError(fmt::format(
-        "{}: a suite is replayed by itself, and --junit, --expect-failures and --record need one; this is {}", target,
-        suite_of(target) ? "another" : "neither a suite nor a test of one"));
+        "{}: a suite is replayed by itself, and --junit, --expect-failures, --record and --require-gpu need one; "
+        "this is {}",
+        target, suite_of(target) ? "another" : "neither a suite nor a test of one"));
   }
   return SuiteFolder::open(*root);
 }
@@ -45,18 +47,18 @@ std::vector<fs::path> tests_among(const std::vector<std::string>& targets) {
 }
 
 // A test that could not be tried stays as it was listed.
-void record_failures(const SuiteFolder& suite, const Testbed& testbed, Names failing,
-                     std::span<const TestResult> results) {
+void record_failures(const SuiteFolder& suite, const Setting& setting, std::span<const TestResult> results) {
+  ListEntries failing;
   Names fixed;
   for (const TestResult& result : results) {
-    if (result.status == TestStatus::kNewFailure) failing.insert(result.name);
-    if (result.status != TestStatus::kNowFixed) continue;
-    failing.erase(result.name);
-    fixed.insert(result.name);
+    if (result.has_failed()) failing[result.name] = "";
+    if (result.status == TestStatus::kNowFixed) fixed.insert(result.name);
   }
-  const fs::path list = suite.own_list(testbed.toolkit.name(), testbed.arch);
+  const fs::path list = suite.own_list(setting.toolkit, setting.arch);
+  suite.start_lists({&setting, 1});
   suite.change_list(list, failing, fixed);
-  warn(fmt::format("recorded {} expected failures in {}", failing.size(), (suite.root() / list).string()));
+  warn(fmt::format("recorded {} expected failures in {}", suite.read_list(list, [](const std::string&) {}).size(),
+                   (suite.root() / list).string()));
 }
 
 ExitStatus print_results(std::span<const TestResult> results, const Flags& flags) {
@@ -78,7 +80,7 @@ ExitStatus print_results(std::span<const TestResult> results, const Flags& flags
 }  // namespace
 
 bool asks_for_suite(const Flags& flags) {
-  return !flags.junit.empty() || flags.expect_failures || flags.record_failures ||
+  return !flags.junit.empty() || flags.expect_failures || flags.record_failures || flags.requires_gpu ||
          std::ranges::any_of(flags.targets, [](const std::string& target) { return suite_of(target).has_value(); });
 }
 
@@ -100,8 +102,9 @@ ExitStatus replay_suite_command(const Flags& flags) {
   const std::vector<fs::path> files = tests_among(flags.targets);
   const std::vector<Testbed> testbeds = testbeds_for_suite(flags, suite.arch());
   const Testbed& testbed = testbeds.front();
+  if (flags.requires_gpu && !testbed.gpu) throw MachineError("--require-gpu: there is no GPU to run the suite on");
   const fs::path list = suite.nearest_list(testbed.toolkit.name(), testbed.arch);
-  const Names expected = suite.read_list(list);
+  const Names expected = suite.read_list(list, warn);
 
   std::vector<TestResult> results(files.size());
   in_parallel(files.size(), jobs_from(flags), testbeds,
@@ -112,7 +115,7 @@ ExitStatus replay_suite_command(const Flags& flags) {
       "{} (NVRTC {}, {}, {}{})\n", results_summary(results), testbed.toolkit.name(), testbed.arch.name(),
       list.empty() ? "no expected failures" : "against " + list.string(), testbed.gpu ? "" : "; nothing was executed");
   if (!flags.junit.empty()) write_file(flags.junit, junit_xml(suite.root().filename(), results, flags.expect_failures));
-  if (flags.record_failures) record_failures(suite, testbed, expected, results);
+  if (flags.record_failures) record_failures(suite, testbed.setting(), results);
   return status;
 }
 

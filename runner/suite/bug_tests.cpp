@@ -42,18 +42,20 @@ std::string bug_test(const BugSummary& bug, const Case& shown, const BuildMode& 
   return write_test(comment, settings, program, shown.neighbours, ptx_of(program, shown.neighbours, mode, harness()));
 }
 
-bool has_test_of(const BugSummary& bug, const MinedTest& test) {
-  const bool has_id = test.bug == bug.id || bug.record.has_id(test.bug);
-  // An id of the first format may be another bug's too.
-  return has_id && (test.cases.empty() || std::ranges::any_of(bug.record.cases(), [&](const auto& one) {
-                      return test.cases.contains(one.first);
-                    }));
-}
-
 bool is_worth_a_test(const std::string& case_id, const Bug& bug) {
   return std::ranges::all_of(bug.sightings_of(case_id), [](const Sighting& sighting) {
     return !sighting.evidence || is_for_filing(sighting.evidence->stage);
   });
+}
+
+// Its threads were cut down where it was found. Other toolkits were tried on all of them, and may fail only on the
+// rest.
+bool may_need_all_inputs(const Case& one, const BugSummary& bug) {
+  const bool is_cut_down = one.witness ? *one.witness != one.program : one.id == bug.case_id;
+  const auto& sightings = bug.record.sightings_of(one.id);
+  return is_cut_down && one.failure.needs_running() && std::ranges::any_of(sightings, [&](const Sighting& sighting) {
+           return is_bug(sighting.outcome.verdict) && !sighting.setting.builds_like(sightings.front().setting);
+         });
 }
 
 void add_bug_test(const BugSummary& bug, const MiningOrder& order, SuiteFolder& suite, const TestWriter& write) {
@@ -70,18 +72,30 @@ void add_bug_test(const BugSummary& bug, const MiningOrder& order, SuiteFolder& 
   for (MinedTest& test : suite.mined()) {
     if (!is_its(test)) continue;
     test.aliases.insert(bug.aliases.begin(), bug.aliases.end());
-    Labels kernels = {bug.record.cases().at(bug.case_id)->kernel};
+    std::vector<Case> given;
+    if (!suite.new_files_of(test.name).empty()) given.push_back(*bug.record.cases().at(bug.case_id));
     for (const auto& [id, one] : bug.record.cases()) {
-      if (!is_worth_a_test(id, bug.record)) continue;
-      if (kernels.insert(one->kernel).second && !test.cases.contains(id)) suite.add_case(test, id, write(bug, *one));
+      if (!is_worth_a_test(id, bug.record) || test.cases.contains(id)) continue;
+      suite.add_case(test, id, write(bug, *one));
+      given.push_back(*one);
     }
-    for (const auto& [setting, standing] : bug.standings) {
-      if (standing == Standing::kPresent) suite.expect_failure(test, setting.toolkit, setting.arch);
+    for (Case& one : given) {
+      if (!may_need_all_inputs(one, bug)) continue;
+      one.witness.reset();
+      suite.add_spare(test, one.id, write(bug, one));
     }
   }
 }
 
 }  // namespace
+
+bool has_test_of(const BugSummary& bug, const MinedTest& test) {
+  const bool has_id = test.bug == bug.id || bug.record.has_id(test.bug);
+  // An id of the first format may be another bug's too.
+  return has_id && (test.cases.empty() || std::ranges::any_of(bug.record.cases(), [&](const auto& one) {
+                      return test.cases.contains(one.first);
+                    }));
+}
 
 TestSettings settings_for(const Program& program, const Neighbours& neighbours, const BuildMode& mode) {
   TestSettings settings = {.flags = nvcc_flags(mode, {}, linkage_of(neighbours.around(program))),

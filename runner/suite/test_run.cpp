@@ -60,10 +60,11 @@ std::string wrong_values(const TestFile& test, const Outputs& outputs) {
 
 class TestRun {
  public:
-  TestRun(const std::filesystem::path& file, const Testbed& testbed)
+  TestRun(const std::filesystem::path& file, Through through, const Testbed& testbed)
       : request_({.source = read_file(file), .timeout = testbed.compile_timeout, .is_generated = true}),
         test_(read_test(request_.source, file)),
         mode_(mode_of(test_.settings, testbed)) {
+    if (through == Through::kNamedCompiler && names_nvcc()) mode_.steps.front().tool = Tool::kNvcc;
     request_.mode = &mode_;
     // nvcc would go on to the host code.
     if (mode_.uses(Tool::kNvcc))
@@ -85,6 +86,8 @@ class TestRun {
   [[nodiscard]] const BuildMode& mode() const { return mode_; }
   [[nodiscard]] bool has_children() const { return request_.linkage.has_children; }
   [[nodiscard]] bool has_headers() const { return request_.linkage.has_headers; }
+  // Only a build of one step can be handed to nvcc as it is.
+  [[nodiscard]] bool names_nvcc() const { return !test_.settings.through_nvrtc && mode_.steps.size() == 1; }
   [[nodiscard]] bool only_compiles() const { return fails_to_compile(test_.settings.verdict); }
 
   // Its log holds whatever a person should see.
@@ -128,16 +131,20 @@ std::string obstacle_to(const TestRun& run, const Testbed& testbed) {
 
 // The first failure in all its tries.
 Observation observe_every_try(const TestRun& run, Harness& harness) {
-  Observation seen = run.observe(harness);
-  for (int tries = 1; tries < run.test().settings.tries && is_pass(seen.outcome.verdict); ++tries) {
+  // Whether a compiler fails may depend on what its process has compiled before.
+  const auto observe = [&] {
     std::optional<Harness> fresh = run.only_compiles() ? std::optional(Harness(harness.testbed())) : std::nullopt;
-    seen = run.observe(fresh ? *fresh : harness);
-  }
+    return run.observe(fresh ? *fresh : harness);
+  };
+  Observation seen = observe();
+  for (int tries = 1; tries < run.test().settings.tries && is_pass(seen.outcome.verdict); ++tries) seen = observe();
   return seen;
 }
 
-void run_into(TestResult& result, const std::filesystem::path& file, bool is_listed, Harness& harness) {
-  const TestRun run(file, harness.testbed());
+void run_into(TestResult& result, const std::filesystem::path& file, bool is_listed, Through through,
+              Harness& harness) {
+  const TestRun run(file, through, harness.testbed());
+  result.names_nvcc |= run.names_nvcc();
   result.status = TestStatus::kSkipped;
   if (result.title.empty()) result.title = run.test().title;
   result.details = obstacle_to(run, harness.testbed());
@@ -164,23 +171,19 @@ void run_into(TestResult& result, const std::filesystem::path& file, bool is_lis
   }
 }
 
-void run_with_cases(TestResult& result, bool is_listed, Harness& harness) {
-  const auto is_right = [&] { return result.status == TestStatus::kNowFixed || result.status == TestStatus::kPassed; };
-  run_into(result, result.file, is_listed, harness);
-  for (const std::filesystem::path& file : case_files_of(result.file)) {
-    if (!is_right()) break;
-    run_into(result, file, is_listed, harness);
-    if (!is_right()) result.details.insert(0, fmt::format("in {}\n", file.string()));
-  }
-}
-
 }  // namespace
 
-TestResult run_test(const std::filesystem::path& file, const Names& expected_failures, Harness& harness) {
+TestResult run_files(std::span<const std::filesystem::path> files, bool is_listed, Through through, Harness& harness) {
   const Stopwatch spent;
-  TestResult result = {.name = file.stem(), .file = file};
+  TestResult result = {.name = files.front().stem(), .file = files.front()};
   try {
-    run_with_cases(result, expected_failures.contains(result.name), harness);
+    for (const std::filesystem::path& file : files) {
+      result.last_file = file;
+      run_into(result, file, is_listed, through, harness);
+      if (result.has_passed()) continue;
+      if (file != files.front()) result.details.insert(0, fmt::format("in {}\n", file.string()));
+      break;
+    }
   } catch (const InputError& error) {
     result.status = TestStatus::kInvalid;
     result.failure = {};
@@ -188,6 +191,12 @@ TestResult run_test(const std::filesystem::path& file, const Names& expected_fai
   }
   result.seconds = spent.seconds();
   return result;
+}
+
+TestResult run_test(const std::filesystem::path& file, const Names& expected_failures, Harness& harness) {
+  std::vector<std::filesystem::path> files = case_files_of(file);
+  files.insert(files.begin(), file);
+  return run_files(files, expected_failures.contains(file.stem()), Through::kNvrtc, harness);
 }
 
 }  // namespace warpdiff

@@ -2,6 +2,8 @@
 
 #include "corpus/store/campaign_folder.h"
 #include "corpus/store/corpus_folder.h"
+#include "corpus/store/finding_folder.h"
+#include "corpus/store/journal.h"
 #include "generator/text/text.h"
 #include "runner/harness/measure.h"
 #include "runner/testing/machine.h"
@@ -22,6 +24,21 @@ void store_finding(const fs::path& campaign, const std::string& id, Verdict verd
                            program});
 }
 
+void store_case(const fs::path& campaign, const std::string& id, const Case& content,
+                const std::vector<std::pair<std::string, Verdict>>& seen) {
+  const CaseRef added = seal(content);
+  const std::string first = read_announcement(campaign / CampaignFolder::folder_of(id)).case_id;
+  JournalEntry entry;
+  entry.news.add(added);
+  if (added->id != first) entry.news.add(Link{added->id, first, Link::Ground::kIdentity});
+  int64_t time = microseconds_now();
+  for (const auto& [toolkit, verdict] : seen) entry.news.add(Sighting{added->id, {toolkit, 90}, {verdict}, ++time});
+  const CampaignFolder folder = CampaignFolder::open(campaign, {});
+  Journal journal(folder);
+  journal.catch_up();
+  journal.add(entry);
+}
+
 void store_corpus(const fs::path& campaign, std::span<const Program> programs) {
   CampaignFolder::open_or_create(campaign, {});
   Harness harness({.toolkit = test_toolkit(), .arch = 90, .builds = {&mode_named("O3")}});
@@ -32,14 +49,17 @@ void store_corpus(const fs::path& campaign, std::span<const Program> programs) {
   CorpusWriter(campaign, coverage_key_of(harness.testbed())).write(std::move(segment));
 }
 
-void build_suite(const fs::path& suite, const fs::path& build, const std::string& option) {
+std::string build_suite(const fs::path& suite, const fs::path& build, const std::string& option) {
   const std::string toolkit = "-DCUDAToolkit_ROOT=" + test_toolkit().tool("nvcc")->parent_path().parent_path().string();
+  std::string log;
   for (const std::vector<std::string>& command :
        {std::vector<std::string>{"cmake", "-S", suite, "-B", build, toolkit, option},
         std::vector<std::string>{"cmake", "--build", build, "-j8"}}) {
     const ProgramResult result = run_program(command, suite, std::chrono::minutes(5));
     if (!result.succeeded()) throw std::runtime_error(result.output);
+    log += result.output;
   }
+  return log;
 }
 
 ProgramResult run_ctest(const fs::path& build) {
