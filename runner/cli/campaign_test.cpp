@@ -229,10 +229,7 @@ kernel {
   EXPECT_EQ(run["verdict"], "mismatch");
   EXPECT_THAT(file_text(folder_ / "report.md"), AllOf(HasSubstr(run["title"].get<std::string>()), HasSubstr("Fake GPU"),
                                                       HasSubstr("  wrong\n"), HasSubstr("unsigned in[1] = {")));
-  // This toolkit has only NVRTC.
-  EXPECT_THAT(file_text(folder_ / "report.md"),
-              AllOf(HasSubstr("c++ repro_nvrtc.cpp"), HasSubstr("were run, and showed the bug"),
-                    HasSubstr("int main()"), testing::Not(HasSubstr("nvcc"))));
+
   EXPECT_EQ(JsonRun({"replay", folder_ / "kernel.cu"})["verdict"], "mismatch");
 }
 

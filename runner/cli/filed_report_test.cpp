@@ -3,6 +3,8 @@
 
 #include <csignal>
 
+#include "generator/text/text.h"
+#include "runner/harness/filing.h"
 #include "runner/testing/campaigns.h"
 
 namespace warpdiff {
@@ -26,6 +28,19 @@ class FiledReport : public testing::Test {
   ScratchFolder scratch_;
   const fs::path root_ = scratch_ / "campaign";
 };
+
+TEST_F(FiledReport, WithOnlyNvrtcItsReproducerIsRunAndShown) {
+  const FakeGpu gpu("wrong build=optimised");
+  const FakeNvrtc compiler("");
+  Harness harness(Testbed{open_toolkit(FakeNvrtc::library()), 90, {}, Gpu{}}.fresh());
+  Dossier finding = {{.id = "bug", .failure = {{Verdict::kMismatch}, "O3"}, .explanation = {"ptxas"}}};
+  finding.reduced = parse("warpdiff 1\nlaunch threads(1)\nrow u32 out[1]\nkernel {\nout[0] = 0:u32\n}", "zero");
+  file_finding(finding, {}, harness, root_);
+  EXPECT_EQ(json::parse(file_text(root_ / "finding.json"))["shown_by"], "repro_nvrtc.cpp");
+  EXPECT_THAT(file_text(root_ / "report.md"),
+              AllOf(HasSubstr("c++ repro_nvrtc.cpp"), HasSubstr("were run, and showed the bug"), Not(HasSubstr("nvcc")),
+                    HasSubstr("out[0]: expected 0, got 0x1"), HasSubstr("int main()")));
+}
 
 TEST_F(FiledReport, HasExactVersionsAndKeepsItsToolkitsAndStatusUpToDate) {
   SKIP_UNLESS_NVRTC_13_0();
