@@ -15,12 +15,12 @@
 namespace warpdiff {
 namespace {
 
-constexpr size_t kMostValuesListed = 256;
+constexpr size_t kMostValuesListed = 128;
 constexpr size_t kValuesALine = 8;
 
 // The bits follow where they say more.
 std::string describe_number(Scalar type, Word bits) {
-  constexpr int64_t kLargestPlain = 255;
+  constexpr int64_t kLargestPlain = 1000;
   if (type == Scalar::kBool) return bits != 0 ? "true" : "false";
   std::string number = is_signed(type) ? std::to_string(to_integer(bits, type)) : std::to_string(bits);
   bool needs_bits = is_signed(type) ? to_integer(bits, type) > kLargestPlain || to_integer(bits, type) < -kLargestPlain
@@ -37,14 +37,14 @@ std::string describe_number(Scalar type, Word bits) {
 std::string values_of(const Program& program, const Variable& input) {
   const std::vector<Word> values = initial_values(program, input);
   if (std::ranges::count(values, Word{0}) == std::ssize(values) && values.size() > 1) return "all 0";
+  if (values.size() > kMostValuesListed) return "too many values for here; the reproducer lists them";
   const std::vector<Leaf> leaves = leaves_of(program, input.type);
   std::string text;
-  for (size_t index = 0; index < std::min(values.size(), kMostValuesListed); ++index) {
+  for (size_t index = 0; index < values.size(); ++index) {
     if (index > 0) text += index % kValuesALine == 0 ? ",\n    " : ", ";
     text += describe_number(leaves[index % leaves.size()].type, values[index]);
   }
-  if (values.size() > kMostValuesListed)
-    text += fmt::format(",\n    and {} more, which the reproducer lists", values.size() - kMostValuesListed);
+
   return input.type.is_scalar() ? text : '{' + text + '}';
 }
 

@@ -13,11 +13,10 @@ Language language_of_row(const std::vector<std::string>& helpers, std::string_vi
   return has_asm(cuda) || std::ranges::any_of(helpers, has_asm) ? Language::kPtx : Language::kIntrinsics;
 }
 
-// Bit casts only bring floats in and out.
+// Bit casts only bring floats in and out. __int128 is an extension, which NVRTC takes only with a flag.
 bool is_plain(const Op& op) {
   const bool names_intrinsic = !op.helpers.empty() || op.cuda.find("__") != std::string::npos;
-  return !names_intrinsic || op.feature == Feature::kInt128 ||
-         (op.feature == Feature::kCore && op.family() != "saturate");
+  return !names_intrinsic || (op.feature == Feature::kCore && op.family() != "saturate");
 }
 
 }  // namespace

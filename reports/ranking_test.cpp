@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "corpus/record/ordinary.h"
 #include "corpus/testing/small_kernel.h"
 
 namespace warpdiff {
@@ -26,6 +27,19 @@ TEST(Ranking, TellsWhatAProgrammerMustWrite) {
             Language::kPlainCpp);
   EXPECT_EQ(language_of(small_kernel("out[0] = mulhi.u32(in[0], in[1])")), Language::kIntrinsics);
   EXPECT_EQ(language_of(small_kernel("out[0] = mulhi.u32(ptx_cnot.u32(in[0]), in[1])")), Language::kPtx);
+}
+
+TEST(Ranking, AnExtremeInputConstantOrResultIsNotOrdinary) {
+  const auto is_ordinary_with = [](Word input, const std::string& value) {
+    Program program = small_kernel("out[0] = bits.f32(" + value + ")");
+    program.shape = {};
+    program.globals[0].fill = {.values = {input, 0, 0, 0}};
+    return has_ordinary_values(program);
+  };
+  EXPECT_TRUE(is_ordinary_with(7, "neg.f32(cvt.f32.u32(in[0]))"));
+  EXPECT_FALSE(is_ordinary_with(0, "neg.f32(cvt.f32.u32(in[0]))"));
+  EXPECT_FALSE(is_ordinary_with(0x80000000, "1:f32"));
+  EXPECT_FALSE(is_ordinary_with(7, "min.f32(1:f32, 1e30:f32)"));
 }
 
 TEST(Ranking, TakesTheCataloguesWordThatALaterToolkitIsFixed) {

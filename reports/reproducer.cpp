@@ -60,13 +60,13 @@ std::string compile(const std::string& source, std::initializer_list<const char*
                     GetCode get_code) {
   void* program;
   CHECK(nvrtcCreateProgram(&program, source.c_str(), "kernel.cu", 0, nullptr, nullptr));
-  const int compiled = nvrtcCompileProgram(program, flags.size(), flags.begin());
+  const int compilation = nvrtcCompileProgram(program, flags.size(), flags.begin());
   size_t size;
   CHECK(nvrtcGetProgramLogSize(program, &size));
   std::string text(size, 0);
   CHECK(nvrtcGetProgramLog(program, &text[0]));
   fputs(text.c_str(), stdout);
-  CHECK(compiled);
+  CHECK(compilation);
   CHECK(get_size(program, &size));
   text.resize(size);
   CHECK(get_code(program, &text[0]));
@@ -96,13 +96,13 @@ constexpr std::string_view kLinkCode = R"(
   void* link;
   CHECK(nvJitLinkCreate(&link, sizeof options / sizeof *options, options));
   CHECK(nvJitLinkAddData(link, NVJITLINK_INPUT_{}, code.data(), code.size(), "kernel"));
-{}  const int linked = nvJitLinkComplete(link);
+{}  const int linking = nvJitLinkComplete(link);
   size_t size;
   CHECK(nvJitLinkGetErrorLogSize(link, &size));
   std::string log(size + 1, 0);
   CHECK(nvJitLinkGetErrorLog(link, &log[0]));
   fputs(log.c_str(), stdout);
-  CHECK(linked);
+  CHECK(linking);
   CHECK(nvJitLinkGetLinkedCubinSize(link, &size));
   code.resize(size);
   CHECK(nvJitLinkGetLinkedCubin(link, &code[0]));

@@ -2,12 +2,35 @@
 
 #include <cmath>
 
+#include "generator/interp/interpret.h"
 #include "generator/ir/float_bits.h"
 #include "generator/ir/layout.h"
+#include "generator/ir/usage.h"
 #include "generator/ir/walk.h"
 #include "generator/launch/contents.h"
+#include "generator/launch/elements.h"
+#include "generator/launch/output_meaning.h"
 
 namespace warpdiff {
+namespace {
+
+bool has_ordinary_results(const Program& program) {
+  const FeatureSet features = features_of(program);
+  if (!features.has(Feature::kFloat) && !features.has(Feature::kDouble)) return true;
+  const Outputs outputs = interpret(program).outputs;
+  auto bytes = outputs.begin();
+  for (const Variable& output : program.globals) {
+    if (!is_output(output) || bytes == outputs.end()) continue;
+    for (size_t index = 0; index < bytes->size() / bytes_of(output.type.scalar); ++index) {
+      const Scalar type = meaning_of(program, output, index);
+      if (is_float(type) && !is_ordinary(type, element_of(*bytes, output.type.scalar, index))) return false;
+    }
+    ++bytes;
+  }
+  return true;
+}
+
+}  // namespace
 
 bool is_ordinary(Scalar type, Word bits) {
   if (is_float(type)) {
@@ -34,7 +57,7 @@ bool has_ordinary_values(const Program& program) {
       if (expr.kind == Expr::Kind::kConstant && is_float(type)) is_so &= is_ordinary(type, expr.bits);
     });
   });
-  return is_so;
+  return is_so && has_ordinary_results(program);
 }
 
 }  // namespace warpdiff

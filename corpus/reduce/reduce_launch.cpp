@@ -26,7 +26,7 @@ class LaunchReduction {
     while (best_.shape.blocks > best_.shape.cluster && (keep_some_blocks(kWindowsOfBlocks) || keep_some_blocks(2))) {
     }
     for (const uint32_t count : kThreadCounts) keep_threads(count);
-    write_out_small_fills();
+    write_out_fills(best_, kFewValues);
     if (best_.shape.threads() == 1) turn_rows_into_buffers();
     simplify_values();
     return std::move(best_);
@@ -79,17 +79,6 @@ class LaunchReduction {
   void keep_threads(uint32_t count) {
     const uint32_t cluster = best_.shape.cluster;
     if (count < best_.shape.block_size()) keep_a_window({cluster, {count, 1, 1}, cluster}, kMostWindowsOfThreads);
-  }
-
-  // The launch stays the same to the byte, so there is nothing to ask.
-  void write_out_small_fills() {
-    Program written = best_;
-    for (Variable& global : written.globals) {
-      if (!global.fill.seed) continue;
-      std::vector<Word> values = initial_values(best_, global);
-      if (values.size() <= kFewValues) global.fill = {.values = std::move(values)};
-    }
-    best_ = std::move(written);
   }
 
   // The kernel then needs no thread index.

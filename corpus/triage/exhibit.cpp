@@ -5,6 +5,7 @@
 
 #include "corpus/record/announcement.h"
 #include "corpus/record/ordinary.h"
+#include "corpus/reduce/window.h"
 #include "generator/edit/declarations.h"
 #include "generator/ir/build.h"
 #include "generator/ir/float_bits.h"
@@ -20,12 +21,21 @@ using Rewrite = std::function<void(Program&)>;
 
 constexpr auto kOrdinaryNumbers = std::to_array<double>({1, 2, 3, -1, -2, 5, -7, 100, -100, 1000, 0.5, -1.5});
 constexpr size_t kMostInputsRewritten = 16;
+constexpr size_t kMostInputsListed = 512;
 constexpr uint64_t kDrawsOfAllInputs = 48;
 
 Word ordinary_number(Scalar type, size_t choice) {
   const double number = kOrdinaryNumbers[choice % kOrdinaryNumbers.size()];
   if (is_float(type)) return from_real(number, type);
   return truncate(static_cast<int64_t>(is_signed(type) ? number : std::abs(number)), type);
+}
+
+// Such as a reader can compute with in the head.
+bool is_small(Scalar type, Word bits) {
+  constexpr int64_t kLargest = 1000;
+  const bool is_near_zero =
+      is_signed(type) ? to_integer(bits, type) >= -kLargest && to_integer(bits, type) <= kLargest : bits <= kLargest;
+  return is_ordinary(type, bits) && (is_float(type) || is_near_zero);
 }
 
 struct InputValue {
@@ -100,17 +110,18 @@ class Polisher {
 
   // First all at once, since one extreme value often needs another.
   void make_inputs_ordinary() {
+    write_out_fills(best_.failing, kMostInputsListed);
+    if (best_.cured) write_out_fills(*best_.cured, kMostInputsListed);
+
     const std::vector<InputValue> inputs = listed_inputs(best_.failing);
-    const auto is_extreme = [this](const InputValue& input) {
-      return !is_ordinary(input.type, input.in(best_.failing));
-    };
-    if (std::ranges::none_of(inputs, is_extreme)) return;
+    const auto is_awkward = [this](const InputValue& input) { return !is_small(input.type, input.in(best_.failing)); };
+    if (std::ranges::none_of(inputs, is_awkward)) return;
     std::vector<Rewrite> draws;
     for (uint64_t draw = 0; draw < kDrawsOfAllInputs; ++draw) {
       draws.emplace_back([&inputs, draw](Program& program) {
         uint64_t choice = draw;
         for (const InputValue& input : inputs) {
-          const bool is_kept = draw % 2 == 0 && is_ordinary(input.type, input.in(program));
+          const bool is_kept = draw % 2 == 0 && is_small(input.type, input.in(program));
           if (!is_kept) input.in(program) = ordinary_number(input.type, choice = scramble(choice + 1));
         }
       });
@@ -118,7 +129,7 @@ class Polisher {
     take_first(draws);
     size_t rewritten = 0;
     for (const InputValue& input : inputs) {
-      if (!is_extreme(input) || ++rewritten > kMostInputsRewritten) continue;
+      if (!is_awkward(input) || ++rewritten > kMostInputsRewritten) continue;
       std::vector<Rewrite> choices;
       for (size_t choice = 0; choice < kOrdinaryNumbers.size(); ++choice)
         choices.emplace_back([=](Program& program) { input.in(program) = ordinary_number(input.type, choice); });

@@ -65,7 +65,8 @@ std::vector<std::string> constructs_in_words(const Program& program) {
     if (std::ranges::count(words, word) == 0) words.push_back(word);
   };
   for (const Spelling spelling : program.spellings) add(std::string(info(spelling).label));
-  const Labels labels = constructs_of(program);
+  Labels labels = constructs_of(program);
+  if (labels.contains("recursion")) labels.erase("inlined function");
   if (labels.contains("two-entry loop")) add("goto into a loop");
   for (const char* rare : {"recursion", "function pointer", "child launch"}) {
     if (labels.contains(rare)) add(rare);
@@ -74,6 +75,9 @@ std::vector<std::string> constructs_in_words(const Program& program) {
   if (labels.contains("noinline function")) add("__noinline__");
   for_each_intrinsic(program, [&](const Intrinsic& intrinsic) { add(word_for(*intrinsic.row)); });
   if (program.max_registers > 0) add(fmt::format("a cap of {} registers", program.max_registers));
+  const FeatureSet features = features_of(program);
+  if (features.has(Feature::kBitFields)) add("bit-field");
+  if (features.has(Feature::kUnions)) add("union");
   constexpr auto kPlainer = std::to_array<std::pair<const char*, const char*>>({
       {"grid constant", "__grid_constant__"},
       {"volatile", "volatile"},

@@ -44,6 +44,8 @@ ExpressionWriter::Uncast ExpressionWriter::uncast_for(Scalar type, const Expr& e
 }
 
 Code ExpressionWriter::cast_to(Scalar type, const Expr& expr) const {
+  if (expr.kind == Expr::Kind::kConstant && has_integer_type(expr))
+    return literal_code(cuda_literal(type, truncate(to_integer(expr.bits, expr.type.scalar), type)));
   Uncast inner = uncast_for(type, expr);
   return inner.type == type ? std::move(inner.code) : cast({type}, std::move(inner.code));
 }

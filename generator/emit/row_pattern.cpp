@@ -17,7 +17,8 @@ Binding binding_of(std::string_view text) {
   int depth = 0;
   for (const char letter : text.substr(start)) {
     if (is_one_of(letter, "([")) ++depth;
-    if (depth == 0 && !is_name_part(letter) && !is_one_of(letter, "$.:")) return kLoose;
+    // Binary operators stand between blanks, so these signs follow a cast.
+    if (depth == 0 && !is_name_part(letter) && !is_one_of(letter, "$.:-~")) return kLoose;
     if (is_one_of(letter, ")]")) --depth;
   }
   return start > 0 || is_one_of(text[0], "($") ? kUnary : kPostfix;

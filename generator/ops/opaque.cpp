@@ -9,7 +9,9 @@ std::string hidden(Scalar type, std::string_view zero) {
   const auto through = [&](std::string_view function, std::string_view bits) {
     return join({function, "(", bits, ", ", zero, ")"});
   };
-  if (type == kBool) return join({"$0 != ", cast(kBool, zero)});
+  if (type == kBool)
+    return join(
+        {"$0 != ", cast(kBool, zero.find(' ') == std::string_view::npos ? std::string(zero) : join({"(", zero, ")"}))});
   if (type == kF32) return join({"__uint_as_float(", through("opaque", "__float_as_uint($0)"), ")"});
   if (type == kF64) return join({"__longlong_as_double(", through("opaque64", "__double_as_longlong($0)"), ")"});
   if (type == kU32 || type == kU64) return through(type == kU32 ? "opaque" : "opaque64", "$0");
@@ -36,7 +38,7 @@ void add_identities(Rows& rows, std::string_view family, std::string_view zero) 
 
 void add_opaque(Rows& rows) {
   add_identities(rows, "opaque", "opaque_zero");
-  add_identities(rows, "opaque_lane", "(opaque_zero & threadIdx.x)");
+  add_identities(rows, "opaque_lane", "opaque_zero & threadIdx.x");
 }
 
 }  // namespace warpdiff::ops
