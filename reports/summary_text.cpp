@@ -141,7 +141,10 @@ std::string findings_table(const Summary& summary) {
       text += "        " + on_one_line(relations) + "\n";
   }
   if (summary.new_findings && !summary.new_findings->empty())
-    text += on_one_line(fmt::format("First seen in this run: {}", fmt::join(*summary.new_findings, ", "))) + '\n';
+    text += on_one_line("First seen in this run: " + (summary.new_findings->size() == count && count > 1
+                                                          ? "all"
+                                                          : fmt::to_string(fmt::join(*summary.new_findings, ", ")))) +
+            '\n';
   return text;
 }
 

@@ -40,8 +40,10 @@ void print_text(const std::string& target, const TargetResult& result) {
   if (!text.ends_with('\n')) text += '\n';
   if (!replay.explanation.builds.empty()) text += describe_builds(replay.explanation) + "\n";
   if (replay.standing && (replay.standing != Standing::kPresent || !is_bug(replay.failure.outcome.verdict))) {
+    const char* fixed =
+        replay.failure.outcome.verdict == Verdict::kCompiled ? "every case compiles here" : "every case is right here";
     text += fmt::format("this finding's bug: {}\n",
-                        replay.standing == Standing::kFixed ? "every case is right here" : name_of(*replay.standing));
+                        replay.standing == Standing::kFixed ? fixed : name_of(*replay.standing));
   }
   if (replay.status != Mark()) text += on_one_line("status: " + describe(replay.status)) + '\n';
   for (const std::string& folder : result.folders) text += fmt::format("see {}\n", folder);

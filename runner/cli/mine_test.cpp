@@ -258,7 +258,7 @@ TEST_F(Suites, ReplayCanBeToldToFailWithoutAGpu) {
 TEST_F(Suites, AListTakesAByteOrderMarkAndFileNamesAndItsStrayLinesAreNamed) {
   for (const char* id : {"one", "two"}) store_quiet(id, std::string("mark_") + id);
   mine();
-  write_file(list_, "\xEF\xBB\xBFone\r\n\r\n# Größer; [see \\\r\n  two.cu  # Reported.\r\nthree\r\n");
+  write_file(list_, "\xEF\xBB\xBFone\r\n\r\n# Größer; [see \\\r\n  two.cu  # Reported.\rthree\r\n");
   const auto names_only_the_stray =
       AllOf(HasSubstr(".txt:5: no test is called three"), Not(ContainsRegex("txt:[1-4]")));
   const FakeGpu gpu("wrong");

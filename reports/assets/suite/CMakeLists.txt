@@ -63,7 +63,7 @@ if(list_name)
   string(REPLACE "${byte_order_mark}" "" text "${text}")
   # These would cut or join the lines, as a CMake list.
   string(REGEX REPLACE "[][;\\]" "?" text "${text}")
-  string(REPLACE "\n" ";" lines "${text}")
+  string(REGEX REPLACE "\r\n?|\n" ";" lines "${text}")
   set(number 0)
   foreach(line IN LISTS lines)
     math(EXPR number "${number} + 1")
