@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "generator/emit/spelled_expressions.h"
+#include "generator/emit/spelled_statements.h"
 #include "generator/ir/layout.h"
 #include "generator/ir/usage.h"
 #include "generator/ir/walk.h"
@@ -80,6 +82,20 @@ size_t spelled_bytes(const Program& program, const Function& function, const Own
          count_spelled(program, kLambdaSpellings) * (kWrapperOverhead + own.scalars);
 }
 
+// Under -G, each object that a spelling makes for one operation or assignment has a slot of its own.
+size_t temporary_bytes(const Program& program, const Function& function) {
+  constexpr size_t kBytesEach = 48;
+  size_t count = 0;
+  for_each_expr(program, function.body, [&](const Expr& expr, Use) {
+    count += expr.kind == Expr::Kind::kApply && emitter::spelled_operation(program, expr) ? 1 : 0;
+  });
+  for_each_stmt(function.body, [&](const Stmt& stmt) {
+    const auto* assign = std::get_if<Assign>(&stmt.node);
+    count += assign != nullptr && emitter::is_moved(program, *assign) ? 1 : 0;
+  });
+  return kBytesEach * count;
+}
+
 bool has_unknown_depth(const Program& program) {
   bool unknown = calls_indirectly(program);
   for_each_function(program, [&](const Function& function) {
@@ -109,7 +125,9 @@ StackUse stack_use_of(const Program& program) {
   StackUse use = {.limit = is_fixed ? kStackBytes : kLargestKnownStack};
   std::vector<size_t> aggregates;
   for_each_function(program, [&](const Function& function) {
-    const OwnBytes own = own_bytes(program, function);
+    OwnBytes own = own_bytes(program, function);
+    if (is_fixed) own.aggregates += temporary_bytes(program, function);
+
     const size_t inlined = is_fixed ? inlined_bytes(program, function, aggregates) : 0;
     aggregates.push_back(own.aggregates + inlined);
     use.frame_bytes.push_back(kFrameOverhead + own.scalars + aggregates.back() + spelled_bytes(program, function, own));

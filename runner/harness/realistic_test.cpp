@@ -1,8 +1,11 @@
 // Large and spelled programs before a real compiler and, where there is one, on a GPU.
 #include <gmock/gmock.h>
 
+#include <regex>
+
 #include "generator/gen/generate.h"
 #include "generator/interp/interpret.h"
+#include "generator/interp/stack_use.h"
 #include "generator/text/testing/samples.h"
 #include "generator/text/text.h"
 #include "runner/harness/triage_backend.h"
@@ -62,6 +65,27 @@ TEST(SpelledCode, ACandidateThatTakesAllTheCompilersMemoryIsNoAnswer) {
   const Specimen specimen = specimen_of(generate(1, generation_options("cpp")).program).value();
   const Neighbours none;
   EXPECT_EQ(backend_on(harness, none).retest(specimen, {{Verdict::kCompilerError}, "O3"}).verdict, Verdict::kInvalid);
+}
+
+// A virtual call fixes the size of the stack, and overflowing it would be our fault.
+TEST(SpelledCode, NeedsNoMoreStackThanTheInterpreterAllowsFor) {
+  const auto with_sums = [](int count) {
+    std::string text =
+        "warpdiff 1\nlaunch threads(1) max_registers(24)\nspelled virtual_calls operators\n"
+        "row u64 out[1]\nfunction f(u64 x) -> u64 {\nreturn x\n}\nkernel {\nout[0] = f(out[0])\n";
+    while (count-- > 0) text += "out[0] = add.u64(out[0], mul.u64(out[0], 3:u64))\n";
+    return parse(text + "}", "sums");
+  };
+  const Program program = with_sums(40);
+  CompileRequest request = request_for(std::array{&program});
+  request.mode = &mode_named("G");
+  request.extra_flags = {"-Xptxas=-v"};
+  const std::string log = Compiler(test_toolkit(), 90).compile(request).log;
+  std::smatch frame;
+  ASSERT_TRUE(std::regex_search(log, frame, std::regex(R"(properties for k\n\D*(\d+) bytes stack frame)"))) << log;
+  EXPECT_LE(std::stoul(frame[1]), interp::stack_use_of(program).frame_bytes.back());
+  EXPECT_TRUE(interpret(program).defined());
+  EXPECT_FALSE(interpret(with_sums(200)).defined());
 }
 
 class RealisticGpu : public testing::TestWithParam<std::tuple<std::string, uint64_t, std::string>> {};
