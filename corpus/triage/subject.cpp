@@ -73,7 +73,12 @@ std::vector<std::string> constructs_in_words(const Program& program) {
   }
   if (std::ranges::any_of(program.globals, &Variable::is_restrict)) add("__restrict__");
   if (labels.contains("noinline function")) add("__noinline__");
-  for_each_intrinsic(program, [&](const Intrinsic& intrinsic) { add(word_for(*intrinsic.row)); });
+  // A barrier says least, as nearly all that uses shared memory has one.
+  for (const bool is_barrier : {false, true}) {
+    for_each_intrinsic(program, [&](const Intrinsic& intrinsic) {
+      if ((intrinsic.row->label == "barrier") == is_barrier) add(word_for(*intrinsic.row));
+    });
+  }
   if (program.max_registers > 0) add(fmt::format("a cap of {} registers", program.max_registers));
   const FeatureSet features = features_of(program);
   if (features.has(Feature::kBitFields)) add("bit-field");

@@ -212,7 +212,9 @@ TEST_F(Reports, AFindingKeepsItsValuesAndBothBuildsListings) {
   finding.cured = with_workaround(finding.reduced,
                                   {{.labels = {"and.u32"}, .operands = {{.labels = {"add.u32"}, .is_cut = true}}}});
   file_finding(finding, {}, harness, scratch_ / "cured");
-  EXPECT_EQ(read_evidence(scratch_ / "cured").passing.build, "O3");
+  const Evidence cured = read_evidence(scratch_ / "cured");
+  EXPECT_EQ(cured.passing.build, "O3");
+  EXPECT_THAT(cured.workaround_diff(), AllOf(HasSubstr("opaque"), Not(HasSubstr("warpdiff launch"))));
   EXPECT_THAT(file_text(scratch_ / "cured/report.md"),
               AllOf(ContainsRegex("\n-  out.0. = .*\n\\+  out.0. = opaque"), HasSubstr("O3 with the workaround"),
                     HasSubstr("\n+  prmt.b32")));

@@ -126,6 +126,7 @@ void file_finding(Dossier finding, const Ledger& bug, Harness& harness, const fs
   finding.shown_by = last.result == Reproduction::Result::kShown ? last.file : "";
   if (!finding.shown_by.empty() && finding.shown_by != kNvrtcReproducer) files.erase(kNvrtcReproducer);
   files["report.md"] = bug_report(finding, evidence, {bug});
+  if (finding.cured) evidence.cured_kernel += comment;
   files.merge(evidence_files(evidence));
   files.merge(stored_files(finding));
   files[kBugRecordFile] = bug_record_text(bug, finding.case_id);
