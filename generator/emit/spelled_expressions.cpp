@@ -68,6 +68,7 @@ std::optional<SpelledOperation> spelled_operation(const Program& program, const 
   if (program.spellings.empty()) return std::nullopt;
   SpelledOperation spelled = {library_operation(program, *application.op), {}};
   for (const Expr& operand : application.operands) spelled.operands.push_back(&operand);
+  spelled.makes_objects = application.op->feature == Feature::kHalf;
   if (!spelled.pattern.empty()) return spelled;
 
   const auto* row = std::ranges::find(kOperators, application.op->family(), &Operator::family);
@@ -78,6 +79,7 @@ std::optional<SpelledOperation> spelled_operation(const Program& program, const 
   if (!wraps && (row->spelling != Spelling::kTemplateLambdas || !is_integer(type) || bits_of(type) < 32))
     return std::nullopt;
   const bool is_spelled = program.is_spelled(row->spelling);
+  spelled.makes_objects = is_spelled && row->spelling != Spelling::kTemplateLambdas;
   if (is_spelled && row->spelling == Spelling::kFolds) {
     spelled.operands.clear();
     add_terms(application, application.op, spelled.operands);

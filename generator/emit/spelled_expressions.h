@@ -13,6 +13,7 @@ namespace warpdiff::emitter {
 struct SpelledOperation {
   std::string pattern;  // $0, $1... are the operands.
   std::vector<const Expr*> operands;
+  bool makes_objects = false;  // Temporaries, which take room on the stack.
 };
 
 // Nothing if the operation is written as its row says.

@@ -19,7 +19,8 @@ constexpr size_t kLargestKnownStack = size_t{64} * 1024;
 
 // Where spellings add frames: a wrapper's, and the hidden pointers and padding of a class.
 constexpr size_t kWrapperOverhead = 128;
-constexpr size_t kCopiesInAWrapper = 4;
+// Under -G, a frame that passes a struct on takes up to four times its size, and a wrapper has two.
+constexpr size_t kCopiesInAWrapper = 8;
 constexpr size_t kHiddenBytesAField = 48;
 constexpr std::array kLambdaSpellings = {Spelling::kIfConstexpr, Spelling::kTemplateUnrolling, Spelling::kRangeFor,
                                          Spelling::kBindings};
@@ -77,7 +78,8 @@ size_t spelled_bytes(const Program& program, const Function& function, const Own
     passed += parameter.storage == Storage::kReference ? kScalarSlot : slot_bytes(program, parameter.type);
   }
   const size_t wrappers =
-      count_spelled(program, kCallSpellings) + (program.is_spelled(Spelling::kGenericLambdas) ? 1 : 0);
+      count_spelled(program, kCallSpellings) + (program.is_spelled(Spelling::kGenericLambdas) ? 1 : 0) +
+      (program.is_spelled(Spelling::kPacks) ? function.parameters.size() / 2 : 0);  // A constructor for each.
   return (&function == &program.kernel ? 0 : wrappers * (kWrapperOverhead + kCopiesInAWrapper * passed)) +
          count_spelled(program, kLambdaSpellings) * (kWrapperOverhead + own.scalars);
 }
@@ -87,7 +89,8 @@ size_t temporary_bytes(const Program& program, const Function& function) {
   constexpr size_t kBytesEach = 48;
   size_t count = 0;
   for_each_expr(program, function.body, [&](const Expr& expr, Use) {
-    count += expr.kind == Expr::Kind::kApply && emitter::spelled_operation(program, expr) ? 1 : 0;
+    const auto spelled = expr.kind == Expr::Kind::kApply ? emitter::spelled_operation(program, expr) : std::nullopt;
+    count += spelled && spelled->makes_objects ? 1 : 0;
   });
   for_each_stmt(function.body, [&](const Stmt& stmt) {
     const auto* assign = std::get_if<Assign>(&stmt.node);

@@ -88,6 +88,26 @@ TEST(SpelledCode, NeedsNoMoreStackThanTheInterpreterAllowsFor) {
   EXPECT_FALSE(interpret(with_sums(200)).defined());
 }
 
+// Under -G, the frames of these wrappers add up to more than the stack.
+TEST(SpelledCode, PassesNoLargeStructThroughManyWrappers) {
+  const auto is_defined_with = [](const std::string& spellings) {
+    return interpret(parse("warpdiff 1\nlaunch threads(1)\nspelled " + spellings + R"(
+struct Wide { u32 m[68] }
+device Wide wide
+row u32 out[1]
+function f(Wide x) -> u32 {
+  return x.m[0]
+}
+kernel {
+  out[0] = f(wide)
+})",
+                           "wide"))
+        .defined();
+  };
+  EXPECT_TRUE(is_defined_with("method_pointers"));
+  EXPECT_FALSE(is_defined_with("method_pointers boxed_calls packs generic_lambdas"));
+}
+
 class RealisticGpu : public testing::TestWithParam<std::tuple<std::string, uint64_t, std::string>> {};
 
 // Without ptxas's optimiser, a wrong result points at the spelling or the skeleton.
