@@ -123,10 +123,9 @@ std::string code_difference(const Dossier& finding, const Evidence& evidence) {
   if (diff.empty()) return "";
   const bool is_sass = code == &Listing::sass;
   return fmt::format(
-      "The {0} of the failing build, {1} (`-`), against the nearest that passes, {2}{3} (`+`). Register numbers and "
-      "order are ignored. The whole listings are `failing.{4}` and `passing.{4}`.\n\n{5}",
-      is_sass ? "SASS" : "PTX", evidence.failing.build, evidence.passing.build,
-      evidence.passing.is_cured ? " with the workaround" : "", is_sass ? "sass" : "ptx",
+      "The {0} of the failing build, {1} (`-`), against the nearest that passes, {2} (`+`). Register numbers and "
+      "order are ignored. The whole listings are `failing.{3}` and `passing.{3}`.\n\n{4}",
+      is_sass ? "SASS" : "PTX", evidence.failing.build, evidence.passing.label(), is_sass ? "sass" : "ptx",
       fenced("diff", first_lines(diff, kMostLinesOfDiff)));
 }
 

@@ -20,17 +20,14 @@ constexpr size_t kValuesALine = 8;
 
 // The bits follow where they say more.
 std::string describe_number(Scalar type, Word bits) {
-  constexpr int64_t kLargestPlain = 1000;
   if (type == Scalar::kBool) return bits != 0 ? "true" : "false";
   std::string number = is_signed(type) ? std::to_string(to_integer(bits, type)) : std::to_string(bits);
-  bool needs_bits = is_signed(type) ? to_integer(bits, type) > kLargestPlain || to_integer(bits, type) < -kLargestPlain
-                                    : bits > kLargestPlain;
   if (is_float(type)) {
     number = type == Scalar::kF32 ? fmt::format("{}", std::bit_cast<float>(static_cast<uint32_t>(bits)))
                                   : fmt::format("{}", std::bit_cast<double>(bits));
     if (std::isnan(to_real(bits, type))) number = "NaN";
-    needs_bits = !is_ordinary(type, bits);
   }
+  const bool needs_bits = is_float(type) ? !is_ordinary(type, bits) : !is_near_zero(type, bits);
   return needs_bits ? fmt::format("{} (0x{:0{}x})", number, bits, 2 * bytes_of(type)) : number;
 }
 
@@ -44,7 +41,6 @@ std::string values_of(const Program& program, const Variable& input) {
     if (index > 0) text += index % kValuesALine == 0 ? ",\n    " : ", ";
     text += describe_number(leaves[index % leaves.size()].type, values[index]);
   }
-
   return input.type.is_scalar() ? text : '{' + text + '}';
 }
 

@@ -11,6 +11,8 @@ struct Listing {
   std::string ptx;
   std::string sass;
   bool is_cured = false;  // The kernel has its workaround.
+
+  [[nodiscard]] std::string label() const { return is_cured ? build + " with the workaround" : build; }
 };
 
 // The part in which a fault of that stage shows. The PTX of a ptxas bug is right.

@@ -53,7 +53,7 @@ json evidence_record(const Evidence& evidence, size_t room) {
   record["differences"] = evidence.differences;
   record["log"] = excerpt(evidence.log, room);
   record["failing"]["build"] = evidence.failing.build;
-  record["passing"]["build"] = evidence.passing.build + (evidence.passing.is_cured ? " with the workaround" : "");
+  record["passing"]["build"] = evidence.passing.label();
   for (const auto& [kind, code] : {std::pair("ptx", &Listing::ptx), std::pair("sass", &Listing::sass)}) {
     const std::string& failing = evidence.failing.*code;
     const std::string& passing = evidence.passing.*code;

@@ -62,7 +62,6 @@ json setting_record(const Setting& setting) {
 json site_record(const HostSummary& site) {
   json record = setting_record(site.setting);
   const Health health = health_of(site);
-
   record.update({{"host", site.host},
                  {"runs", site.runs},
                  {"running", site.running},

@@ -84,7 +84,6 @@ std::string loose_ends(const Summary& summary) {
     if (count > 0) text += fmt::format("{}: {}\n", what, count);
   };
   const Tally& tally = summary.tally;
-
   mention(count_of(tally.coverage, "all"), "Distinct compiler features");
   mention(summary.corpus, "Programs in the corpus");
   if (const uint64_t tried = count_of(tally.mutations, "tried"); tried > 0) {
@@ -115,7 +114,6 @@ std::string relations_of(const BugSummary& bug) {
   std::vector<std::string> parts;
   if (const Mark status = bug.record.status(); status.kind != Mark::Kind::kOpen || !status.note.empty())
     parts.push_back(describe(status));
-
   if (!bug.aliases.empty()) parts.push_back(fmt::format("also found as {}", fmt::join(bug.aliases, ", ")));
   if (!bug.known_as.empty()) parts.push_back("in the catalogue as " + bug.known_as);
   if (!bug.related.empty()) parts.push_back(fmt::format("possibly related: {}", fmt::join(bug.related, ", ")));

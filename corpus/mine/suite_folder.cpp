@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cstdio>
-#include <regex>
 #include <sstream>
 
 #include "corpus/store/files.h"
@@ -50,8 +49,7 @@ std::vector<std::string> lines_of_list(const fs::path& file) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw InputError(file.string() + " is UTF-16; save it as UTF-8");
   }
-  std::istringstream stream(
-      std::regex_replace(text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0), std::regex("\r\n?"), "\n"));
+  std::istringstream stream(plain_text(text));
   std::vector<std::string> lines;
   for (std::string line; std::getline(stream, line);) lines.push_back(line);
   return lines;

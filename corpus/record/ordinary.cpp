@@ -42,6 +42,11 @@ bool is_ordinary(Scalar type, Word bits) {
   return bits != sign && bits != sign - 1 && (is_signed(type) || bits != low_mask(bits_of(type)));
 }
 
+bool is_near_zero(Scalar type, Word bits) {
+  constexpr int64_t kLargest = 1000;
+  return is_signed(type) ? to_integer(bits, type) >= -kLargest && to_integer(bits, type) <= kLargest : bits <= kLargest;
+}
+
 bool has_ordinary_values(const Program& program) {
   bool is_so = true;
   for (const Variable& global : program.globals) {

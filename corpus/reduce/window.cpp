@@ -19,10 +19,9 @@ Program window_of(const Program& program, uint32_t first_row, Shape shape) {
 }
 
 void write_out_fills(Program& program, size_t most_values) {
-  const Program seeded = program;
   for (Variable& global : program.globals) {
     if (!global.fill.seed) continue;
-    std::vector<Word> values = initial_values(seeded, *find_named(seeded.globals, global.name));
+    std::vector<Word> values = initial_values(program, global);
     if (values.size() <= most_values) global.fill = {.values = std::move(values)};
   }
 }

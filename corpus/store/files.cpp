@@ -74,6 +74,14 @@ std::string read_file(const fs::path& file) {
 
 Program read_program(const fs::path& file) { return parse(read_file(file), file.string()); }
 
+std::string plain_text(std::string_view bytes) {
+  std::string text;
+  for (size_t index = bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0; index < bytes.size(); ++index) {
+    if (bytes.compare(index, 2, "\r\n") != 0) text += bytes[index] == '\r' ? '\n' : bytes[index];
+  }
+  return text;
+}
+
 void write_file(const fs::path& file, std::string_view contents) { write_and_rename(file, contents, false); }
 
 void write_file_durably(const fs::path& file, std::string_view contents) {

@@ -10,12 +10,17 @@
 
 namespace warpdiff {
 
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 // Text by file name.
 using FileSet = std::map<std::string, std::string>;
 
 // InputError, naming the file and the cause, if it cannot be read or is larger than any that warpdiff takes.
 std::string read_file(const std::filesystem::path& file);
 Program read_program(const std::filesystem::path& file);
+
+// What an editor saved, with Unix line ends and no byte-order mark.
+std::string plain_text(std::string_view bytes);
 
 // Makes the folders, writes under a temporary name and renames, so that no reader ever sees half a file.
 // Throws std::filesystem::filesystem_error.

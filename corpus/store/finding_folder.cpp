@@ -19,9 +19,7 @@ std::string neighbour_file(size_t index) { return fmt::format("neighbour-{}.wd",
 
 FileSet stored_files(const Dossier& dossier) {
   nlohmann::json record = static_cast<const Announcement&>(dossier);
-  record.update({{"ambiguous", rests_on_ambiguity(dossier.reduced, dossier.failure)},
-                 {"features", credited_features(dossier.reduced)},
-                 {"position", dossier.neighbours.position}});
+  record.update({{"features", credited_features(dossier.reduced)}, {"position", dossier.neighbours.position}});
   FileSet files = {{kAnnouncementFile, stored_text(record)},
                    {"original.wd", print(dossier.original)},
                    {kReducedFile, print(dossier.reduced)}};

@@ -30,12 +30,8 @@ Word ordinary_number(Scalar type, size_t choice) {
   return truncate(static_cast<int64_t>(is_signed(type) ? number : std::abs(number)), type);
 }
 
-// Such as a reader can compute with in the head.
 bool is_small(Scalar type, Word bits) {
-  constexpr int64_t kLargest = 1000;
-  const bool is_near_zero =
-      is_signed(type) ? to_integer(bits, type) >= -kLargest && to_integer(bits, type) <= kLargest : bits <= kLargest;
-  return is_ordinary(type, bits) && (is_float(type) || is_near_zero);
+  return is_ordinary(type, bits) && (is_float(type) || is_near_zero(type, bits));
 }
 
 struct InputValue {

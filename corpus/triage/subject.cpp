@@ -95,7 +95,6 @@ std::vector<std::string> constructs_in_words(const Program& program) {
       {"struct", "struct"},
       {"inlined function", "inlined call"},
       {"pointer", "pointer"},
-
   });
   for (const auto& [label, word] : kPlainer) {
     if (labels.contains(label)) add(word);

@@ -51,8 +51,6 @@ bool is_variable(const Expr& expr, const std::string& name) {
   return expr.kind == Expr::Kind::kVariable && expr.name == name;
 }
 
-bool is_conversion(const Expr& expr) {
-  return expr.kind == Expr::Kind::kApply && (expr.op->family() == "cvt" || expr.op->family() == "bits");
-}
+bool is_conversion(const Expr& expr) { return applies(expr, "cvt") || applies(expr, "bits"); }
 
 }  // namespace warpdiff

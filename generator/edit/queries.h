@@ -49,6 +49,9 @@ const std::string* declared_label(const Stmt& stmt);
 
 bool is_variable(const Expr& expr, const std::string& name);
 inline bool is_application(const Expr& expr) { return expr.kind == Expr::Kind::kApply; }
+inline bool applies(const Expr& expr, std::string_view family) {
+  return is_application(expr) && expr.op->family() == family;
+}
 // A cast between scalars, by value or by bits.
 bool is_conversion(const Expr& expr);
 

@@ -1,6 +1,7 @@
 // The part of ExpressionWriter that leaves out the casts which C++ makes by itself.
 #include <algorithm>
 
+#include "generator/edit/queries.h"
 #include "generator/emit/cuda_words.h"
 #include "generator/emit/expression.h"
 #include "generator/emit/spelled_expressions.h"
@@ -9,8 +10,6 @@ namespace warpdiff::emitter {
 namespace {
 
 bool has_integer_type(const Expr& expr) { return expr.type.is_scalar() && is_integer(expr.type.scalar); }
-
-bool is_conversion(const Expr& expr) { return expr.kind == Expr::Kind::kApply && expr.op->family() == "cvt"; }
 
 bool has_family(const Op& op, std::initializer_list<std::string_view> families) {
   return std::ranges::count(families, op.family()) > 0;
@@ -29,9 +28,9 @@ ExpressionWriter::Uncast ExpressionWriter::uncast(const Expr& expr) const {
   if (expr.kind == Expr::Kind::kConstant && (bits_of(type) < 32 || expr.bits <= INT32_MAX))
     return {literal_code(cuda_literal(Scalar::kI32, truncate(to_integer(expr.bits, type), Scalar::kI32))),
             Scalar::kI32};
-  if (is_conversion(expr) && !is_float(expr.operands[0].type.scalar)) return uncast_for(type, expr.operands[0]);
+  if (applies(expr, "cvt") && !is_float(expr.operands[0].type.scalar)) return uncast_for(type, expr.operands[0]);
   const bool is_plain_row =
-      expr.kind == Expr::Kind::kApply && !is_conversion(expr) && !spelled_operation(program_, expr);
+      expr.kind == Expr::Kind::kApply && !applies(expr, "cvt") && !spelled_operation(program_, expr);
   const auto inside = is_plain_row ? inside_cast(expr.op->cuda, type) : std::nullopt;
   if (!inside) return {operand(expr), type};
   const bool wraps = bits_of(type) >= 32 && has_family(*expr.op, {"add", "sub", "mul", "neg", "shl"});
@@ -55,7 +54,7 @@ Code ExpressionWriter::assigned(const Expr& expr) const {
 }
 
 Code ExpressionWriter::condition(const Expr& expr) const {
-  return value(is_conversion(expr) ? expr.operands[0] : expr);
+  return value(applies(expr, "cvt") ? expr.operands[0] : expr);
 }
 
 Code ExpressionWriter::count(const Expr& expr) const {

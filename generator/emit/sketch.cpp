@@ -5,19 +5,15 @@
 #include <algorithm>
 #include <regex>
 
+#include "generator/edit/queries.h"
 #include "generator/emit/cuda_words.h"
 #include "generator/emit/row_pattern.h"
+#include "generator/ops/rows.h"
 
 namespace warpdiff {
 namespace {
 
 using emitter::Code;
-
-std::string call_pattern(std::string_view callee, size_t arity) {
-  std::vector<std::string> operands;
-  for (size_t position = 0; position < arity; ++position) operands.push_back(fmt::format("${}", position));
-  return fmt::format("{}({})", callee, fmt::join(operands, ", "));
-}
 
 // Of several instructions, the row is named after the one that matters.
 std::string opcode_of(const Op& op) {
@@ -32,9 +28,8 @@ std::string sketch_pattern(const Op& op) {
   const std::string_view family = op.family();
   if (family.starts_with("opaque")) return "$0";
   if (family == "cvt") return op.cuda;
-  if (family.starts_with("ptx_")) return call_pattern(opcode_of(op), op.operands.size());
+  if (family.starts_with("ptx_")) return ops::call_text(opcode_of(op), op.operands.size());
   static const std::regex kHalves(R"(\(\(unsigned __int128\)(\$\d) << 64 \| (\$\d)\))");
-
   static const std::regex kGuards(R"(\(unsigned( long long)?\)|wrapping_| \+ 0\.0f?$)");
   const std::string pattern(emitter::inside_cast(op.cuda, op.result).value_or(op.cuda));
   return op.feature == Feature::kCore ? std::regex_replace(pattern, kGuards, "")
@@ -48,7 +43,7 @@ std::string sketch_pattern(const Expr& expr) {
     case kApply: return sketch_pattern(*expr.op);
     case kChoose: return "$0 ? $1 : $2";
     case kAddress: return "&$0";
-    case kCall: return call_pattern("f", expr.operands.size());
+    case kCall: return ops::call_text("f", expr.operands.size());
     case kSpace: return std::string(find_named(kSpaceOps, expr.name)->cuda);
     case kIndex: return expr.operands[0].type.is_pointer() && !expr.operands[0].is_place() ? "$0[$1]" : "";
     case kConstant:
@@ -61,15 +56,11 @@ std::string sketch_pattern(const Expr& expr) {
   return "";
 }
 
-bool has_row(const Expr& expr, std::string_view family) {
-  return expr.kind == Expr::Kind::kApply && expr.op->family() == family;
-}
-
 // Without what only brings it into an output or a test.
 const Expr& core_of(const Expr& expr) {
   const Scalar type = expr.type.scalar;
-  const bool only_carries = has_row(expr, "bits") || has_row(expr, "as_int") ||
-                            (has_row(expr, "cvt") && !is_float(expr.operands[0].type.scalar) &&
+  const bool only_carries = applies(expr, "bits") || applies(expr, "as_int") ||
+                            (applies(expr, "cvt") && !is_float(expr.operands[0].type.scalar) &&
                              (type == Scalar::kBool || (is_integer(type) && bits_of(type) >= 32)));
   return only_carries ? core_of(expr.operands[0]) : expr;
 }
@@ -84,7 +75,7 @@ class Sketcher {
     if (pattern.empty() || depth == 0) return letter_for(expr);
     return emitter::fill_in(pattern, [&](size_t position, std::optional<Scalar> cast) {
       const Expr& operand = expr.operands[position];
-      if (position == 0 && pattern.starts_with("$0 ?") && has_row(operand, "cvt"))
+      if (position == 0 && pattern.starts_with("$0 ?") && applies(operand, "cvt"))
         return draw(operand.operands[0], depth - 1);
       Code code = draw(operand, depth - 1);
       // Mostly these only serve the next operation's types.

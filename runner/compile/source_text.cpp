@@ -12,8 +12,6 @@
 namespace warpdiff {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 size_t end_of(std::string_view text, std::string_view closer, size_t from) {
   const size_t found = text.find(closer, from);
   return found == std::string_view::npos ? text.size() : found + closer.size();
@@ -46,11 +44,7 @@ std::string read_source(const std::filesystem::path& file) {
   if (bytes.find('\0') != std::string::npos) {
     throw InputError(fmt::format("{} is not UTF-8 text; if it is UTF-16, save it as UTF-8", file.string()));
   }
-  std::string text;
-  for (size_t index = bytes.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0; index < bytes.size(); ++index) {
-    if (bytes.compare(index, 2, "\r\n") != 0) text += bytes[index] == '\r' ? '\n' : bytes[index];
-  }
-  return text;
+  return plain_text(bytes);
 }
 
 bool has_byte_order_mark(const std::filesystem::path& file) { return read_file(file).starts_with(kByteOrderMark); }

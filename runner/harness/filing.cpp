@@ -112,7 +112,6 @@ Evidence gather_evidence(const Dossier& finding, const Outputs& expected, Harnes
 
 void file_finding(Dossier finding, const Ledger& bug, Harness& harness, const fs::path& folder) {
   finding.setting = harness.testbed().setting();
-
   const Outputs expected = interpret(finding.reduced).outputs;
   Evidence evidence = gather_evidence(finding, expected, harness);
   finding.title = title_of(finding, evidence.symptom);

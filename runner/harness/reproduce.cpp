@@ -78,7 +78,6 @@ class ReproducerFolder {
                                            : !reproduction.needs_nvcc && result.exit_status == kReproCannotLoad;
       reproduction.result = has_no_host_program ? kNotRun : kNotShown;
       if (has_no_host_program) return;
-
       if (&command != &commands.back() && !result.succeeded()) return;
       if (&command != &commands.back() || !shows(verdict, result)) continue;
       reproduction.result = kShown;
@@ -196,7 +195,6 @@ FileSet reproducer_files(const Dossier& finding, const Outputs& expected, const 
 
 std::vector<Reproduction> reproduce(const Dossier& finding, const FileSet& files, const Testbed& testbed) {
   const Verdict verdict = finding.failure.outcome.verdict;
-
   std::vector<Reproduction> tried;
   for (const auto& [file, commands] : ways_to_show(finding, testbed)) {
     Reproduction& reproduction = tried.emplace_back(Reproduction{.file = file, .needs_nvcc = file != kNvrtcReproducer});

@@ -97,7 +97,7 @@ class BugList {
   // A link to a bug that the filters hide lifts them.
   follow() {
     this.view = readAddress();
-        // The browser itself follows a link to a section.
+    // The browser itself follows a link to a section.
     if (document.getElementById(this.view.open)) this.view.open = '';
     const open = this.named(this.view.open);
     if (open && !fits(open, this.view)) writeAddress(this.view = {open: this.view.open}, true);

@@ -97,7 +97,7 @@ function showReport(data) {
   show('coverage', coverageOf(data));
   show('time', timeOf(data));
   show('health', healthOf(data));
-    // The address is the table's, so these only scroll.
+  // The address is the table's, so these only scroll.
   for (const link of document.querySelectorAll('nav button')) link.onclick = () => document.getElementById(link.value).scrollIntoView();
   addEventListener('popstate', () => list.follow());
   list.follow();
