@@ -84,8 +84,9 @@ kernel {
   EXPECT_THAT(launch.grid, ElementsAre(2, 1, 1));
   EXPECT_EQ(launch.dynamic_shared_bytes, 40);
   EXPECT_THAT(launch.arguments,
-              ElementsAre(FieldsAre(kValue, 4, Bytes{0xff, 0, 0x34, 0x12}), FieldsAre(kInput, 4, Bytes{1, 0, 2, 0}),
-                          FieldsAre(kOutput, 24, IsEmpty()), FieldsAre(kOutput, 2, Bytes{7, 8})));
+              ElementsAre(FieldsAre(kValue, 4, Bytes{0xff, 0, 0x34, 0x12}, false),
+                          FieldsAre(kInput, 4, Bytes{1, 0, 2, 0}, false), FieldsAre(kOutput, 24, IsEmpty(), false),
+                          FieldsAre(kOutput, 2, Bytes{7, 8}, false)));
   EXPECT_THAT(launch.symbols, ElementsAre(FieldsAre(symbol_name("table", slot), Bytes{3, 0, 4, 0})));
 }
 

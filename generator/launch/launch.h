@@ -20,7 +20,8 @@ struct Argument {
   enum class Kind : uint8_t { kValue, kInput, kOutput };  // The last two are pointers to buffers.
   Kind kind = Kind::kValue;
   size_t size = 0;
-  Bytes contents = {};  // Empty for a buffer of zeros.
+  Bytes contents = {};    // Empty for a buffer of zeros.
+  bool is_field = false;  // It follows the argument before it inside one parameter, which is a struct.
 };
 
 struct SymbolContents {

@@ -79,7 +79,7 @@ std::string main_function(const Program& program, ModuleSlot slot) {
       const auto& [name, contents] = *symbol++;
       text += call("variable", fmt::format("VARIABLE({})", name), global.type, contents.size(), contents);
     } else if (is_kernel_parameter(global.storage)) {
-      const auto& [kind, size, contents] = *argument++;
+      const auto& [kind, size, contents, is_field] = *argument++;
       const char* method = is_output(global) ? "output" : kind == Argument::Kind::kValue ? "value" : "input";
       text +=
           call(method, '"' + global.name + '"', global.type, size, contents, is_output(global) ? &*output++ : nullptr);

@@ -54,23 +54,20 @@ void Arena::lay_out(const LaunchView& launch) {
   reserve(buffers_size_ + rest_size);
 
   arguments_.clear();
-  parameters_.clear();
+  parameters_ = {};
   symbols_.clear();
-  addresses_.resize(launch.arguments.size());
   uint8_t* next_buffer = host_;
   uint8_t* next_value = host_ + buffers_size_;
-  for (size_t index = 0; index < launch.arguments.size(); ++index) {
-    const ArgumentView& argument = launch.arguments[index];
+  for (const ArgumentView& argument : launch.arguments) {
     if (is_buffer(argument)) {
       uint8_t* start = std::fill_n(next_buffer, kGuardBytes, kGuard);
       next_buffer += space_for(argument);
       std::fill(start + argument.size, next_buffer, kGuard);
       arguments_.push_back(fill(start, argument.size, argument.contents));
-      addresses_[index] = device_ + (start - host_);
-      parameters_.push_back(&addresses_[index]);
+      parameters_.add_pointer(device_ + (start - host_), argument.is_field);
     } else {
       arguments_.push_back(fill(next_value, argument.size, argument.contents));
-      parameters_.push_back(next_value);
+      parameters_.add_value(arguments_.back(), argument.is_field);
       next_value += space_for(argument);
     }
   }

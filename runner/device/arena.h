@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "runner/device/device_worker.h"
-#include "runner/device/driver.h"
+#include "runner/device/parameters.h"
 
 namespace warpdiff {
 
@@ -23,7 +23,7 @@ class Arena {
   [[nodiscard]] cuda::Result download() const;
 
   // For the launch call.
-  void** parameters() { return parameters_.data(); }
+  void** parameters() { return parameters_.pointers(); }
   [[nodiscard]] ByteView argument(size_t index) const { return arguments_[index]; }
   [[nodiscard]] ByteView symbol(size_t index) const { return symbols_[index]; }
 
@@ -40,8 +40,7 @@ class Arena {
   size_t buffers_size_ = 0;  // Values and symbols follow, on the host only.
   std::vector<ByteView> arguments_;
   std::vector<ByteView> symbols_;
-  std::vector<cuda::Address> addresses_;
-  std::vector<void*> parameters_;
+  Parameters parameters_;
 };
 
 }  // namespace warpdiff

@@ -32,6 +32,7 @@ struct ArgumentView {
   Argument::Kind kind = Argument::Kind::kValue;
   size_t size = 0;
   ByteView contents;
+  bool is_field = false;
 };
 
 struct SymbolView {
@@ -52,7 +53,7 @@ template <typename T, typename... Choices>
 concept OneOf = (std::is_same_v<T, Choices> || ...);
 
 auto fields_of(OneOf<Argument, ArgumentView> auto& argument) {
-  return std::tie(argument.kind, argument.size, argument.contents);
+  return std::tie(argument.kind, argument.size, argument.contents, argument.is_field);
 }
 auto fields_of(OneOf<SymbolContents, SymbolView> auto& symbol) { return std::tie(symbol.symbol, symbol.contents); }
 auto fields_of(OneOf<Launch, LaunchView> auto& launch) {

@@ -5,6 +5,7 @@
 
 #include "corpus/store/files.h"
 #include "runner/device/device_worker.h"
+#include "runner/device/parameters.h"
 #include "runner/process/worker.h"
 
 namespace warpdiff {
@@ -27,27 +28,27 @@ void launch_apart(const Driver& driver, cuda::Module module, Launch launch) {
     check(driver.find_symbol(&address, &size, module, table.symbol.c_str()));
     check(driver.upload(address, table.contents.data(), table.contents.size(), nullptr));
   }
-  std::vector<cuda::Address> buffers(launch.arguments.size());
-  std::vector<void*> parameters;
+  std::vector<cuda::Address> buffers;
+  Parameters parameters;
   for (Argument& argument : launch.arguments) {
     argument.contents.resize(argument.size);
-    cuda::Address& buffer = buffers[parameters.size()];
-    parameters.push_back(argument.contents.data());
-    if (argument.kind == Argument::Kind::kValue) continue;
+    if (argument.kind == Argument::Kind::kValue) {
+      parameters.add_value(argument.contents, argument.is_field);
+      continue;
+    }
+    cuda::Address& buffer = buffers.emplace_back();
     check(driver.allocate(&buffer, argument.size));
     check(driver.upload(buffer, argument.contents.data(), argument.size, nullptr));
-    parameters.back() = &buffer;
+    parameters.add_pointer(buffer, argument.is_field);
   }
   cuda::Function function = nullptr;
   check(driver.find_function(&function, module, launch.kernel.c_str()));
   const auto shared = static_cast<int>(launch.dynamic_shared_bytes);
   if (shared > 0) check(driver.set_function_attribute(function, cuda::kMaxDynamicSharedBytes, shared));
   check(driver.launch(function, launch.grid[0], launch.grid[1], launch.grid[2], launch.block[0], launch.block[1],
-                      launch.block[2], shared, nullptr, parameters.data(), nullptr));
+                      launch.block[2], shared, nullptr, parameters.pointers(), nullptr));
   check(driver.synchronize(nullptr));
-  for (const cuda::Address buffer : buffers) {
-    if (buffer != 0) check(driver.free(buffer));
-  }
+  for (const cuda::Address buffer : buffers) check(driver.free(buffer));
 }
 
 std::vector<std::string> command_to_launch(const Bytes& cubin, std::span<const Launch> launches,

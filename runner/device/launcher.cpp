@@ -68,7 +68,12 @@ RunResult Launcher::run_failure(cuda::Result result) const {
 // The launch call reads as many bytes as the kernel declares, whatever it is given.
 std::optional<std::string> Launcher::parameter_mismatch(cuda::Function function, const LaunchView& launch) const {
   if (driver_.parameter_info == nullptr) return std::nullopt;  // Before CUDA 12.4.
-  const size_t given = launch.arguments.size();
+  std::vector<size_t> passed;
+  for (const ArgumentView& argument : launch.arguments) {
+    if (!argument.is_field) passed.push_back(0);
+    passed.back() += argument.kind == Argument::Kind::kValue ? argument.size : sizeof(cuda::Address);
+  }
+  const size_t given = passed.size();
   size_t count = 0;
   for (;; ++count) {
     size_t offset = 0;
@@ -77,9 +82,7 @@ std::optional<std::string> Launcher::parameter_mismatch(cuda::Function function,
     if (result == cuda::kInvalidValue) break;
     if (result != cuda::kSuccess) return std::nullopt;  // The driver cannot tell.
     if (count == given) return fmt::format("the kernel has more than {} parameters", given);
-    const ArgumentView& argument = launch.arguments[count];
-    const size_t passed = argument.kind == Argument::Kind::kValue ? argument.size : sizeof(cuda::Address);
-    if (passed != size) return fmt::format("parameter {} has {} bytes, not {}", count, size, passed);
+    if (passed[count] != size) return fmt::format("parameter {} has {} bytes, not {}", count, size, passed[count]);
   }
   if (count < given) return fmt::format("the kernel has {} parameters, not {}", count, given);
   return std::nullopt;
