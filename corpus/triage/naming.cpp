@@ -77,7 +77,7 @@ class Room {
 }  // namespace
 
 std::string headline(const std::string& stage, const Outcome& outcome) {
-  return fmt::format("{}: {}", stage, what_happened(outcome));
+  return fmt::format("{}{}{}", stage, stage.empty() ? "" : ": ", what_happened(outcome));
 }
 
 std::string title_of(const Dossier& finding, std::string_view symptom) {

@@ -95,8 +95,7 @@ class Student {
     const CompiledCode failing = backend_.inspect(program, failure_.build);
     for (const Program& cured : seen.remedies.twins) {
       if (evidence.twins.size() == kMostTwins) break;
-      const CompiledCode code = backend_.inspect(cured, failure_.build);
-      const Twin twin = {change_between(failing.ptx, code.ptx), change_between(failing.sass, code.sass)};
+      const Twin twin = twin_of(failing, backend_.inspect(cured, failure_.build));
       if (std::ranges::count(evidence.twins, twin) == 0) evidence.twins.push_back(twin);
     }
     if (seen.remedies.culprit) {
@@ -155,6 +154,10 @@ std::optional<Study> study_by_cure(const Specimen& reduced, const Student& stude
 }
 
 }  // namespace
+
+Twin twin_of(const CompiledCode& failing, const CompiledCode& cured) {
+  return {change_between(failing.ptx, cured.ptx), change_between(failing.sass, cured.sass)};
+}
 
 std::optional<Study> study(const Specimen& reduced, const Failure& failure, const Recurrence& recurrence,
                            const Neighbours& neighbours, const Knowledge& knowledge, const PatternSet& workarounds,

@@ -16,6 +16,8 @@ struct Study {
   std::string stage = {};
 };
 
+Twin twin_of(const CompiledCode& failing, const CompiledCode& cured);
+
 // Wrong code has been reduced under `workarounds`.
 // `earlier` is the case that the program is, if it has been recorded without evidence. Nothing if it has to stop.
 std::optional<Study> study(const Specimen& reduced, const Failure& failure, const Recurrence& recurrence,
