@@ -78,7 +78,7 @@ warpdiff_folder(runner reports CLI11::CLI11 ${WARPDIFF_LIBFUZZER} Threads::Threa
 target_compile_definitions(runner PUBLIC WARPDIFF_VERSION="${PROJECT_VERSION}")
 
 # The rows of embedded_files().
-file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} seeds/* reports/assets/*
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} seeds/* reports/assets/* runner/assets/*
   reports/findings/finding.json reports/findings/record.json)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded})
 set(rows "")

@@ -10,8 +10,8 @@ struct EmbeddedFile {
   std::string_view text;
 };
 
-// The files of seeds/ and reports/assets/ and the records of reports/findings/, sorted by path. CMake builds them in,
-// so that the program is one file.
+// The files of seeds/ and of the assets/ folders, and the records of reports/findings/, sorted by path. CMake builds
+// them in, so that the program is one file.
 std::span<const EmbeddedFile> embedded_files();
 
 // Throws std::logic_error if there is none at that path.

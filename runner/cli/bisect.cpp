@@ -8,7 +8,7 @@
 #include "runner/cli/each_target.h"
 #include "runner/cli/setup.h"
 #include "runner/machine_error.h"
-#include "runner/replay/cuda_file.h"
+#include "runner/replay/user_file.h"
 
 namespace warpdiff {
 namespace {
@@ -17,6 +17,8 @@ namespace {
 Replay replay_on(const Toolkit& toolkit, const Testbed& hardware, const ReplayTarget& target, const LaunchFlags& launch,
                  const FileFlags& file_flags, bool& blames_machine) {
   try {
+    if (toolkit.nvrtc.empty() && std::holds_alternative<ProgramTarget>(target))
+      throw InputError("ptxas takes only PTX files");
     Harness harness(equip(hardware, toolkit));
     return replay(target, launch, harness, file_flags);
   } catch (const InputError& error) {
@@ -36,7 +38,7 @@ std::optional<FileKind> common_kind(const std::filesystem::path& file, const Lau
   testbed.toolkit = *newest;
   try {
     Harness harness(testbed);
-    return open_cuda_file(file, launch, flags, harness).subject->kind();
+    return open_user_file(file, launch, flags, harness).file.kind;
   } catch (const std::runtime_error&) {
     return std::nullopt;  // Each toolkit will give its own reason.
   }
@@ -55,22 +57,16 @@ std::optional<Verdict> failure_traced(const ReplayTarget& target, const std::vec
   return traced;
 }
 
-}  // namespace
-
-ExitStatus bisect_command(const Flags& flags) {
-  std::vector<Toolkit> toolkits = flags.toolkits.empty() ? find_toolkits() : std::vector<Toolkit>();
-  for (const std::string& path : flags.toolkits) toolkits.push_back(open_toolkit(path));
-  if (toolkits.empty()) toolkits.push_back(default_toolkit());
-  std::ranges::stable_sort(toolkits, {}, &Toolkit::version);
-  const Testbed hardware = hardware_from(flags).front();
+ExitStatus bisect(const std::string& word, const std::vector<Toolkit>& toolkits, const Testbed& hardware,
+                  const Flags& flags) {
   // A seed must mean one program throughout, so it is made once, as `gen` would make it.
   Target made_for = kDefaultTarget;
   made_for.arch = hardware.arch.number;
   const ReplayTarget target =
-      load_target(flags.targets.front(), generation_options(flags.profile, flags.features, made_for, flags.size));
+      load_target(word, generation_options(flags.profile, flags.features, made_for, flags.size));
 
   FileFlags file_flags = file_flags_from(flags);
-  if (const auto* cuda = std::get_if<KernelFileTarget>(&target); cuda != nullptr && !file_flags.kind) {
+  if (const auto* cuda = std::get_if<FileTarget>(&target); cuda != nullptr && !file_flags.kind) {
     file_flags.kind = common_kind(cuda->file, flags.launch, file_flags, toolkits, hardware);
   }
 
@@ -89,12 +85,14 @@ ExitStatus bisect_command(const Flags& flags) {
         history.emplace_back(ToolkitResult{toolkit.name(), replay.standing.value_or(standing_of(verdict, traced))});
     const std::string_view standing = kBisectResults[static_cast<size_t>(row.standing)];
     std::cout << (flags.json
-                      ? json_line({{"toolkit", row.toolkit},
+                      ? json_line({{"target", word},
+                                   {"toolkit", row.toolkit},
                                    {"verdict", verdict},
                                    {"result", standing},
                                    {"title", replay.title},
-                                   {"executed", hardware.gpu && verdict != Verdict::kInvalid},
-                                   {"path", toolkit.nvrtc.string()}})
+                                   {"executed",
+                                    hardware.gpu && verdict != Verdict::kInvalid && verdict != Verdict::kCompiled},
+                                   {"path", toolkit.path().string()}})
                       : fmt::format("{:<6} {:<12} {}: {}\n", row.toolkit, standing, name_of(verdict), replay.title));
   }
   (flags.json ? std::cerr : std::cout) << describe_history(history);
@@ -109,6 +107,31 @@ ExitStatus bisect_command(const Flags& flags) {
   if (flags.compile_only && !traced && std::ranges::any_of(replays, has_compiled)) return kNoFinding;
   const auto is_invalid = [](const Replay& replay) { return replay.failure.outcome.verdict == Verdict::kInvalid; };
   return std::ranges::all_of(replays, is_invalid) && !blames_machine ? kBadInput : kMachineCannot;
+}
+
+}  // namespace
+
+ExitStatus bisect_command(const Flags& flags) {
+  std::vector<Toolkit> toolkits = flags.toolkits.empty() ? find_toolkits() : std::vector<Toolkit>();
+  for (const std::string& path : flags.toolkits) toolkits.push_back(open_toolkit_or_ptxas(path));
+  if (toolkits.empty()) toolkits.push_back(default_toolkit());
+  std::ranges::stable_sort(toolkits, {}, &Toolkit::version);
+  const Testbed hardware = hardware_from(flags).front();
+  const std::vector<std::string> targets = expand_targets(flags.targets);
+  if (targets == flags.targets && targets.size() == 1) return bisect(targets.front(), toolkits, hardware, flags);
+
+  if (targets.empty()) warn("the campaign has no findings");
+  ExitStatus status = kNoFinding;
+  for (const std::string& target : targets) {
+    (flags.json ? std::cerr : std::cout) << target << ":\n";
+    try {
+      status = std::max(status, bisect(target, toolkits, hardware, flags));
+    } catch (const InputError& error) {
+      warn(error.what());
+      status = std::max(status, kBadInput);
+    }
+  }
+  return status;
 }
 
 }  // namespace warpdiff

@@ -26,6 +26,10 @@ void print_json(const std::string& target, const TargetResult& result, bool exec
                  {"details", replay.details},
                  {"folders", result.folders}});
   record["rate"] = replay.rate;
+  record["source_line"] = replay.source_line.empty() ? nlohmann::json() : nlohmann::json(replay.source_line);
+  record["known_as"] = replay.known_bug ? nlohmann::json(replay.known_bug->id) : nlohmann::json();
+  if (replay.known_bug)
+    record.update({{"workaround", replay.known_bug->workaround}, {"fixed_in", replay.known_bug->fixed_in}});
   if (replay.standing)
     record.update({{"standing", name_of(*replay.standing)},
                    {"status", name_of(replay.status.kind)},
@@ -53,7 +57,7 @@ void print_text(const std::string& target, const TargetResult& result) {
 ExitStatus print_result(const std::string& target, const TargetResult& result, const Flags& flags, bool executed) {
   const Replay& replay = result.replay;
   const Verdict verdict = replay.failure.outcome.verdict;
-  if (flags.json) print_json(target, result, executed && verdict != Verdict::kInvalid);
+  if (flags.json) print_json(target, result, executed && verdict != Verdict::kInvalid && verdict != Verdict::kCompiled);
   if (verdict == Verdict::kInvalid) {
     const std::string prefix = replay.title.starts_with(target) ? "" : target + ": ";
     warn(fmt::format("{}{}{}{}", prefix, replay.title, replay.details.empty() ? "" : "\n", replay.details));

@@ -50,7 +50,8 @@ CLI::Option* add_list(CLI::App& command, const std::string& name, auto& values, 
 void add_json(CLI::App& command, Flags& flags) { command.add_flag("--json", flags.json, "One JSON object a line"); }
 
 CLI::Option* add_toolkit(CLI::App& command, Flags& flags) {
-  return command.add_option("--toolkit", flags.toolkits, "A CUDA toolkit's root, or its libnvrtc")
+  return command
+      .add_option("--toolkit", flags.toolkits, "A CUDA toolkit's root or its libnvrtc; for PTX, also a ptxas")
       ->type_name("PATH")
       ->allow_extra_args(false)
       ->expected(1);
@@ -95,7 +96,7 @@ CLI::Option* as_time(CLI::Option* option, double least = 0) {
 }
 
 void add_building(CLI::App& command, FileFlags& file) {
-  const std::string group = "For a .cu file; whatever follows -- also goes to the compiler";
+  const std::string group = "For a .cu or .ptx file; whatever follows -- also goes to the compiler";
   using Words = std::vector<std::string>;
   const auto add_words = [&](const char* name, const std::function<void(const std::string&)>& take, const char* help) {
     return command
@@ -140,38 +141,39 @@ void add_building(CLI::App& command, FileFlags& file) {
       ->group(group);
 }
 
-// Takes the compiler's flags off the end. Where no flag follows a "--", it only marks the rest as targets.
-std::vector<std::string> take_compiler_flags(int& argc, char** argv) {
+// Takes what follows "--" off the end, for the commands that build a user's file.
+std::vector<std::string> take_words_after_marker(int& argc, char** argv) {
   char** const end = argv + argc;
   char** const marker = std::find(argv, end, std::string_view("--"));
-  const auto is_flag = [](std::string_view word) {
-    std::error_code ignored;
-    return word.starts_with('-') && !std::filesystem::exists(word, ignored);
-  };
-  if (marker == end || std::none_of(marker + 1, end, is_flag)) return {};
-  const std::string_view command = argv[1];
-  if (command != "replay" && command != "reduce" && command != "bisect") return {};
+  if (marker == end || std::ranges::count(std::array{"replay", "reduce", "bisect"}, std::string_view(argv[1])) == 0)
+    return {};
   argc = static_cast<int>(marker - argv);
   return {marker + 1, end};
 }
 
 void add_launch(CLI::App& command, LaunchFlags& launch) {
-  const std::string group = "To launch one kernel of a .cu file";
+  const std::string group = "To launch one kernel of a .cu or .ptx file";
   command.add_option("--kernel", launch.kernel, "Which kernel (default: the only one, else k)")->group(group);
   command.add_option("--grid", launch.grid, "Blocks, such as 2 (the default) or 4,4")->group(group);
-  command.add_option("--block", launch.block, "Threads a block, such as 64 (the default) or 8,8")->group(group);
-  command.add_option("--shared", launch.dynamic_shared_bytes, "Bytes of dynamic shared memory")
+  command
+      .add_option("--block", launch.block, "Threads a block, such as 8,8 (default: what the kernel requires, else 64)")
+      ->group(group);
+  command
+      .add_option("--shared", launch.dynamic_shared_bytes,
+                  "Bytes of dynamic shared memory (default: all, if it uses any)")
       ->transform(whole_number(0, UINT32_MAX))
       ->group(group);
-  command.add_option("--arg", launch.arguments, "One for each parameter: in:u32:4096, out:f32:100, inout:i64:8, u32=7")
+  command
+      .add_option("--arg", launch.arguments,
+                  "In order: i32=7, in:f16:4096, out:f32:100, in:x.npy. Pointers may be left out")
       ->allow_extra_args(false)
       ->group(group);
 }
 
-CLI::Option* add_targets(CLI::App& command, Flags& flags) {
-  return command
-      .add_option("TARGET", flags.targets, "A seed, a finding's folder, a .wd or .cu file, or a folder of those")
-      ->required();
+// They are required, but may follow a "--".
+void add_targets(CLI::App& command, Flags& flags) {
+  command.add_option("TARGET", flags.targets,
+                     "A seed, a finding's folder, a .wd, .cu or .ptx file, or a folder of those");
 }
 
 void add_known(CLI::App& command, Flags& flags) {
@@ -326,13 +328,13 @@ ExitStatus run(int argc, char** argv) {
       ->required()
       ->check(folder_to_write());
   add_testbed(reduce, flags);
-  as_time(reduce.add_option("--time", flags.seconds, "How long C-Vise may work on a .cu file (default: to its end)"));
+  as_time(reduce.add_option("--time", flags.seconds, "How long to work on a .cu or .ptx file (default: to its end)"));
   add_building(reduce, flags.file);
   add_launch(reduce, flags.launch);
 
   CLI::App& bisect =
-      add_command("bisect", "Try a program on each toolkit (default: all that are found)", bisect_command);
-  add_targets(bisect, flags)->expected(1);
+      add_command("bisect", "Try programs on each toolkit (default: all that are found)", bisect_command);
+  add_targets(bisect, flags);
   allow_several(add_testbed(bisect, flags));
   add_building(bisect, flags.file);
   add_launch(bisect, flags.launch);
@@ -345,9 +347,12 @@ ExitStatus run(int argc, char** argv) {
   define_bench(add_command("bench", "Measure a campaign's speed against what NVRTC allows", bench_command), flags);
 
   try {
-    const std::vector<std::string> compiler_flags = take_compiler_flags(argc, argv);
+    flags.file.command_line.assign(argv, argv + argc);
+    const std::vector<std::string> rest = take_words_after_marker(argc, argv);
     app.parse(argc, argv);
-    std::ranges::copy(compiler_flags, std::back_inserter(flags.file.compiler_flags));
+    // After a target, they are the compiler's.
+    std::ranges::copy(rest, std::back_inserter(flags.targets.empty() ? flags.targets : flags.file.compiler_flags));
+    if ((replay || reduce || bisect) && flags.targets.empty()) throw CLI::RequiredError("TARGET");
   } catch (const CLI::Success& request) {
     app.exit(request);
     return kNoFinding;

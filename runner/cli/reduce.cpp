@@ -13,6 +13,7 @@
 #include "runner/harness/triage_backend.h"
 #include "runner/machine_error.h"
 #include "runner/replay/reduce_cuda_file.h"
+#include "runner/replay/reduce_ptx_file.h"
 
 namespace warpdiff {
 namespace fs = std::filesystem;
@@ -30,7 +31,7 @@ TargetResult reduce_target(const std::string& word, const GenerationOptions& gen
                            const ExamineHit& examine_hit) {
   const ReplayTarget loaded = load_target(word, generation);
   const auto* target = std::get_if<ProgramTarget>(&loaded);
-  if (target == nullptr) throw InputError("reduce takes a .cu file only as its one target");
+  if (target == nullptr) throw InputError("reduce takes a .cu or .ptx file only as its one target");
   const Comparison comparison = compare_builds(*target, harness);
   const Failure& failure = comparison.ruling.failure;
   if (!is_bug(failure.outcome.verdict)) return {without_bug(failure.outcome.verdict, comparison.ruling.problem)};
@@ -64,7 +65,15 @@ ExitStatus reduce_file(const Flags& flags, const std::vector<Testbed>& testbeds)
   const FileFlags file_flags = file_flags_from(flags);
   catch_interrupts();
   return for_each_target(flags.targets, flags, testbeds, [&](const std::string& file, Harness& harness) {
-    TargetResult result = {reduce_cuda_file(file, flags.launch, file_flags, harness, output, flags.seconds)};
+    const JudgedFile judged =
+        judge_file(std::get<FileTarget>(load_target(file, {})).file, flags.launch, file_flags, harness);
+    TargetResult result = {judged.result};
+    if (!is_bug(result.replay.failure.outcome.verdict)) return result;
+    if (judged.opened.file.kind == FileKind::kPtx) {
+      result.replay.details += reduce_ptx_file(judged, output, flags.seconds);
+    } else {
+      result.replay = reduce_cuda_file(judged, output, flags.seconds);
+    }
     if (is_bug(result.replay.failure.outcome.verdict)) result.folders = {output};
     return result;
   });
@@ -101,7 +110,7 @@ void do_chores(CampaignTriage& triage, int jobs, const std::vector<Testbed>& tes
 
 ExitStatus reduce_command(const Flags& flags) {
   const std::vector<std::string> targets = expand_targets(flags.targets);
-  const std::vector<Testbed> testbeds = testbeds_from(flags);
+  const std::vector<Testbed> testbeds = testbeds_for_targets(flags, targets);
   const GenerationOptions generation =
       generation_options(flags.profile, flags.features, testbeds.front().target(), flags.size);
   const auto reduce_all = [&](const ExamineHit& examine_hit) {
@@ -111,7 +120,7 @@ ExitStatus reduce_command(const Flags& flags) {
     });
   };
   if (targets == flags.targets && targets.size() == 1) {
-    if (targets.front().ends_with(".cu") && !fs::is_directory(targets.front())) return reduce_file(flags, testbeds);
+    if (is_user_file(targets.front())) return reduce_file(flags, testbeds);
     return reduce_all(into_finding_folder(empty_folder(flags.output)));
   }
 

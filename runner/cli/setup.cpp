@@ -8,6 +8,8 @@
 
 #include "corpus/store/stored_record.h"
 #include "generator/input_error.h"
+#include "runner/compile/file_targets.h"
+#include "runner/compile/source_text.h"
 #include "runner/machine_error.h"
 #include "runner/process/cores.h"
 
@@ -44,10 +46,6 @@ void choose_builds(const std::vector<std::string>& names, Testbed& testbed) {
   if (!testbed.checks_by_reference) return;
   if (std::ranges::count(names, "G") > 0) throw InputError("--builds: reference takes the place of G; name only one");
   testbed.builds.insert(testbed.builds.begin(), &mode_named("G"));
-}
-
-bool can_run(const Gpu& gpu, Arch arch) {
-  return arch.suffix == 'a' ? gpu.arch == arch.number : gpu.arch / 10 == arch.number / 10 && gpu.arch >= arch.number;
 }
 
 void connect_like_gpus(std::vector<Testbed>& testbeds) {
@@ -92,12 +90,13 @@ std::vector<Testbed> hardware_from(const Flags& flags, Architectures architectur
   std::vector<Testbed> testbeds;
   for (const Gpu& gpu : gpus) {
     const Arch arch = architectures == Architectures::kEach && flags.arch.empty() ? gpu.arch : bare.arch;
-    if (can_run(gpu, arch)) {
+    if (runs_on(arch, gpu.arch)) {
       Testbed& testbed = testbeds.emplace_back(bare);
       testbed.arch = arch;
       testbed.gpu = gpu;
       testbed.driver = survey.driver;
       testbed.cuda_version = survey.cuda_version;
+      testbed.survey_process = survey.process;
       continue;
     }
     const std::string problem =
@@ -129,8 +128,9 @@ Testbed equip(Testbed testbed, const Toolkit& toolkit) {
   return testbed;
 }
 
-std::vector<Testbed> testbeds_from(const Flags& flags, Architectures architectures) {
-  const Toolkit toolkit = toolkit_from(flags);
+namespace {
+
+std::vector<Testbed> testbeds_with(const Toolkit& toolkit, const Flags& flags, Architectures architectures) {
   std::vector<Testbed> testbeds = hardware_from(flags, architectures);
   // An old card that drives the screen must not keep the others from working.
   const auto is_served = [&](const Testbed& testbed) {
@@ -145,6 +145,18 @@ std::vector<Testbed> testbeds_from(const Flags& flags, Architectures architectur
   }
   for (Testbed& testbed : testbeds) testbed = equip(testbed, toolkit);
   return testbeds;
+}
+
+}  // namespace
+
+std::vector<Testbed> testbeds_from(const Flags& flags, Architectures architectures) {
+  return testbeds_with(toolkit_from(flags), flags, architectures);
+}
+
+std::vector<Testbed> testbeds_for_targets(const Flags& flags, std::span<const std::string> targets) {
+  const auto is_ptx = [](const std::string& target) { return has_extension(target, ".ptx"); };
+  if (flags.toolkits.empty() || !std::ranges::all_of(targets, is_ptx)) return testbeds_from(flags);
+  return testbeds_with(open_toolkit_or_ptxas(flags.toolkits.front()), flags, Architectures::kFirst);
 }
 
 Ledger known_from(const Flags& flags) {

@@ -30,6 +30,9 @@ Testbed equip(Testbed testbed, const Toolkit& toolkit);
 
 std::vector<Testbed> testbeds_from(const Flags& flags, Architectures architectures = Architectures::kFirst);
 
+// The same, but that a ptxas program will do as the toolkit if all the targets are PTX files.
+std::vector<Testbed> testbeds_for_targets(const Flags& flags, std::span<const std::string> targets);
+
 // The bugs that --known names.
 Ledger known_from(const Flags& flags);
 

@@ -77,7 +77,7 @@ TEST(Usage, AWrongFlagOrValueIsNamedAndNothingIsWritten) {
       {{"replay", scratch.path()}, "holds no .wd file"},
       {{"reduce", "1"}, "--output"},
       {{"reduce", "1", "-o", scratch.path()}, "not an empty folder"},
-      {{"bisect", "1", "2"}, "TARGET"},
+      {{"bisect"}, "TARGET"},
       {{"bisect", "1", "--toolkit", nvrtc, "--toolkit", folder}, "no toolkit at"},
       {{"report", folder}, "no such folder"},
   };

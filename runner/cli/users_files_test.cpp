@@ -69,13 +69,70 @@ TEST_F(UsersPrograms, TheOrderOfLinesIsNoDifference) {
   expect("//run echo a; case $build in O3*) echo a; esac", "mismatch", "only O3 prints: a", {"--quick"});
 }
 
-TEST_F(UsersPrograms, UnstableOutputIsFlakyAndShown) {
-  expect("//run echo sum $$", "flaky", "only one run prints: sum ");
-  expect("//run echo took $$ ms", "flaky", "look like timings");
+TEST_F(UsersPrograms, WhatChangesFromRunToRunIsLeftOutAndShown) {
+  expect("//run echo took $$ ms; echo sum 7", "agree", "left out of the comparison:\n  took * ms");
+  expect("//run echo $$; echo sum 7", "agree", "look for a race");
   // -G is always slower, so a coarse timing can be the same in every run.
-  expect("//run [ $build = G ] && echo 'Time: 9' || echo 'Time: 1'", "flaky", "only G prints: Time: 9");
-  expect("//run [ $build = G ] && echo at 0x7f12345678a0 || echo at 0x7f12345678b0", "flaky", "addresses");
-  expect(std::string("//run echo took $$ ms\n") + kWrongFromPtxas, "mismatch", "ptxas", {"--ignore-lines", "took"});
+  expect("//run [ $build = G ] && echo 'Time: 9' || echo 'Time: 1'", "agree", "Time: *");
+  expect("//run [ $build = G ] && echo at 0x7f12345678a0 || echo at 0x7f12345678b0", "agree", "addresses");
+  expect(std::string("//run printf 'after %s ms: ' $$\n") + kWrongFromPtxas, "mismatch",
+         "only O3 prints: after * ms: 2");
+  expect("//run echo $build; echo done", "agree", "the same result", {"--ignore-lines", "G", "--ignore-lines", "O3"});
+}
+
+TEST_F(UsersPrograms, AResultThatChangesIsStillFlaky) {
+  expect("//run echo sum $$", "flaky", "only one run prints: sum ");
+  expect("//run echo done; [ $build = G ] && echo sum 1 || echo sum $$", "flaky", "build O3 gives one result");
+}
+
+TEST_F(UsersPrograms, ARunThatPassesTheLimitGetsMoreTimeAndIsCalledSlow) {
+  const std::string once =
+      fmt::format("//run if [ $build = O3 ] && mkdir {} 2>&-; then sleep 600; fi", (scratch_ / "once").string());
+  expect(once, "agree", "Build O3 is slow, or the GPU is busy", {"--time-limit", "2s"});
+}
+
+TEST_F(UsersPrograms, BuildsAreToldTheSameOfTheirRegistersBeforeOneIsBlamed) {
+  const std::string asks = R"(//run case $build in G*) n=30 ;; *) n=24 ;; esac
+//run read -r key told <$WARPDIFF_ANSWERS && n=$told
+//run printf 'cudaSuccess cudaSuccess\n>registers %s\n' $n >$WARPDIFF_CUDA_STATE; echo $n registers
+)";
+  expect(asks, "agree", "what depends on their registers or size");
+  expect(asks + kWrongFromPtxas, "mismatch", "only G prints: 1\nonly O3 prints: 2\n");
+}
+
+TEST_F(UsersPrograms, AnAsmMistakeIsTheProgramsOnlyIfItsMendCures) {
+  const std::string code = "void f() { asm(\"ld.shared.u32 %0, [%1];\" : \"=r\"(x) : \"r\"(p)); }\n";
+  const auto script = [&](const char* words) {
+    return code +
+           fmt::format(R"(//nvcc if grep -v ^// "$source" | grep -q '{}'; then sed -i 's/echo 2/echo 1/' "$source"; fi
+//run case $build in G*) echo 1 ;; *) echo 2 ;; esac)",
+                       words);
+  };
+  const Words alone = {"--jobs=1", "--quick", "--flag=--fmad=false"};
+  expect(script("asm volatile"), "invalid", "bug.cu:2: an asm statement lacks volatile", alone);
+  expect(script("\"memory\""), "invalid", "lacks a \"memory\" clobber", alone);
+  expect(script("nothing"), "mismatch", "in O3", alone);
+  expect(code + kWrongFromPtxas, "mismatch", "in O3", alone);
+}
+
+TEST_F(UsersPrograms, TheDebugBuildIsLinkedWithoutLto) {
+  const std::string check =
+      "//nvcc case \"$build $*\" in G*-dlto*) exit 1 ;; G*-rdc=true* | O3*-dlto*) ;; *) exit 1 ;; esac";
+  expect(check, "agree", "-rdc=true in the place of -dlto", {"--flag=-dlto"});
+  const JsonRun run =
+      replay("//nvcc echo 'nvlink fatal : elfLink linker library load error'; exit 1", {"--flag=-dlto"});
+  EXPECT_EQ(run.exit_status, 3);
+  EXPECT_THAT(run.errors, HasSubstr("cannot do -dlto"));
+}
+
+TEST_F(UsersPrograms, FurtherSourcesFollowTheMarkerWhereverItStands) {
+  const fs::path file = write("//nvcc case \"$*\" in */b.cpp*) ;; *) exit 1 ;; esac");
+  const fs::path shouted = scratch_.write("A.CU", file_text(file));
+  for (const fs::path& target : {file, shouted}) {
+    const ProgramResult run = run_warpdiff(
+        {"replay", target, "-I", "inc", "--toolkit", toolkit_.root(), "--json", "--", scratch_.write("b.cpp", "")});
+    EXPECT_THAT(run.output, HasSubstr(R"("verdict":"agree")")) << run.errors;
+  }
 }
 
 TEST_F(UsersPrograms, WhatFmadFalseCuresIsContraction) {
@@ -86,12 +143,14 @@ TEST_F(UsersPrograms, WhatFmadFalseCuresIsContraction) {
   expect(kWrongFromPtxas, "invalid", "--use_fast_math allows that", {"-X", "--use_fast_math"});
 }
 
-TEST_F(UsersPrograms, WhatTheSanitizerFindsIsTheProgramsFault) {
+TEST_F(UsersPrograms, AClaimOfTheSanitizerStandsBesideTheComparison) {
+  toolkit_.add_sanitizer(fmt::format("if [ $tool = racecheck ]; then {}; fi", kRace));
+  expect("//run echo alike", "invalid", "bug.cu:7 [512 hazards]\nThe builds agree.");
+  expect("//run echo $$", "invalid", "racecheck claims an error in build G: Error: Race reported");
   toolkit_.add_sanitizer(fmt::format("if [ $tool = racecheck ] && grep -q build=G \"$1\"; then {}; fi", kRace));
-  for (const char* script : {"//run echo alike", kWrongFromPtxas, "//run echo $$"}) {
-    expect(script, "invalid", "racecheck finds an error in the program itself: Error: Race reported");
-  }
-  EXPECT_THAT(replay("").errors, HasSubstr("and Read access at k+0x90 in bug.cu:7"));
+  expect("//run echo alike", "agree", "[512 hazards]\nIt claims none in build O3.");
+  // The optimiser may have removed a race, and with it changed the result.
+  expect(kWrongFromPtxas, "invalid", "The builds differ:\nonly G prints: 1");
   toolkit_.add_sanitizer("echo '========= Host API uninitialized memory access at 0x7f00 (size 64)'");
   expect("", "agree", "remarks: Host API uninitialized");
   expect(kWrongFromPtxas, "invalid", "Host API uninitialized");
@@ -160,9 +219,10 @@ TEST_F(UsersPrograms, BisectSaysWhichToolkitsHaveNoNvcc) {
 TEST_F(UsersPrograms, ReducingWrongCodeKeepsTheSanitizerInTheTest) {
   // It tries one candidate, in which the sanitizer finds a race, and then one that is sound.
   const fs::path cvise = scratch_.write("bin/cvise", R"(#!/bin/sh
-for edit in 's/^.. padding/\/\/run : racy/' '/padding/d'; do
-  rm -rf try; mkdir try; sed "$edit" reduced.cu >try/reduced.cu
-  if (cd try && ../test.sh); then cp try/reduced.cu .; fi
+for word; do test=$file file=$word; done
+for edit in 's/^.. padding/\/\/run : racy/' '/padding/d' '/#include/d'; do
+  rm -rf try; mkdir try; sed "$edit" "$file" >"try/$file"
+  if (cd try && "../$test"); then cp "try/$file" .; fi
 done)");
   permissions(cvise, fs::perms::owner_all);
   const ScopedVariable path("PATH", cvise.parent_path().string() + ":" + std::getenv("PATH"));
@@ -204,12 +264,100 @@ TEST(UsersKernels, ReducingACrashKeepsItsSignatureOrSaysHowToGetCVise) {
   }
 }
 
+TEST(UsersKernels, CViseRunsItsPassesThatKnowCpp) {
+  const std::optional<fs::path> cvise = find_on_path("cvise");
+  if (!cvise) GTEST_SKIP() << "needs C-Vise";
+  ScratchFolder scratch;
+  // With only a pass that must parse the kernel.
+  const fs::path passes = scratch.write(
+      "passes.json", R"({"first": [], "last": [], "main": [{"pass": "clang", "arg": "remove-unused-var"}]})");
+  permissions(scratch.write("bin/cvise", fmt::format("#!/bin/sh\nexec {} --pass-group-file {} \"$@\"\n",
+                                                     cvise->string(), passes.string())),
+              fs::perms::owner_all);
+  const ScopedVariable path("PATH", (scratch / "bin").string() + ":" + std::getenv("PATH"));
+  const FakeNvrtc compiler("crash marker=poison");
+  const fs::path file =
+      scratch.write("a.cu", "__global__ void poison(int* out) { float4 spare; out[threadIdx.x] = 1; }\n");
+  const JsonRun run({"reduce", file, "-o", scratch / "out", "--compile-only", "--toolkit", FakeNvrtc::library()});
+  EXPECT_EQ(file_text(scratch / "out/reduced.cu"), "__global__ void poison(int* out) {  out[threadIdx.x] = 1; }\n")
+      << all_of(run);
+}
+
+TEST(UsersKernels, ADebugBuildThatAloneRacesAndDiffersIsBlamed) {
+  ScratchFolder scratch;
+  FakeToolkit toolkit("", "wrong build=G");
+  const std::string source =
+      "__global__ void k(int* out) { __shared__ int s[64]; s[threadIdx.x] = 1; __syncthreads(); *out = s[*out]; }";
+  const Words arguments = {"replay", scratch.write("k.cu", source), "--toolkit", toolkit.root(), "--quick"};
+  toolkit.add_sanitizer(fmt::format("if [ $tool = racecheck ] && grep -q debug_info \"$4\"; then {}; fi", kRace));
+  const JsonRun run(arguments);
+  EXPECT_EQ(run["title"], "mismatch in G") << all_of(run);
+  EXPECT_THAT(run["details"].get<std::string>(), HasSubstr("It claims none in build raw-ptx"));
+  toolkit.add_sanitizer(fmt::format("if [ $tool = racecheck ]; then {}; fi", kRace));
+  EXPECT_EQ(JsonRun(arguments)["verdict"], "invalid");
+}
+
+TEST(UsersKernels, AreCompiledForEachArchitectureOfTheirFlags) {
+  if (!test_toolkit().supports(100)) GTEST_SKIP() << "needs sm_100";
+  ScratchFolder scratch;
+  const FakeGpu gpu;
+  const FakeNvrtc compiler("crash flag=-arch=sm_100 build=optimised");
+  const auto replay = [&](const Words& flags) {
+    Words arguments = {"replay", scratch.write("k.cu", kKernel), "--toolkit", FakeNvrtc::library(), "--quick"};
+    for (const std::string& flag : flags) arguments.push_back("--flag=" + flag);
+    return JsonRun(arguments);
+  };
+  const JsonRun crash = replay({"-gencode=arch=compute_90,code=sm_90", "-gencode=arch=compute_100,code=sm_100"});
+  EXPECT_THAT(crash["title"].get<std::string>(), testing::MatchesRegex("crash .SIGSEGV.* in O3, for sm_100"));
+  const JsonRun older = replay({"-arch=sm_80", "-O3", "-Xptxas=-O1"});
+  EXPECT_EQ(older["verdict"], "agree");
+  EXPECT_THAT(older["details"].get<std::string>(),
+              AllOf(HasSubstr("This is for sm_90. It also compiles for sm_80."),
+                    HasSubstr("change no device code: -O3"), HasSubstr("ptxas-O1 takes the place of O3")));
+  const JsonRun unfit = replay({"-gencode=arch=compute_80,code=sm_80"});
+  EXPECT_EQ(unfit["verdict"], "compiled");
+  EXPECT_EQ(unfit["executed"], false);
+  for (const std::string& flag : {std::string("-dlto"), scratch.write("more.cu", "").string()}) {
+    const JsonRun run = replay({flag});
+    EXPECT_EQ(run.exit_status, 3);
+    EXPECT_THAT(run.errors, HasSubstr(flag + " needs nvcc"));
+  }
+}
+
+TEST(UsersKernels, ACrashIsPlacedAndNamed) {
+  SKIP_UNLESS_NVRTC_13_0();
+  const std::string file = "runner/testdata/user-files/policy_store_256.cu";
+  const JsonRun run({"replay", file, "--compile-only", "-X", "-gencode", "-X", "arch=compute_100,code=sm_100"});
+  EXPECT_EQ(run["verdict"], "compiler-crash") << all_of(run);
+  EXPECT_EQ(run["source_line"], file + ":13");
+  EXPECT_EQ(run["known_as"], "compiler-crash-ea704d38");
+  EXPECT_THAT(run["fixed_in"], testing::Contains("13.4"));
+  EXPECT_THAT(run["details"].get<std::string>(), HasSubstr("Workaround: " + run["workaround"].get<std::string>()));
+}
+
+TEST(UsersKernels, BorrowTheHeadersThatTheirToolkitLacks) {
+  ScratchFolder scratch;
+  const FakeNvrtc compiler("");
+  const auto replay = [&](const std::string& header) {
+    const std::string source = fmt::format("#include <{}>\n{}", header, kKernel);
+    return JsonRun({"replay", scratch.write("k.cu", source), "--compile-only", "--toolkit", FakeNvrtc::library()});
+  };
+  const JsonRun nowhere = replay("cuda/of_a_later_release");
+  EXPECT_EQ(nowhere.exit_status, 3);
+  EXPECT_THAT(nowhere.errors, HasSubstr("fetch-nvrtc"));
+  EXPECT_EQ(replay("cuda_helpers_of_mine.h").exit_status, 2);
+  if (!test_toolkit().has_headers()) GTEST_SKIP() << "needs the toolkit's headers";
+  const JsonRun run = replay("cuda_bf16.h");
+  EXPECT_EQ(run["verdict"], "compiled") << all_of(run);
+  EXPECT_THAT(run["details"].get<std::string>(), HasSubstr("has no cuda_bf16.h, so the headers of CUDA"));
+}
+
 TEST(UsersKernels, RunUnderTheSanitizerToo) {
   ScratchFolder scratch;
   FakeToolkit toolkit;
   const Words arguments = {"replay", scratch.write("k.cu", kKernel), "--toolkit", toolkit.root()};
   toolkit.add_sanitizer("\"$@\" || echo '========= Error: the launch failed'");
-  EXPECT_THAT(JsonRun(arguments)["details"].get<std::string>(), HasSubstr("(memcheck, racecheck, synccheck) finds no"));
+  EXPECT_THAT(JsonRun(arguments)["details"].get<std::string>(), HasSubstr("(memcheck) finds no"));
   toolkit.add_sanitizer("echo '========= Invalid __global__ read of size 16 bytes'");
   EXPECT_EQ(JsonRun(arguments)["verdict"], "invalid");
 }
@@ -263,6 +411,15 @@ TEST_F(RealNvcc, BuildsAProgramWhateverItsPathAndLineEnds) {
   const ProgramResult run = run_warpdiff({"replay", file, "--compile-only", "--builds=G", "-DTEXT=\"a,$b`\\n\"", "--",
                                           "-I", relative(scratch_ / folder / "inc"), relative(other)});
   EXPECT_THAT(run.output, HasSubstr(": compiled: ")) << run.errors;
+}
+
+TEST_F(RealNvcc, LinksAKernelWithItsFurtherSources) {
+  const FakeGpu gpu;
+  const fs::path file =
+      scratch_.write("k.cu", "__device__ int far(int);\n__global__ void k(int* out, int n) { *out = far(n); }");
+  const fs::path other = scratch_.write("more/k.cu", "__device__ int far(int n) { return n; }");
+  const ProgramResult run = run_warpdiff({"replay", file, "--arg", "i32=3", "--builds=G", "--", other});
+  EXPECT_THAT(run.output, AllOf(HasSubstr(": agree: "), HasSubstr("--arg out:u32:4096 --arg i32=3"))) << run.errors;
 }
 
 TEST_F(RealNvcc, BuildsAKernelAmongHostHelpers) {

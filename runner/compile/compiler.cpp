@@ -7,6 +7,7 @@
 #include "corpus/failure.h"
 #include "corpus/store/files.h"
 #include "generator/emit/ptx_in_source.h"
+#include "generator/input_error.h"
 #include "runner/compile/nvcc.h"
 #include "runner/compile/ptx_inliner.h"
 #include "runner/machine_error.h"
@@ -37,11 +38,7 @@ CompileResult compile_with_nvcc(const CompileRequest& request, const Toolkit& to
   Nvcc nvcc(toolkit, arch, file, parse_user_flags(words), request.timeout);
   if (request.is_generated) nvcc.limit_memory();
   const Build build = {request.mode, std::ranges::count(words, "--fmad=true") > 0};
-  CompileResult result = request.ptx_only ? CompileResult() : nvcc.build_cubin(build);
-  if (result.status != CompileResult::kCompiled || !(request.want_ptx || request.ptx_only)) return result;
-  CompileResult with_ptx = nvcc.build_ptx(build);
-  with_ptx.cubin = std::move(result.cubin);
-  return with_ptx;
+  return request.ptx_only ? nvcc.build_ptx(build) : nvcc.build_cubin(build);
 }
 
 CompileResult skipped(CompileResult result) {
@@ -56,6 +53,7 @@ Compiler::Compiler(Toolkit toolkit, Arch arch) : workers_(std::move(toolkit)), a
 }
 
 CompileResult Compiler::compile(const CompileRequest& request) {
+  if (toolkit().nvrtc.empty()) throw InputError(fmt::format("{} takes only PTX files", toolkit().lone_ptxas.string()));
   const BuildMode& mode = *request.mode;
   if (const std::string obstacle = obstacle_to_building(toolkit(), mode); !obstacle.empty()) {
     throw MachineError(fmt::format("NVRTC {} cannot make the build {}: {}", toolkit().name(), mode.name, obstacle));

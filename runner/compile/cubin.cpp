@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
 #include <map>
 #include <memory>
 
@@ -100,6 +101,11 @@ std::vector<size_t> parameter_sizes(const Elf& elf, const std::string& symbol) {
 }
 
 }  // namespace
+
+Bytes read_cubin(const std::filesystem::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  return {std::istreambuf_iterator<char>(stream), {}};
+}
 
 std::string source_name(const std::string& symbol) {
   if (!symbol.starts_with("_Z")) return symbol;

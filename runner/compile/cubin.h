@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +15,8 @@ struct CubinKernel {
   std::string name;    // As the source spells it, without parameters: "k", "ns::scale<4>".
   std::vector<size_t> parameter_sizes;
 };
+
+Bytes read_cubin(const std::filesystem::path& file);
 
 // The machine code of each section.
 std::vector<std::span<const uint8_t>> code_sections(const Bytes& cubin);

@@ -135,9 +135,9 @@ class AwkwardHeaders {
 
 }  // namespace
 
-CompileRequest read_kernel_file(const std::filesystem::path& file, const Toolkit& toolkit,
+CompileRequest read_kernel_file(const std::filesystem::path& file,
+                                const std::vector<std::filesystem::path>& toolkit_folders,
                                 const std::vector<std::string>& flags) {
-  const std::vector<std::filesystem::path> toolkit_folders = toolkit.include_folders();
   CompileRequest request = {.source = read_source(file),
                             .file_name = file.filename(),
                             .extra_flags = {"-I" + absolute(file).parent_path().string()},

@@ -15,7 +15,7 @@ using testing::HasSubstr;
 using testing::ThrowsMessage;
 
 CompileResult compile_file(const std::filesystem::path& file) {
-  CompileRequest request = read_kernel_file(file, test_toolkit());
+  CompileRequest request = read_kernel_file(file, test_toolkit().include_folders());
   request.mode = &mode_named("O3");
   return Compiler(test_toolkit(), 90).compile(request);
 }
@@ -50,7 +50,8 @@ TEST(KernelFile, CompilesWithTheToolkitsHeaders) {
 TEST(KernelFile, RefusesWhatIsNotSource) {
   ScratchFolder folder;
   for (const auto& file : {folder / "missing.cu", folder.path(), folder.write("utf16.cu", std::string("k\0", 2))}) {
-    EXPECT_THAT([&] { read_kernel_file(file, test_toolkit()); }, ThrowsMessage<InputError>(HasSubstr(file.string())));
+    EXPECT_THAT([&] { read_kernel_file(file, test_toolkit().include_folders()); },
+                ThrowsMessage<InputError>(HasSubstr(file.string())));
   }
 }
 

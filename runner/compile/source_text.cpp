@@ -1,6 +1,7 @@
 #include "runner/compile/source_text.h"
 
 #include <fmt/format.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <sstream>
@@ -40,11 +41,17 @@ size_t piece_length(std::string_view text) {
 }  // namespace
 
 std::string read_source(const std::filesystem::path& file) {
-  const std::string bytes = read_file(file);
+  std::string bytes = read_file(file);
+  // PTX is often saved as NVRTC hands it out, with the zero that ends a C string.
+  if (bytes.ends_with('\0') && has_extension(file, ".ptx")) bytes.pop_back();
   if (bytes.find('\0') != std::string::npos) {
     throw InputError(fmt::format("{} is not UTF-8 text; if it is UTF-16, save it as UTF-8", file.string()));
   }
   return plain_text(bytes);
+}
+
+bool has_extension(const std::filesystem::path& file, const char* extension) {
+  return strcasecmp(file.extension().c_str(), extension) == 0;
 }
 
 bool has_byte_order_mark(const std::filesystem::path& file) { return read_file(file).starts_with(kByteOrderMark); }
@@ -62,16 +69,42 @@ std::vector<std::string> included_names(const std::string& source) {
   return names;
 }
 
-bool mentions_main(std::string_view source) {
-  std::string_view last;
-  while (!source.empty()) {
-    const std::string_view piece = source.substr(0, piece_length(source));
-    source.remove_prefix(piece.size());
-    if (last == "main" && piece == "(") return true;
-    const bool is_gap = piece.starts_with("//") || piece.starts_with("/*") || std::isspace(uint8_t(piece[0])) != 0;
-    if (!is_gap) last = piece;
+std::vector<SourceToken> tokens_of(std::string_view source) {
+  std::vector<SourceToken> tokens;
+  bool is_in_directive = false;
+  for (size_t at = 0; at < source.size();) {
+    const std::string_view rest = source.substr(at);
+    const std::string_view piece = rest.substr(0, rest.starts_with("\\\n") ? 2 : piece_length(rest));
+    const bool is_gap =
+        piece.starts_with("//") || piece.starts_with("/*") || piece == "\\\n" || std::isspace(uint8_t(piece[0])) != 0;
+    is_in_directive |= piece == "#";
+    if (!is_gap) tokens.push_back({piece, at, is_in_directive});
+    if (piece.ends_with('\n') && piece != "\\\n") is_in_directive = false;
+    at += piece.size();
   }
-  return false;
+  return tokens;
+}
+
+size_t closer_of(std::span<const SourceToken> tokens, size_t open) {
+  int depth = 0;
+  for (size_t index = open; index < tokens.size(); ++index) {
+    const std::string_view text = tokens[index].text;
+    if (text == "(" || text == "[" || text == "{") ++depth;
+    if ((text == ")" || text == "]" || text == "}") && --depth == 0) return index;
+  }
+  return tokens.size();
+}
+
+int line_at(std::string_view source, size_t offset) {
+  return 1 + static_cast<int>(std::ranges::count(source.substr(0, offset), '\n'));
+}
+
+bool mentions_main(std::string_view source) {
+  const std::vector<SourceToken> tokens = tokens_of(source);
+  const auto is_main = [](const SourceToken& one, const SourceToken& next) {
+    return one.text == "main" && next.text == "(";
+  };
+  return std::ranges::adjacent_find(tokens, is_main) != tokens.end();
 }
 
 }  // namespace warpdiff

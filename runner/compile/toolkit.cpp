@@ -3,13 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdio>
 #include <cstdlib>
 #include <fstream>
-#include <functional>
 #include <set>
 
 #include "generator/input_error.h"
 #include "runner/compile/compile_worker.h"
+#include "runner/compile/toolkit_search.h"
 #include "runner/machine_error.h"
 #include "runner/process/worker.h"
 
@@ -20,30 +22,11 @@ namespace fs = std::filesystem;
 
 constexpr int kOldestToolkit = 1200;
 
-// The last name comes first, which is mostly the newest version. A missing or unreadable folder has no entries.
-std::vector<fs::path> entries_starting_with(const fs::path& folder, std::string_view prefix) {
-  std::vector<fs::path> entries;
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-    if (entry.path().filename().string().starts_with(prefix) && entry.exists(ignored)) entries.push_back(entry.path());
-  }
-  std::ranges::sort(entries, std::greater{});
-  return entries;
-}
-
-std::optional<fs::path> library_under(const fs::path& root) {
-  for (const char* folder : {"lib64", "lib", "targets/x86_64-linux/lib", "targets/sbsa-linux/lib",
-                             "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu", "."}) {
-    const std::vector<fs::path> libraries = entries_starting_with(root / folder, "libnvrtc.so");
-    if (!libraries.empty()) return canonical(libraries.front());
-  }
-  return std::nullopt;
-}
-
 fs::path root_of(const fs::path& library) {
   fs::path folder = library.parent_path();
   if (folder.filename().string().ends_with("-linux-gnu")) folder = folder.parent_path();
-  if (folder.filename() == "lib" || folder.filename() == "lib64") folder = folder.parent_path();
+  if (folder.filename() == "lib" || folder.filename() == "lib64" || folder.filename() == "bin")
+    folder = folder.parent_path();
   if (folder.parent_path().filename() == "targets") folder = folder.parent_path().parent_path();
   return folder;
 }
@@ -78,29 +61,23 @@ Toolkit load(const fs::path& library) {
   return toolkit;
 }
 
-std::optional<fs::path> path_in(const char* variable) {
-  const char* value = std::getenv(variable);
-  if (value == nullptr || *value == '\0') return std::nullopt;
-  return value;
-}
-
-// Full paths, and bare names for the loader to look up.
-std::vector<fs::path> candidate_libraries() {
-  std::vector<fs::path> libraries;
-  const auto add_root = [&](const std::optional<fs::path>& root) {
-    if (const auto library = root ? library_under(*root) : std::nullopt) libraries.push_back(*library);
-  };
-  add_root(path_in("CUDA_HOME"));
-  add_root(path_in("CUDA_PATH"));
-  if (const auto nvcc = find_on_path("nvcc")) add_root(canonical(*nvcc).parent_path().parent_path());
-  add_root("/usr/local/cuda");
-  std::ranges::for_each(entries_starting_with("/usr/local", "cuda-"), add_root);
-  add_root(path_in("CONDA_PREFIX"));
-  add_root("/usr");
-  libraries.insert(libraries.end(), {"libnvrtc.so.13", "libnvrtc.so.12"});
-  const fs::path cache = path_in("XDG_CACHE_HOME").value_or(path_in("HOME").value_or("/") / ".cache");
-  std::ranges::for_each(entries_starting_with(cache / "warpdiff", "nvrtc-"), add_root);
-  return libraries;
+// It says "release 12.8, V12.8.93", and its help lists the architectures.
+Toolkit load_ptxas(const fs::path& program) {
+  const auto ask = [&](const char* flag) { return run_program({program, flag}, "/", kWorkerStartLimit).output; };
+  Toolkit toolkit = {.root = root_of(program), .lone_ptxas = program};
+  const std::string banner = ask("--version");
+  std::array<int, 3> release = {};
+  const char* numbers = banner.c_str() + std::min(banner.find(", V"), banner.size());
+  if (!banner.starts_with("ptxas") ||
+      std::sscanf(numbers, ", V%d.%d.%d", release.data(), &release[1], &release[2]) != 3)
+    throw InputError(fmt::format("{} is not NVIDIA's ptxas", program.string()));
+  toolkit.version = release[0] * 100 + release[1];
+  toolkit.release = fmt::to_string(fmt::join(release, "."));
+  const std::string help = ask("--help");
+  std::set<int> archs;
+  for (size_t at = 0; (at = help.find("'sm_", at + 1)) != std::string::npos;) archs.insert(std::atoi(&help[at + 4]));
+  toolkit.archs.assign(archs.begin(), archs.end());
+  return toolkit;
 }
 
 struct Search {
@@ -111,7 +88,7 @@ struct Search {
 Search search_for_toolkits(size_t wanted) {
   Search search;
   std::set<fs::path> seen;
-  for (const fs::path& library : candidate_libraries()) {
+  for (const fs::path& library : candidate_nvrtcs()) {
     if (search.toolkits.size() == wanted) break;
     if (!seen.insert(library).second) continue;
     try {
@@ -137,8 +114,8 @@ bool Toolkit::supports(Arch arch) const {
 void Toolkit::require(Arch arch) const {
   if (supports(arch)) return;
   const char* suffixes = "; the suffix a is from sm_90 on, and f from sm_100 and NVRTC 12.9 on";
-  throw InputError(fmt::format("NVRTC {} cannot build for {}; it has sm_{}{}", name(), arch.name(),
-                               fmt::join(archs, ", sm_"), arch.suffix == 0 ? "" : suffixes));
+  throw InputError(fmt::format("{} {} cannot build for {}; it has sm_{}{}", lone_ptxas.empty() ? "NVRTC" : "ptxas",
+                               name(), arch.name(), fmt::join(archs, ", sm_"), arch.suffix == 0 ? "" : suffixes));
 }
 
 std::optional<fs::path> Toolkit::tool(std::string_view program) const {
@@ -166,22 +143,24 @@ bool Toolkit::has_headers() const {
   return !folders.empty() && exists(folders.back() / "cub") && exists(folders.front() / "cooperative_groups.h");
 }
 
-std::vector<fs::path> Toolkit::include_folders() const {
-  for (const fs::path& folder : {root / "include", nvrtc.parent_path().parent_path() / "include"}) {
-    if (!exists(folder / "cuda_runtime.h")) continue;
-    if (exists(folder / "cccl")) return {folder, folder / "cccl"};
-    return {folder};
-  }
-  return {};
-}
+std::vector<fs::path> Toolkit::include_folders() const { return include_folders_under(root); }
 
 Toolkit open_toolkit(const fs::path& root_or_library) {
   std::error_code error;
   const fs::path path = canonical(root_or_library, error);
   if (error) throw InputError(fmt::format("no toolkit at {}: {}", root_or_library.string(), error.message()));
+  if (path.filename().string().starts_with("ptxas") && !is_directory(path))
+    throw InputError(fmt::format("{} takes only PTX files, in replay, bisect and reduce", path.string()));
   if (!is_directory(path)) return load(path);
-  if (const auto library = library_under(path)) return load(*library);
+  if (const auto library = nvrtc_under(path)) return load(*library);
   throw InputError(fmt::format("no toolkit at {}: no libnvrtc.so in it, or in its lib or lib64", path.string()));
+}
+
+Toolkit open_toolkit_or_ptxas(const fs::path& path) {
+  std::error_code ignored;
+  const fs::path program = is_directory(path, ignored) && !nvrtc_under(path) ? path / "bin/ptxas" : path;
+  const bool is_ptxas = program.filename().string().starts_with("ptxas") && is_regular_file(program, ignored);
+  return is_ptxas ? load_ptxas(canonical(program)) : open_toolkit(path);
 }
 
 std::vector<Toolkit> find_toolkits() { return search_for_toolkits(SIZE_MAX).toolkits; }

@@ -15,10 +15,15 @@ inline constexpr std::string_view kDeviceRuntimeFile = "libcudadevrt.a";  // Bes
 struct Toolkit {
   std::filesystem::path nvrtc;  // The library, with links resolved.
   std::filesystem::path root;
-  int version = 0;           // 1204 for 12.4.
-  std::vector<int> archs;    // 90 for sm_90.
-  std::string release = {};  // "12.4.131"; empty if the library does not say.
+  int version = 0;                        // 1204 for 12.4.
+  std::vector<int> archs;                 // 90 for sm_90.
+  std::string release = {};               // "12.4.131"; empty if the library does not say.
+  std::filesystem::path lone_ptxas = {};  // If that program is all there is. There is no NVRTC then.
 
+  [[nodiscard]] const std::filesystem::path& path() const { return lone_ptxas.empty() ? nvrtc : lone_ptxas; }
+  [[nodiscard]] std::optional<std::filesystem::path> ptxas() const {
+    return lone_ptxas.empty() ? tool("ptxas") : lone_ptxas;
+  }
   [[nodiscard]] std::string name() const;  // "12.4"
   [[nodiscard]] bool supports(Arch arch) const;
   // InputError, saying what it has, unless it does.
@@ -40,8 +45,10 @@ struct Toolkit {
 // InputError unless the path is a toolkit's root or a libnvrtc that loads. The library is loaded in a worker.
 Toolkit open_toolkit(const std::filesystem::path& root_or_library);
 
-// Every toolkit that loads, each once, in order of preference: CUDA_HOME, CUDA_PATH, nvcc on PATH, /usr/local/cuda*,
-// CONDA_PREFIX, the distribution's, the loader's, and those that scripts/fetch-nvrtc put in the user's cache.
+// Also takes a ptxas program, or a root with one and no NVRTC.
+Toolkit open_toolkit_or_ptxas(const std::filesystem::path& path);
+
+// Every toolkit that loads, each once, in the order of candidate_nvrtcs.
 std::vector<Toolkit> find_toolkits();
 
 // The first of those, or a MachineError that says what to install.

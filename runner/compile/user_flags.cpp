@@ -3,137 +3,154 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 #include <filesystem>
+#include <sstream>
 
 #include "generator/input_error.h"
+#include "runner/compile/source_text.h"
 
 namespace warpdiff {
 namespace {
 
 namespace fs = std::filesystem;
 
-enum Trait : uint8_t {
-  kTakesValue = 1,
-  kNamesPath = 2,
-  kHostOnly = 4,
-  kPartOfBuild = 8,
-  kOurs = 16,  // Chooses the build, or what is made and where.
-};
+constexpr int kDeepestOptionsFile = 8;
 
-struct FlagRow {
-  std::string_view name;
-  std::string_view long_name;
-  int traits;
-};
-
-constexpr auto kFlagRows = std::to_array<FlagRow>({
-    {"-I", "--include-path", kTakesValue | kNamesPath},
-    {"-isystem", "--system-include", kTakesValue | kNamesPath},
-    {"-include", "--pre-include", kTakesValue | kNamesPath},
-    {"-L", "--library-path", kTakesValue | kNamesPath | kHostOnly},
-    {"-optf", "--options-file", kTakesValue | kNamesPath},
-    {"-ccbin", "--compiler-bindir", kTakesValue | kNamesPath | kHostOnly},
-    {"-D", "--define-macro", kTakesValue},
-    {"-U", "--undefine-macro", kTakesValue},
-    {"-fmad", "--fmad", kTakesValue | kPartOfBuild},
-    {"-rdc", "--relocatable-device-code", kTakesValue | kPartOfBuild},
-    {"-maxrregcount", "--maxrregcount", kTakesValue | kPartOfBuild},
-    {"-use_fast_math", "--use_fast_math", 0},
-    {"-arch", "--gpu-architecture", kTakesValue},
-    {"-gencode", "--generate-code", kTakesValue | kHostOnly},
-    {"-Xptxas", "--ptxas-options", kTakesValue},
-    {"-Xcicc", "", kTakesValue},
-    {"-Xcudafe", "", kTakesValue},
-    {"-Xcompiler", "--compiler-options", kTakesValue | kHostOnly},
-    {"-Xlinker", "--linker-options", kTakesValue | kHostOnly},
-    {"-Xnvlink", "--nvlink-options", kTakesValue | kHostOnly},
-    {"-lineinfo", "--generate-line-info", 0},
-    {"-l", "--library", kTakesValue | kHostOnly},
-    {"-O", "--optimize", kTakesValue | kHostOnly},
-    {"-Ofc", "--Ofast-compile", kOurs},
-    {"-g", "--debug", kHostOnly},
-    {"-expt-relaxed-constexpr", "--expt-relaxed-constexpr", kHostOnly},
-    {"-extended-lambda", "--extended-lambda", kHostOnly},
-    {"-expt-extended-lambda", "--expt-extended-lambda", kHostOnly},
-    {"-G", "--device-debug", kOurs},
-    {"-o", "--output-file", kOurs},
-    {"-odir", "--output-directory", kOurs},
-    {"-c", "--compile", kOurs},
-    {"-dc", "--device-c", kOurs},
-    {"-E", "--preprocess", kOurs},
-    {"-ptx", "--ptx", kOurs},
-    {"-cubin", "--cubin", kOurs},
-    {"-lib", "--lib", kOurs},
-    {"-link", "--link", kOurs},
-    {"-run", "--run", kOurs},
-});
-
-const FlagRow* row_named(std::string_view name) {
-  const auto row = std::ranges::find_if(
-      kFlagRows, [&](const FlagRow& one) { return !name.empty() && (one.name == name || one.long_name == name); });
-  return row == kFlagRows.end() ? nullptr : &*row;
+FlagValue value_of_flag(std::string_view name) {
+  const NvccFlag* row = find_nvcc_flag(name);
+  return row == nullptr ? FlagValue::kNone : row->value;
 }
 
-bool has_trait(std::string_view name, Trait trait) {
-  const FlagRow* row = row_named(name);
-  return row != nullptr && (row->traits & trait) != 0;
+// As in -DNAME and -O3.
+bool takes_attached_value(std::string_view name) {
+  return name.size() == 2 && std::string_view("DUILlOt").find(name[1]) != std::string_view::npos;
 }
 
-// The value of a one-letter flag needs no "=".
 UserFlag split_flag(const std::string& word) {
   const size_t equals = std::min(word.find('='), word.size());
   UserFlag flag = {word.substr(0, equals), word.substr(std::min(equals + 1, word.size()))};
-  if (const FlagRow* row = row_named(flag.name)) return {std::string(row->name), flag.value};
-  return has_trait(word.substr(0, 2), kTakesValue) ? UserFlag{word.substr(0, 2), word.substr(2)} : flag;
+  if (const NvccFlag* row = find_nvcc_flag(flag.name)) return {std::string(row->name), flag.value};
+  return takes_attached_value(word.substr(0, 2)) ? UserFlag{word.substr(0, 2), word.substr(2)} : flag;
 }
 
 UserFlag::Kind kind_of_file(const fs::path& file) {
-  const auto is_among = [&](std::initializer_list<const char*> endings) {
-    return std::ranges::count(endings, file.extension()) > 0;
-  };
-  if (is_among({".cu", ".cpp", ".cxx", ".cc", ".c"})) return UserFlag::Kind::kSource;
-  return is_among({".o", ".a", ".so"}) ? UserFlag::Kind::kObject : UserFlag::Kind::kPlain;
+  for (const char* ending : {".cu", ".cpp", ".cxx", ".cc", ".c"}) {
+    if (has_extension(file, ending)) return UserFlag::Kind::kSource;
+  }
+  const bool is_object = std::ranges::count(std::array{".o", ".a", ".so"}, file.extension()) > 0 ||
+                         file.filename().string().find(".so.") != std::string::npos;
+  return is_object ? UserFlag::Kind::kObject : UserFlag::Kind::kPlain;
 }
 
 void add_bare_word(UserFlags& flags, const std::string& word) {
   if (const UserFlag::Kind kind = kind_of_file(word); kind != UserFlag::Kind::kPlain) {
     flags.push_back({"", fs::absolute(word), kind});
-  } else if (!flags.empty() && flags.back().value.empty() && row_named(flags.back().name) == nullptr) {
+  } else if (!flags.empty() && flags.back().value.empty() && find_nvcc_flag(flags.back().name) == nullptr) {
     flags.back().value = word;
   } else {
     throw InputError(fmt::format("\"{}\" is not a compiler flag, a source file or a library", word));
   }
 }
 
-}  // namespace
-
-std::string UserFlag::word() const {
-  const bool is_attached = name.size() <= 2 && (name.empty() || has_trait(name, kTakesValue));
-  return is_attached || value.empty() ? name + value : name + "=" + value;
+// A comma may also be part of a macro, or of the name of a folder that is there.
+std::vector<std::string> items_of(const UserFlag& flag) {
+  const FlagValue value = value_of_flag(flag.name);
+  std::error_code ignored;
+  const bool is_list = value == FlagValue::kPathList ? !fs::exists(flag.value, ignored)
+                       : flag.name == "-D"           ? flag.value.find_first_of("({<\"'\\") == std::string::npos
+                                                     : value == FlagValue::kList;
+  if (!is_list) return {flag.value};
+  std::string text = flag.value;
+  if (flag.name == "-Xptxas") std::ranges::replace(text, ' ', ',');
+  std::vector<std::string> items;
+  std::istringstream list(text);
+  for (std::string item; std::getline(list, item, ',');) {
+    if (!item.empty()) items.push_back(item);
+  }
+  return items;
 }
 
-UserFlags parse_user_flags(std::span<const std::string> words) {
-  UserFlags flags;
+// Double quotes may stand anywhere in a word, as in -I"a b".
+std::vector<std::string> words_in_options_file(const fs::path& file) {
+  std::vector<std::string> words = {""};
+  bool is_quoted = false;
+  const std::string text = read_source(file);
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"') {
+      is_quoted = !is_quoted;
+    } else if (std::isspace(static_cast<unsigned char>(text[at])) != 0 && !is_quoted) {
+      words.emplace_back();
+    } else {
+      words.back() += text[text.compare(at, 2, "\\\"") == 0 ? ++at : at];
+    }
+  }
+  std::erase(words, "");
+  return words;
+}
+
+void add_flags(UserFlags& flags, std::span<const std::string> words, int depth) {
+  if (depth > kDeepestOptionsFile) throw InputError("an options file names itself");
   for (auto word = words.begin(); word != words.end(); ++word) {
     if (!word->starts_with('-')) {
       add_bare_word(flags, *word);
       continue;
     }
-    UserFlag& flag = flags.emplace_back(split_flag(*word));
-    if (has_trait(flag.name, kOurs)) {
+    UserFlag flag = split_flag(*word);
+    if (flag.fate() == FlagFate::kRefused) {
       throw InputError(fmt::format("leave out the compiler flag {}: warpdiff makes the builds (see --builds)", *word));
     }
-    if (has_trait(flag.name, kTakesValue) && flag.value.empty()) {
+    const FlagValue value = value_of_flag(flag.name);
+    if (value != FlagValue::kNone && flag.value.empty()) {
       if (++word == words.end() || word->empty()) throw InputError("the compiler flag " + flag.name + " needs a value");
       flag.value = *word;
     }
     const bool is_on_path = flag.name == "-ccbin" && flag.value.find('/') == std::string::npos;
-    if (has_trait(flag.name, kNamesPath) && !is_on_path) {
-      flag = {flag.name, fs::absolute(flag.value), UserFlag::Kind::kPath};
+    const bool is_path = (value == FlagValue::kPath || value == FlagValue::kPathList) && !is_on_path;
+    for (const std::string& item : items_of(flag)) {
+      if (flag.name == "-optf") {
+        add_flags(flags, words_in_options_file(item), depth + 1);
+      } else {
+        flags.push_back(is_path ? UserFlag{flag.name, fs::absolute(item), UserFlag::Kind::kPath}
+                                : UserFlag{flag.name, item});
+      }
     }
   }
+}
+
+std::optional<int> level_set_by(const UserFlag& flag) {
+  for (const int level : {0, 1, 2, 3}) {
+    for (const char* name : {"-O", "-O=", "--opt-level="}) {
+      if (flag.name == "-Xptxas" && flag.value == name + std::to_string(level)) return level;
+    }
+  }
+  return std::nullopt;
+}
+
+bool sets_fusing(const UserFlag& flag) {
+  return flag.name == "-fmad" ||
+         (flag.name == "-Xptxas" && (flag.value.starts_with("-fmad=") || flag.value.starts_with("--fmad=")));
+}
+
+}  // namespace
+
+std::string UserFlag::word() const {
+  return name.empty() || takes_attached_value(name) || value.empty() ? name + value : name + "=" + value;
+}
+
+FlagFate UserFlag::fate() const {
+  if (kind == Kind::kSource || kind == Kind::kObject) {
+    const bool may_hold_device_code = has_extension(value, ".cu") || value.ends_with(".o") || value.ends_with(".a");
+    return may_hold_device_code ? FlagFate::kForNvcc : FlagFate::kForHost;
+  }
+  if (level_set_by(*this) || sets_fusing(*this)) return FlagFate::kPartOfBuild;
+  const NvccFlag* row = find_nvcc_flag(name);
+  return row == nullptr ? FlagFate::kForBoth : row->fate;
+}
+
+UserFlags parse_user_flags(std::span<const std::string> words) {
+  UserFlags flags;
+  add_flags(flags, words, 0);
   return flags;
 }
 
@@ -141,12 +158,33 @@ bool has_flag(const UserFlags& flags, std::string_view name) {
   return std::ranges::count(flags, name, &UserFlag::name) > 0;
 }
 
+std::vector<std::string> words_of(const UserFlags& flags, FlagFate fate) {
+  std::vector<std::string> words;
+  for (const UserFlag& flag : flags) {
+    if (flag.fate() == fate) words.push_back(flag.word());
+  }
+  return words;
+}
+
 bool allows_fusing(const UserFlags& flags) {
   bool allows = true;
   for (const UserFlag& flag : flags) {
-    if (flag.name == "-fmad") allows = flag.value != "false";
+    if (sets_fusing(flag)) allows = !flag.value.ends_with("false");
   }
   return allows;
+}
+
+bool asks_for_lto(const UserFlags& flags) {
+  return std::ranges::any_of(flags, [](const UserFlag& flag) {
+    return flag.name == "-dlto" || flag.name == "-lto" ||
+           (flag.fate() == FlagFate::kTarget && flag.value.find("lto_") != std::string::npos);
+  });
+}
+
+std::optional<int> ptxas_level(const UserFlags& flags) {
+  std::optional<int> level;
+  for (const UserFlag& flag : flags) level = level_set_by(flag) ? level_set_by(flag) : level;
+  return level;
 }
 
 Linkage linkage_from(const UserFlags& flags) {
@@ -162,13 +200,10 @@ Linkage linkage_from(const UserFlags& flags) {
   return linkage;
 }
 
-bool is_part_of_build(const UserFlag& flag) { return has_trait(flag.name, kPartOfBuild); }
-
 std::vector<std::string> flags_for_nvrtc(const UserFlags& flags) {
   std::vector<std::string> words;
   for (const UserFlag& flag : flags) {
-    if (flag.name.empty() || is_part_of_build(flag) || has_trait(flag.name, kHostOnly)) continue;
-    words.push_back(flag.name == "-isystem" ? "-I" + flag.value : flag.word());
+    if (flag.fate() == FlagFate::kForBoth) words.push_back(flag.name == "-isystem" ? "-I" + flag.value : flag.word());
   }
   return words;
 }

@@ -75,6 +75,7 @@ void serve_survey(Channel& channel) {
   if (count == 0)
     survey.why_none = "the driver reports " + driver.name_of(result == cuda::kSuccess ? cuda::kNoDevice : result);
   channel.send(survey);
+  channel.receive();  // See GpuSurvey::process.
 }
 
 void serve_launches(Channel& channel, const std::string& gpu) {

@@ -28,9 +28,12 @@ std::chrono::milliseconds time_allowed(const Launch& launch, const RunOptions& o
 std::string Gpu::label() const { return fmt::format("GPU {} ({}, GPU-{:.8})", index, name, uuid); }
 
 GpuSurvey survey_gpus() {
-  Worker worker(kSurveyRole, "all");
-  if (auto reply = worker.channel().receive(kWorkerStartLimit)) return reply->next<GpuSurvey>();
-  return {.why_none = "no working NVIDIA driver: " + why_it_stopped(worker.finish())};
+  auto worker = std::make_shared<Worker>(kSurveyRole, "all");
+  auto reply = worker->channel().receive(kWorkerStartLimit);
+  if (!reply) return {.why_none = "no working NVIDIA driver: " + why_it_stopped(worker->finish())};
+  auto survey = reply->next<GpuSurvey>();
+  survey.process = std::move(worker);
+  return survey;
 }
 
 class Executor::State {

@@ -24,6 +24,8 @@ struct GpuSurvey {
   std::string driver;    // "580.65.06 (CUDA 13.0)", or empty.
   int cuda_version = 0;  // 1300 for 13.0. The driver cannot load cubins of a later major version.
   std::string why_none;  // Set when there are no GPUs.
+  // It has started the driver, and made no context. While it lives, other processes start the driver sooner.
+  std::shared_ptr<void> process = {};
 };
 
 GpuSurvey survey_gpus();

@@ -2,7 +2,7 @@
 
 #include "runner/compile/modes.h"
 #include "runner/device/executor.h"
-#include "runner/device/kernel_arguments.h"
+#include "runner/device/kernel_call.h"
 #include "runner/testing/machine.h"
 
 namespace warpdiff {
@@ -68,11 +68,23 @@ TEST(ExecutorGpu, TellsFaultsHangsAndRefusalsApartAndGoesOn) {
   EXPECT_EQ(executor.run(Bytes(4096, 1), std::vector{store_at("0")})[0].status, RunResult::kLoadFailed);
 }
 
+TEST(ExecutorGpu, PassesPointersInsideAStruct) {
+  SKIP_WITHOUT_GPU();
+  const std::string source = R"(
+    struct Span { const unsigned char* in; long long step; unsigned char* out; };
+    extern "C" __global__ void k(Span span, char more) { *span.out = span.in[span.step] + more; })";
+  Launch launch = launch_with("k", {"in:u8:3=5,6,7", "i64=2", "out:u8:1", "i8=10"});
+  launch.arguments[1].is_field = launch.arguments[2].is_field = true;
+  EXPECT_EQ(Executor(0).run(cubin_for_gpu(source, "O3"), {&launch, 1}, {.want_outputs = true}).front().outputs,
+            Outputs{{17}});
+}
+
 TEST(ExecutorGpu, SeesTheKnownMiscompiles) {
   SKIP_WITHOUT_GPU();
   if (test_toolkit().version != 1300 || test_gpus().gpus[0].arch != 90) GTEST_SKIP() << "needs NVRTC 13.0 and sm_90";
   Executor executor(0);
-  const std::vector<Launch> launches = launches_of({}, "k", 1);
+  const std::vector<std::string> arguments = {"in:u32:4096", "out:u32:4096"};
+  const std::vector<Launch> launches = {launches_of(parse_kernel_call("", "", arguments), "k").front()};
   for (const std::string name :
        {"min3_negated", "mul24_square_max", "mul24_square_shift", "mulhi_sub_shift", "packed_add_narrow"}) {
     const std::string source = file_text("runner/testdata/known-bugs/" + name + ".cu");

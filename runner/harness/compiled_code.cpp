@@ -73,20 +73,25 @@ std::string form_of(const SassInstruction& instruction) {
 
 }  // namespace
 
-CompiledCode compiled_code_of(const CompileResult& compiled) {
-  CompiledCode code;
-  if (compiled.status != CompileResult::kCompiled) return code;
+Instructions computing_instructions(std::string_view ptx) {
+  Instructions computing;
   std::set<std::string_view> constants;
-  for (const PtxInstruction& instruction : ptx_instructions(compiled.ptx)) {
+  for (const PtxInstruction& instruction : ptx_instructions(ptx)) {
     if (folds(instruction, constants) || only_moves_data(instruction.opcode)) continue;
-    code.ptx.push_back(without_signs(std::string(instruction.opcode)));
+    computing.push_back(without_signs(std::string(instruction.opcode)));
   }
+  std::ranges::sort(computing);
+  return computing;
+}
+
+CompiledCode compiled_code_of(const CompileResult& compiled) {
+  if (compiled.status != CompileResult::kCompiled) return {};
+  CompiledCode code = {computing_instructions(compiled.ptx)};
   for (const auto section : code_sections(compiled.cubin)) {
     for (const SassInstruction& instruction : decode_sass(section)) {
       if (!is_plumbing(instruction)) code.sass.push_back(form_of(instruction));
     }
   }
-  std::ranges::sort(code.ptx);
   std::ranges::sort(code.sass);
   return code;
 }

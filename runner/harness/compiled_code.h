@@ -5,6 +5,9 @@
 
 namespace warpdiff {
 
+// As in CompiledCode::ptx.
+Instructions computing_instructions(std::string_view ptx);
+
 // The result must hold its PTX.
 CompiledCode compiled_code_of(const CompileResult& compiled);
 

@@ -30,6 +30,7 @@ struct Testbed {
   // Batches skip the first build. The interpreter stands in for it, and it is made only to confirm a failure.
   bool checks_by_reference = false;
   const BuildTable* table = &standard_builds();
+  std::shared_ptr<void> survey_process = {};  // See GpuSurvey.
 
   [[nodiscard]] const BuildMode& mode(std::string_view name) const { return table->named(name); }
 

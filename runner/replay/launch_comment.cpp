@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <iomanip>
 #include <sstream>
 
 #include "generator/input_error.h"
 #include "generator/launch/contents.h"
 #include "generator/launch/elements.h"
+#include "reports/shell.h"
 
 namespace warpdiff {
 namespace {
@@ -54,6 +56,29 @@ std::string launch_comment(const Program& program) {
   return text + "\n";
 }
 
+std::vector<std::string> LaunchFlags::words() const {
+  std::vector<std::string> words;
+  const auto add = [&](const char* flag, const std::string& value) {
+    if (!value.empty()) words.insert(words.end(), {flag, value});
+  };
+  add("--kernel", kernel);
+  add("--grid", grid);
+  add("--block", block);
+  if (dynamic_shared_bytes) add("--shared", std::to_string(*dynamic_shared_bytes));
+  for (const std::string& argument : arguments) add("--arg", argument);
+  return words;
+}
+
+std::string launch_comment(const LaunchFlags& launch) {
+  std::ostringstream text;
+  text << kMarker;
+  for (const std::string& word : launch.words()) {
+    text << ' ';
+    word.find_first_of(" \t\"") == std::string::npos ? text << word : text << std::quoted(word);
+  }
+  return on_one_line(text.str()) + "\n";
+}
+
 std::optional<LaunchFlags> read_launch_comment(std::string_view source) {
   const size_t marker = source.find(kMarker);
   if (marker == std::string_view::npos) return std::nullopt;
@@ -62,7 +87,7 @@ std::optional<LaunchFlags> read_launch_comment(std::string_view source) {
   LaunchFlags flags;
   for (std::string flag; words >> flag;) {
     if (flag == "--kernel") {
-      words >> flags.kernel;
+      words >> std::quoted(flags.kernel);
     } else if (flag == "--grid") {
       words >> flags.grid;
     } else if (flag == "--block") {
@@ -70,7 +95,7 @@ std::optional<LaunchFlags> read_launch_comment(std::string_view source) {
     } else if (flag == "--shared") {
       words >> flags.dynamic_shared_bytes.emplace();
     } else if (flag == "--arg") {
-      words >> flags.arguments.emplace_back();
+      words >> std::quoted(flags.arguments.emplace_back());
     } else {
       words.setstate(std::ios::failbit);
     }

@@ -1,46 +1,52 @@
 #pragma once
 
-#include <map>
 #include <memory>
 
-#include "runner/device/kernel_arguments.h"
-#include "runner/replay/nvcc_builds.h"
+#include "runner/device/kernel_call.h"
+#include "runner/replay/file_builds.h"
 
 namespace warpdiff {
 
-// One kernel of a file, launched by warpdiff and compared by its output buffers. NVRTC builds it, or else nvcc.
+// One kernel of a file, launched by warpdiff and compared by its output buffers.
 class LoneKernel : public FileSubject {
  public:
   // `launch` has the file's launch comment worked in. Throws InputError.
-  LoneKernel(const std::filesystem::path& file, const LaunchFlags& launch, const FileFlags& flags, FileKind kind,
-             Harness& harness);
+  LoneKernel(std::unique_ptr<FileBuilds> builds, LaunchFlags launch, const FileFlags& flags, Harness& harness);
 
-  std::vector<FileRun> compile(std::span<const Build> builds) override;
+  // Works out what the flags leave open from that build's code, unless that has been done. Optimised code tells most.
+  const KernelCall& settle_call(const Build& build);
+  // The flags as they were given or, once that is done, in full.
+  [[nodiscard]] const LaunchFlags& launch() const { return launch_; }
+  [[nodiscard]] const std::string& symbol() const { return symbol_; }
+  [[nodiscard]] const FileBuilds& builds() const { return *builds_; }
+
+  std::vector<FileRun> compile(std::span<const Build> builds) override { return builds_->compile(builds, *harness_); }
+  const CompileResult& code(const Build& build) override { return builds_->result(build, *harness_); }
   FileRun run(const Build& build) override;
   void start_afresh() override;
   [[nodiscard]] std::optional<Difference> difference(const FileRun& first, std::string_view first_name,
                                                      const FileRun& second,
                                                      std::string_view second_name) const override;
   Command command_for(const Build& build) override;
-  Explanation explain(const Failure& failure, const Build& build,
-                      const std::function<Verdict(const BuildMode&)>& verdict_in) override;
+  Explanation explain(const Failure& failure, const Build& build, const VerdictIn& verdict_in) override {
+    return builds_->explain(failure, build, verdict_in, *harness_);
+  }
+  [[nodiscard]] std::string notes() const override { return builds_->notes() + launch_note_; }
   [[nodiscard]] const Testbed& testbed() const override { return harness_->testbed(); }
-  [[nodiscard]] FileKind kind() const override { return by_nvcc_ ? FileKind::kNvccKernel : FileKind::kKernel; }
-  [[nodiscard]] std::chrono::milliseconds time_limit() const override { return time_limit_; }
 
  private:
-  [[nodiscard]] CompileRequest request_for(const Build& build) const;
-  const CompileResult& result(const Build& build);
-  std::vector<Launch> launches_for(const CompileResult& compiled);
+  std::string symbol_in(const Build& build);
+  const std::vector<Launch>& launches_for(const Build& build);
 
   Harness* harness_;
   std::unique_ptr<Harness> fresh_harness_;
-  CompileRequest request_;
-  std::map<std::string, CompileResult> by_nvrtc_;  // By label.
-  std::unique_ptr<NvccBuilds> by_nvcc_;
-  std::string kernel_;
-  KernelCall call_;
-  std::chrono::milliseconds time_limit_;
+  std::unique_ptr<FileBuilds> builds_;
+  LaunchFlags launch_;
+  std::vector<std::string> command_line_;
+  std::optional<KernelCall> call_;
+  std::string symbol_;
+  std::vector<Launch> launches_;
+  std::string launch_note_;
   std::optional<TemporaryFolder> scratch_;
 };
 

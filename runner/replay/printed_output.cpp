@@ -7,7 +7,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "generator/ir/names.h"
+#include "runner/replay/unsteady_text.h"
 
 namespace warpdiff {
 namespace {
@@ -33,38 +33,6 @@ std::string shown(const std::string& line, size_t focus = 0) {
   return (start > 0 ? "..." : "") + text + (start + kMostLettersShown < line.size() ? "..." : "");
 }
 
-// Runs of letters, in lower case: "12.5ms" gives "ms".
-bool has_word(const std::string& line, std::initializer_list<std::string_view> words) {
-  std::string word;
-  for (const unsigned char letter : line + " ") {
-    if (std::isalpha(letter) != 0) {
-      word += static_cast<char>(std::tolower(letter));
-    } else if (std::ranges::count(words, std::exchange(word, {})) > 0) {
-      return true;
-    }
-  }
-  return false;
-}
-
-bool looks_like_timing(const std::string& line) {
-  const bool has_unit = line.ends_with(" s") || line.find("/s") != std::string::npos ||
-                        line.find("µs") != std::string::npos ||
-                        (line.size() > 1 && line.back() == 's' && is_digit(line[line.size() - 2]));
-  return has_unit || has_word(line, {"ms",      "us",      "ns",           "sec",          "secs",        "msec",
-                                     "usec",    "seconds", "milliseconds", "microseconds", "nanoseconds", "time",
-                                     "elapsed", "took",    "duration",     "latency",      "cycles",      "clocks",
-                                     "gflops",  "tflops",  "bandwidth",    "throughput",   "speedup"});
-}
-
-// As %p prints those of Linux: 12 digits, high in the address space.
-bool holds_address(const std::string& line) {
-  for (size_t at = line.find("0x"); at != std::string::npos; at = line.find("0x", at + 2)) {
-    const size_t end = std::min(line.find_first_not_of("0123456789abcdef", at + 2), line.size());
-    if (end - at == 14 && (line[at + 2] == '7' || line[at + 2] == '5')) return true;
-  }
-  return false;
-}
-
 std::vector<Lines> sorted_words(const Lines& lines) {
   std::vector<Lines> result;
   for (std::string line : lines) {
@@ -79,8 +47,7 @@ std::vector<Lines> sorted_words(const Lines& lines) {
 
 std::string doubt_about(const Lines& first, const Lines& second) {
   if (first.size() != second.size()) return "";
-  const auto is_incidental = [](const std::string& line) { return looks_like_timing(line) || holds_address(line); };
-  if (std::ranges::all_of(first, is_incidental) && std::ranges::all_of(second, is_incidental)) {
+  if (std::ranges::all_of(first, looks_incidental) && std::ranges::all_of(second, looks_incidental)) {
     return "the lines that differ look like timings or addresses";
   }
   if (sorted_words(first) != sorted_words(second)) return "";

@@ -6,11 +6,11 @@
 
 #include "corpus/store/files.h"
 #include "corpus/store/json_forms.h"
+#include "generator/embedded.h"
 #include "reports/shell.h"
 #include "runner/campaign/interrupt.h"
 #include "runner/compile/source_text.h"
 #include "runner/machine_error.h"
-#include "runner/replay/cuda_file.h"
 #include "runner/replay/printed_output.h"
 
 namespace warpdiff {
@@ -21,37 +21,44 @@ using Words = std::vector<std::string>;
 
 constexpr const char* kCandidate = "reduced.cu";
 constexpr const char* kScript = "test.sh";
+// The passes of C-Vise that know C++ take only a file of such a name, and need CUDA's words explained.
+constexpr const char* kPlainCandidate = "reduced.cpp";
+constexpr const char* kPlainScript = "test_plain.sh";
+constexpr std::string_view kWordsHeader = "warpdiff_cuda_words.h";
 constexpr std::chrono::hours kForever(24 * 365);
 
 // A candidate may lose its launch comment and lies in another folder, so all that was settled is spelled out.
-Words replay_words(const fs::path& file, const CudaFile& opened, const Failure& failure, const Testbed& testbed) {
-  const FileFlags& flags = opened.flags;
+Words replay_words(const JudgedFile& judged) {
+  const UserFile& file = judged.opened.file;
+  const FileFlags& flags = file.flags;
+  const Failure& failure = judged.result.failure;
+  const Testbed& testbed = file.harness->testbed();
   Words words = {fs::read_symlink("/proc/self/exe"), "replay", kCandidate, "--json", "--quick", "--jobs=1"};
   const auto add = [&](const char* flag, const std::string& value) {
     if (!value.empty()) words.insert(words.end(), {flag, value});
   };
-  add("--as", std::string(kFileKindNames[static_cast<size_t>(opened.subject->kind())]));
+  add("--as", std::string(kFileKindNames[static_cast<size_t>(file.kind)]));
   add("--toolkit", testbed.toolkit.nvrtc);
   add("--arch", testbed.arch.name());
-  const std::string_view reference = opened.inquiry.builds.front().mode->name;
+  const std::string_view reference = file.builds.front().mode->name;
   add("--builds", failure.build == reference ? failure.build : fmt::format("{},{}", reference, failure.build));
   const bool runs = !fails_to_compile(failure.outcome.verdict);
   if (runs) {
     add("--gpus", std::to_string(testbed.gpu->index));
-    add("--time-limit", fmt::format("{}", std::chrono::duration<double>(opened.subject->time_limit()).count()));
+    add("--time-limit", fmt::format("{}", std::chrono::duration<double>(judged.opened.subject->time_limit).count()));
     for (const std::string& text : flags.ignored_lines) add("--ignore-lines", text);
     for (const std::string& argument : flags.program_arguments) add("--run-arg", argument);
   } else {
     words.emplace_back("--compile-only");
   }
-  add("--kernel", opened.launch.kernel);
-  add("--grid", opened.launch.grid);
-  add("--block", opened.launch.block);
-  if (opened.launch.dynamic_shared_bytes) add("--shared", std::to_string(*opened.launch.dynamic_shared_bytes));
-  for (const std::string& argument : opened.launch.arguments) add("--arg", argument);
-  words.insert(words.end(), {"--", "-I" + fs::absolute(file).parent_path().string()});
-  for (const UserFlag& flag : parse_user_flags(flags.compiler_flags)) words.push_back(flag.word());
-  if (runs || !opened.inquiry.builds.front().fuses) words.emplace_back("--fmad=false");
+  std::ranges::move(runs ? file.launch.words() : LaunchFlags{file.launch.kernel}.words(), std::back_inserter(words));
+  words.insert(words.end(), {"--", "-I" + fs::absolute(file.path).parent_path().string()});
+  const UserFlags user_flags = parse_user_flags(flags.compiler_flags);
+  for (const UserFlag& flag : user_flags) {
+    if (flag.fate() != FlagFate::kTarget || file.kind == FileKind::kProgram) words.push_back(flag.word());
+  }
+  if (asks_for_lto(user_flags)) words.emplace_back("-dlto");
+  if (runs || !file.builds.front().fuses) words.emplace_back("--fmad=false");
   return words;
 }
 
@@ -69,25 +76,35 @@ std::string test_script(Words words, const Failure& failure) {
   return script;
 }
 
-void write_script(const fs::path& folder, const std::string& script) {
-  write_file(folder / kScript, script);
-  fs::permissions(folder / kScript, fs::perms::owner_exec, fs::perm_options::add);
+void write_script(const fs::path& file, const std::string& script) {
+  write_file(file, script);
+  fs::permissions(file, fs::perms::owner_exec, fs::perm_options::add);
 }
 
 // C-Vise hands its test's path to a shell, so it works in a scratch folder.
 class Reduction {
  public:
   Reduction(const std::string& source, const std::string& script) {
-    write_file(candidate(), source);
-    write_script(scratch_.path(), script);
+    const std::string include = fmt::format("#include \"{}\"", kWordsHeader);
+    write_file(scratch_.path() / kWordsHeader, embedded_text("runner/assets/cuda_words.cuh"));
+    write_file(scratch_.path() / kPlainCandidate, fmt::format("{}\n{}", include, source));
+    write_script(scratch_.path() / kScript, script);
+    write_script(
+        scratch_.path() / kPlainScript,
+        fmt::format("#!/bin/sh\ngrep -qxF {0} {1} || exit 1\ngrep -vxF {0} {1} >{2}\nexec {3}\n", shell_word(include),
+                    kPlainCandidate, kCandidate, shell_word(absolute(scratch_.path() / kScript).string())));
   }
 
-  [[nodiscard]] fs::path candidate() const { return scratch_.path() / kCandidate; }
-  [[nodiscard]] bool still_fails() const { return run({std::string("./") + kScript}, kForever, {}).succeeded(); }
+  // Nothing unless it still fails.
+  [[nodiscard]] std::optional<std::string> candidate() const {
+    if (!run({std::string("./") + kPlainScript}, kForever, {}).succeeded()) return std::nullopt;
+    return read_file(scratch_.path() / kCandidate);
+  }
 
   [[nodiscard]] ConfinedResult run(const Words& argv, std::chrono::milliseconds timeout,
                                    const std::function<bool()>& must_stop) const {
-    const Command command = {argv, {"TMPDIR=" + fs::absolute(scratch_.path()).string()}};
+    const std::string folder = absolute(scratch_.path());
+    const Command command = {argv, {"TMPDIR=" + folder, "CVISE_INCLUDE_PATH=" + folder}};
     return run_confined(command, scratch_.path(), timeout, Streams::kTogether, must_stop);
   }
 
@@ -113,12 +130,9 @@ std::string describe_reduction(const std::string& original, const std::string& r
 
 }  // namespace
 
-Replay reduce_cuda_file(const fs::path& file, const LaunchFlags& launch, const FileFlags& flags, Harness& harness,
-                        const fs::path& output, std::optional<double> seconds) {
-  const CudaFile opened = open_cuda_file(file, launch, flags, harness);
-  Replay result = inquire(*opened.subject, opened.inquiry);
-  const Verdict verdict = result.failure.outcome.verdict;
-  if (!is_bug(verdict)) return result;
+Replay reduce_cuda_file(const JudgedFile& judged, const fs::path& output, std::optional<double> seconds) {
+  const fs::path& file = judged.opened.file.path;
+  Replay result = judged.result;
   const std::optional<fs::path> cvise = find_on_path("cvise");
   if (!cvise) {
     throw MachineError(
@@ -126,26 +140,27 @@ Replay reduce_cuda_file(const fs::path& file, const LaunchFlags& launch, const F
         "`dnf install cvise`, or from https://github.com/marxin/cvise");
   }
   const std::string original = read_source(file);
-  const std::string script = test_script(replay_words(file, opened, result.failure, harness.testbed()), result.failure);
+  const std::string script = test_script(replay_words(judged), result.failure);
   const Reduction reduction(original, script);
-  if (!reduction.still_fails()) {
+  if (!reduction.candidate()) {
     return without_bug(Verdict::kFlaky, "a copy of the file does not fail in the same way under this test\n" + script);
   }
   write_file(output / "original.cu", read_file(file));
-  write_script(output, script);
+  write_script(output / kScript, script);
 
   const auto limit = seconds ? std::chrono::milliseconds(static_cast<int64_t>(*seconds * 1000)) : kForever;
-  const ConfinedResult ending = reduction.run({*cvise, "--tidy", "--shaddap", "--skip-key-off", "-s", "--timeout=1800",
-                                               fmt::format("--n={}", flags.jobs), kScript, kCandidate},
-                                              limit, is_interrupted);
+  const ConfinedResult ending =
+      reduction.run({*cvise, "--tidy", "--shaddap", "--skip-key-off", "-s", "--timeout=1800",
+                     fmt::format("--n={}", judged.opened.file.flags.jobs), kPlainScript, kPlainCandidate},
+                    limit, is_interrupted);
   // It may have been killed halfway through writing the file.
-  const std::string reduced = reduction.still_fails() ? read_file(reduction.candidate()) : original;
+  const std::string reduced = reduction.candidate().value_or(original);
   write_file(output / kCandidate, reduced);
   if (!ending.succeeded() && !ending.timed_out) {
     throw MachineError(fmt::format("C-Vise ended with {}; {} is as far as it got\n{}", how_it_ended(ending),
                                    (output / kCandidate).string(), last_lines(ending)));
   }
-  result.details += describe_reduction(original, reduced, ending.timed_out, verdict);
+  result.details += describe_reduction(original, reduced, ending.timed_out, result.failure.outcome.verdict);
   return result;
 }
 

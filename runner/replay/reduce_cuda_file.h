@@ -2,13 +2,12 @@
 
 #include <filesystem>
 
-#include "runner/replay/replay.h"
+#include "runner/replay/judge_file.h"
 
 namespace warpdiff {
 
-// If the file shows a bug, has C-Vise shrink a copy until it is done, out of time or interrupted, and writes
+// Has C-Vise shrink a copy of a file that shows a bug until it is done, out of time or interrupted, and writes
 // original.cu, reduced.cu and test.sh to `output`. MachineError, saying how to install it, if there is no C-Vise.
-Replay reduce_cuda_file(const std::filesystem::path& file, const LaunchFlags& launch, const FileFlags& flags,
-                        Harness& harness, const std::filesystem::path& output, std::optional<double> seconds);
+Replay reduce_cuda_file(const JudgedFile& judged, const std::filesystem::path& output, std::optional<double> seconds);
 
 }  // namespace warpdiff

@@ -17,7 +17,7 @@
 #include "runner/harness/device_runtime.h"
 #include "runner/harness/symptoms.h"
 #include "runner/harness/triage_backend.h"
-#include "runner/replay/cuda_file.h"
+#include "runner/replay/judge_file.h"
 
 namespace warpdiff {
 namespace {
@@ -190,10 +190,7 @@ Replay replay(const ReplayTarget& target, const LaunchFlags& launch, Harness& ha
                           result.status = program.status;
                           return result;
                         },
-                        [&](const KernelFileTarget& kernel) {
-                          const CudaFile opened = open_cuda_file(kernel.file, launch, flags, harness);
-                          return inquire(*opened.subject, opened.inquiry);
-                        },
+                        [&](const FileTarget& user) { return judge_file(user.file, launch, flags, harness).result; },
                     },
                     target);
 }

@@ -5,35 +5,16 @@
 
 #include "corpus/record/standing.h"
 #include "runner/harness/judge.h"
+#include "runner/replay/file_flags.h"
 #include "runner/replay/target.h"
 
 namespace warpdiff {
 
-// How to launch a .cu file's kernel, as the user typed it. What is empty keeps its default.
-struct LaunchFlags {
-  std::string kernel;
-  std::string grid;
-  std::string block;
-  std::optional<uint32_t> dynamic_shared_bytes;
-  std::vector<std::string> arguments;
-
-  bool operator==(const LaunchFlags&) const = default;
-};
-
-// What a .cu file is taken for: a whole program, a kernel for NVRTC, or a kernel among host code that needs nvcc.
-enum class FileKind : uint8_t { kProgram, kKernel, kNvccKernel };
-inline constexpr auto kFileKindNames = std::to_array<std::string_view>({"program", "kernel", "nvcc-kernel"});
-
-// How to build, run and compare a .cu file.
-struct FileFlags {
-  std::vector<std::string> compiler_flags;
-  std::optional<FileKind> kind;
-  std::optional<std::chrono::milliseconds> time_limit;
-  std::vector<std::string> program_arguments;
-  std::vector<std::string> ignored_lines;
-  bool is_quick =
-      false;  // Only the verdict is wanted, as in a reducer's test: no other builds, no sanitizer on a pass.
-  int jobs = 1;
+// The catalogued bug that a user's file matches.
+struct KnownBug {
+  std::string id;
+  std::string workaround;
+  std::vector<std::string> fixed_in;
 };
 
 struct Replay {
@@ -44,6 +25,8 @@ struct Replay {
   Rate rate = {};
   std::optional<Standing> standing = {};  // For a finding: of its bug, as is the next.
   Mark status = {};
+  std::string source_line = {};  // "FILE:LINE". For a user's file, as is the next.
+  std::optional<KnownBug> known_bug = {};
 };
 
 // Runs the target in each build. A failure is confirmed in fresh processes, and explained.

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <fstream>
+#include <future>
 #include <sstream>
+
+#include "runner/ptx/listing.h"
 
 namespace warpdiff {
 namespace fs = std::filesystem;
@@ -68,44 +71,76 @@ std::string remark_in(const std::vector<std::string>& log) {
   return log.empty() || holds_any(log.front(), {"SUMMARY: "}) ? "" : log.front();
 }
 
+struct Watched {
+  ConfinedResult ending;
+  std::vector<std::string> log;
+};
+
+Watched watch(const fs::path& sanitizer, const std::string& tool, const Command& watched,
+              std::chrono::milliseconds limit) {
+  const TemporaryFolder folder;
+  Command command = {{sanitizer, "--tool=" + tool, "--log-file=sanitizer.log", "--check-exit-code=no",
+                      "--report-api-errors=explicit", "--show-backtrace=no"},
+                     watched.environment};
+  command.argv.insert(command.argv.end(), watched.argv.begin(), watched.argv.end());
+  ConfinedResult ending = run_confined(command, folder.path(), limit, Streams::kTogether);
+  return {std::move(ending), read_log(folder.path() / "sanitizer.log")};
+}
+
 }  // namespace
 
-SanitizerReport sanitize(FileSubject& subject, const Build& build, bool is_strict) {
+std::vector<std::string> sanitizer_tools_for(std::string_view ptx, FileKind kind) {
+  bool shares = ptx.empty();
+  bool synchronises = ptx.empty();
+  for (const PtxStatement& statement : parse_ptx(ptx)) {
+    shares |= statement.text.find(".shared") != std::string::npos;
+    synchronises |= statement.is_instruction() &&
+                    (statement.has("sync") || statement.operation().find("bar") != std::string_view::npos);
+  }
+  std::vector<std::string> tools = {"memcheck"};
+  if (shares) tools.emplace_back("racecheck");
+  if (synchronises) tools.emplace_back("synccheck");
+  // A kernel's buffers are always filled.
+  if (kind == FileKind::kProgram) tools.emplace_back("initcheck");
+  return tools;
+}
+
+SanitizerReport sanitize(FileSubject& subject, const SanitizerRequest& request) {
   std::optional<fs::path> sanitizer = subject.testbed().toolkit.tool(kSanitizer);
   if (!sanitizer) sanitizer = find_on_path(kSanitizer);
   if (!sanitizer) {
     return {.summary =
                 "compute-sanitizer is not in the toolkit or on PATH, so races and bad addresses are not ruled out.\n"};
   }
-  std::vector<std::string> tools = {"memcheck", "racecheck", "synccheck"};
-  // A kernel's buffers are always filled.
-  if (subject.kind() == FileKind::kProgram) tools.emplace_back("initcheck");
-  const Command watched = subject.command_for(build);
-  std::vector<std::string> silent;
-  std::string notes;
-  for (const std::string& tool : tools) {
-    const TemporaryFolder folder;
-    Command command = {{*sanitizer, "--tool=" + tool, "--log-file=sanitizer.log", "--check-exit-code=no",
-                        "--report-api-errors=explicit", "--show-backtrace=no"},
-                       watched.environment};
-    command.argv.insert(command.argv.end(), watched.argv.begin(), watched.argv.end());
-    const auto limit = std::chrono::minutes(1) + kSanitizerSlowdown * subject.time_limit();
-    const ConfinedResult ending = run_confined(command, folder.path(), limit, Streams::kTogether);
-    const std::vector<std::string> log = read_log(folder.path() / "sanitizer.log");
-    if (const std::string finding = first_finding(log, is_strict); !finding.empty()) {
-      return {.finding = fmt::format("{} finds an error in the program itself: {}", tool, finding)};
-    }
-    if (const std::string why = why_unchecked(ending, log); !why.empty()) {
-      notes += fmt::format("compute-sanitizer's {} could not check it: {}\n", tool, why);
+  const Command command = subject.command_for(request.build);
+  const auto limit = std::chrono::minutes(1) + kSanitizerSlowdown * subject.time_limit;
+  // A context with one work queue starts sooner.
+  Command hurried = command;
+  hurried.environment.emplace_back("CUDA_DEVICE_MAX_CONNECTIONS=1");
+  std::map<std::string, std::future<Watched>> at_once;
+  for (const std::string& tool : request.usual_exit_status ? request.tools : std::vector<std::string>())
+    at_once[tool] = std::async(std::launch::async, watch, *sanitizer, tool, hurried, std::chrono::minutes(1));
+  for (const auto& [tool, run] : at_once) run.wait();
+
+  SanitizerReport report;
+  for (const std::string& tool : request.tools) {
+    Watched seen = at_once.contains(tool) ? at_once[tool].get() : Watched();
+    // The others may have taken its memory, or the one context that the GPU allows.
+    if (seen.ending.exit_status != request.usual_exit_status) seen = watch(*sanitizer, tool, command, limit);
+    if (std::string claim = first_finding(seen.log, request.is_strict); !claim.empty()) return {tool, std::move(claim)};
+    if (const std::string why = why_unchecked(seen.ending, seen.log); !why.empty()) {
+      report.summary += fmt::format("compute-sanitizer's {} could not check it: {}\n", tool, why);
       continue;
     }
-    silent.push_back(tool);
-    if (const std::string remark = remark_in(log); !remark.empty())
-      notes += fmt::format("{} remarks: {}\n", tool, remark);
+    report.silent.push_back(tool);
+    if (const std::string remark = remark_in(seen.log); !remark.empty())
+      report.summary += fmt::format("{} remarks: {}\n", tool, remark);
   }
-  if (silent.empty()) return {.summary = notes};
-  return {.summary = fmt::format("compute-sanitizer ({}) finds no error in build {}.\n{}", fmt::join(silent, ", "),
-                                 build.mode->name, notes)};
+  if (!report.silent.empty()) {
+    report.summary.insert(0, fmt::format("compute-sanitizer ({}) finds no error in build {}.\n",
+                                         fmt::join(report.silent, ", "), request.build.mode->name));
+  }
+  return report;
 }
 
 std::string only_gpu(const Gpu& gpu) {

@@ -6,14 +6,26 @@
 
 namespace warpdiff {
 
-struct SanitizerReport {
-  std::string finding = {};  // A headline and then the tool's own words, if it found an error in the code.
-  std::string summary = {};  // Otherwise, lines on what was and was not checked.
+struct SanitizerRequest {
+  Build build;
+  std::vector<std::string> tools;
+  bool is_strict = false;  // Copying memory that was never written counts too, though many right programs do it.
+  // With it, the tools run at once; one under which the program ends otherwise is tried again alone.
+  std::optional<int> usual_exit_status = {};
 };
 
-// Runs the build under each tool of compute-sanitizer that fits, until one finds an error. With `is_strict` it also
-// counts copying memory that was never written, which many right programs do.
-SanitizerReport sanitize(FileSubject& subject, const Build& build, bool is_strict);
+struct SanitizerReport {
+  std::string tool = {};                 // The first that claims an error in the code.
+  std::string claim = {};                // In its own words.
+  std::vector<std::string> silent = {};  // Those that watched the whole run and claim nothing.
+  std::string summary = {};              // Lines on what was and was not checked.
+};
+
+// Runs the build under tools of compute-sanitizer.
+SanitizerReport sanitize(FileSubject& subject, const SanitizerRequest& request);
+
+// The tools that can find something in this code. Empty PTX stands for any.
+std::vector<std::string> sanitizer_tools_for(std::string_view ptx, FileKind kind);
 
 // The setting of CUDA_VISIBLE_DEVICES under which a process sees that GPU alone.
 std::string only_gpu(const Gpu& gpu);

@@ -1,7 +1,6 @@
 #include "runner/replay/target.h"
 
 #include <fmt/format.h>
-#include <strings.h>
 
 #include <algorithm>
 #include <charconv>
@@ -12,15 +11,35 @@
 #include "corpus/store/stored_record.h"
 #include "generator/input_error.h"
 #include "generator/seeds/seed_classes.h"
+#include "reports/shell.h"
+#include "runner/compile/source_text.h"
 
 namespace warpdiff {
 namespace fs = std::filesystem;
 namespace {
 
-bool is_program_file(const fs::path& path) { return strcasecmp(path.extension().c_str(), ".wd") == 0; }
-
 bool is_target(const fs::path& path) {
-  return fs::is_directory(path) ? is_finding_folder(path) : is_program_file(path) || path.extension() == ".cu";
+  return fs::is_directory(path) ? is_finding_folder(path) : has_extension(path, ".wd") || is_user_file(path);
+}
+
+// What to do with a file that comes before or after PTX. Empty for any other.
+std::string how_to_get_ptx(const fs::path& path) {
+  const auto is_among = [&](std::initializer_list<const char*> endings) {
+    return std::ranges::any_of(endings, [&](const char* ending) { return has_extension(path, ending); });
+  };
+  const std::string file = shell_word(path.string());
+  const std::string ptx = shell_word(fs::path(path).replace_extension(".ptx").string());
+  if (is_among({".cubin", ".fatbin"}))
+    return fmt::format(
+        "it is compiled already. If it holds PTX, `cuobjdump --extract-ptx all {}` writes that to a file", file);
+  if (!is_among({".ll", ".llir", ".bc", ".nvvm", ".ltoir", ".ttir", ".ttgir", ".mlir"})) return "";
+  return fmt::format(
+      "it is IR, such as LLVM's or NVVM's. Make PTX of it, and replay that:\n"
+      "  llc -march=nvptx64 -mcpu=sm_90 {} -o {}\n"
+      "The compiler that wrote it gives the very PTX that it used: kernel.asm[\"ptx\"] in Triton, kernel.inspect_asm() "
+      "in\n"
+      "Numba, XLA_FLAGS=--xla_dump_to=DIR in JAX, and nvvmCompileProgram in libNVVM.",
+      file, ptx);
 }
 
 const SeedClass* seed_class_named(std::string_view name) {
@@ -45,6 +64,10 @@ std::optional<uint64_t> as_seed(const std::string& word) {
   return error == std::errc() && stop == end ? std::optional(seed) : std::nullopt;
 }
 
+bool is_user_file(const fs::path& path) {
+  return (has_extension(path, ".cu") || has_extension(path, ".ptx")) && !fs::is_directory(path);
+}
+
 std::vector<std::string> expand_targets(const std::vector<std::string>& words) {
   std::vector<std::string> targets;
   for (const std::string& word : words) {
@@ -59,7 +82,7 @@ std::vector<std::string> expand_targets(const std::vector<std::string>& words) {
     std::ranges::copy_if(entries_of(folder), std::back_inserter(targets), is_target);
     if (targets.size() > before || is_campaign) continue;
     if (seed_class_named(word) == nullptr)
-      throw InputError(fmt::format("{}: holds no .wd file, .cu file or finding", word));
+      throw InputError(fmt::format("{}: holds no .wd file, .cu file, .ptx file or finding", word));
     targets.push_back(word);
   }
   return targets;
@@ -81,9 +104,11 @@ ReplayTarget load_target(const std::string& word, const GenerationOptions& gener
   if (!fs::exists(path)) {
     throw InputError(fmt::format("{}: not a seed number, and no such file or folder{}", word, seed_class_hint(word)));
   }
-  if (is_program_file(path)) return ProgramTarget{read_program(path)};
-  if (path.extension() == ".cu") return KernelFileTarget{path};
-  throw InputError(fmt::format("{}: expected a .wd file, a .cu file or a finding's folder", word));
+  if (has_extension(path, ".wd")) return ProgramTarget{read_program(path)};
+  if (is_user_file(path)) return FileTarget{path};
+  const std::string help = how_to_get_ptx(path);
+  throw InputError(fmt::format(
+      "{}: {}", word, help.empty() ? "expected a .wd file, a .cu file, a .ptx file or a finding's folder" : help));
 }
 
 }  // namespace warpdiff

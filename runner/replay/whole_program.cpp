@@ -6,7 +6,9 @@
 #include <csignal>
 #include <fstream>
 
+#include "corpus/store/files.h"
 #include "generator/input_error.h"
+#include "runner/device/device_worker.h"
 #include "runner/machine_error.h"
 #include "runner/replay/printed_output.h"
 #include "runner/replay/sanitizer.h"
@@ -24,10 +26,7 @@ bool is_among(std::string_view error, std::initializer_list<std::string_view> na
 }
 
 // What the runtime said as the program ended.
-Outcome outcome_of_state(const fs::path& file, const Build& build) {
-  std::string last;
-  std::string context;
-  std::ifstream(file) >> last >> context;
+Outcome outcome_of_state(const std::string& last, const std::string& context, const Build& build) {
   for (const std::string& error : {context, last}) {
     if (is_among(error, {"IllegalAddress", "Assert", "HardwareStackError", "IllegalInstruction", "MisalignedAddress",
                          "InvalidAddressSpace", "InvalidPc", "LaunchFailure", "TensorMemoryLeak"})) {
@@ -47,15 +46,16 @@ Outcome outcome_of_state(const fs::path& file, const Build& build) {
   return {Verdict::kAgree};
 }
 
-Outcome outcome_of(const ConfinedResult& ending, const fs::path& state, const Build& build) {
-  if (ending.flooded) return {Verdict::kHang, fmt::format("more than {} MiB of output", kMostOutputBytes >> 20)};
-  if (ending.timed_out) return {Verdict::kHang, "timeout"};
+// Nothing if it ended by itself.
+std::optional<Outcome> forced_ending(const ConfinedResult& ending) {
+  if (ending.flooded) return Outcome{Verdict::kHang, fmt::format("more than {} MiB of output", kMostOutputBytes >> 20)};
+  if (ending.timed_out) return Outcome{Verdict::kHang, std::string(kHangError)};
   if (ending.signal == SIGKILL) throw MachineError("the program was killed from outside, perhaps for lack of memory");
-  if (ending.signal != 0) return {Verdict::kFault, how_it_ended(ending)};
+  if (ending.signal != 0) return Outcome{Verdict::kFault, how_it_ended(ending)};
   if (ending.exit_status == 127 && ending.errors.find("error while loading shared libraries") != std::string::npos) {
     throw MachineError("the program cannot start: " + ending.errors);
   }
-  return outcome_of_state(state, build);
+  return std::nullopt;
 }
 
 std::string library_path(const FileFlags& flags, const Toolkit& toolkit) {
@@ -70,10 +70,28 @@ std::string library_path(const FileFlags& flags, const Toolkit& toolkit) {
 
 }  // namespace
 
-WholeProgram::WholeProgram(const fs::path& file, const FileFlags& flags, const Testbed& testbed)
-    : flags_(flags), testbed_(testbed), builds_(file, flags, testbed, &Nvcc::build_program) {}
+WholeProgram::WholeProgram(const fs::path& file, const FileFlags& flags, Harness& harness)
+    : FileSubject(flags.time_limit.value_or(kProgramTimeLimit)),
+      flags_(flags),
+      harness_(harness),
+      testbed_(harness.testbed()),
+      builds_(file, flags, testbed_, &Nvcc::build_program) {}
 
-std::chrono::milliseconds WholeProgram::time_limit() const { return flags_.time_limit.value_or(kProgramTimeLimit); }
+bool WholeProgram::answer_alike(std::span<const FileRun> runs) {
+  bool differ = false;
+  std::map<std::string, int64_t> seen;
+  for (const FileRun& run : runs) {
+    for (const auto& [key, value] : run.answers) {
+      int64_t& cautious = seen.emplace(key, value).first->second;
+      differ |= cautious != value;
+      cautious = key.starts_with('<') ? std::min(cautious, value) : std::max(cautious, value);
+    }
+  }
+  if (!differ) return false;
+  seen.merge(answers_);
+  answers_ = std::move(seen);
+  return true;
+}
 
 void WholeProgram::start_afresh() {
   testbed_ = testbed_.fresh();
@@ -87,7 +105,7 @@ Command WholeProgram::command_for(const Build& build) {
 }
 
 FileRun WholeProgram::run(const Build& build) {
-  FileRun run = run_of(build, builds_.result(build));
+  FileRun run = run_of(build, code(build));
   if (run.verdict() != Verdict::kCompiled || !testbed_.gpu) return run;
   // Every run has the same name, which a program may print, and sees nothing that an earlier one wrote.
   const TemporaryFolder folder;
@@ -95,8 +113,22 @@ FileRun WholeProgram::run(const Build& build) {
   Command command = command_for(build);
   fs::create_symlink(std::exchange(command.argv.front(), "./program"), folder.path() / "program");
   command.environment.push_back(fmt::format("{}={}", kCudaStateVariable, state.string()));
-  const ConfinedResult ending = run_confined(command, folder.path(), time_limit(), Streams::kApart);
-  run.outcome = outcome_of(ending, state, build);
+  std::string answers;
+  for (const auto& [key, value] : answers_) answers += fmt::format("{} {}\n", key, value);
+  write_file(folder.path() / ".answers", answers);
+  command.environment.push_back(
+      fmt::format("{}={}", kAnswersVariable, fs::absolute(folder.path() / ".answers").string()));
+  const auto start = std::chrono::steady_clock::now();
+  const ConfinedResult ending = run_confined(command, folder.path(), time_limit, Streams::kApart);
+  run.duration = std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);
+
+  std::ifstream noted(state);
+  std::string last;
+  std::string context;
+  noted >> last >> context;
+  for (std::string key; noted >> key;) noted >> run.answers[key];
+  const std::optional<Outcome> forced = forced_ending(ending);
+  run.outcome = forced ? *forced : outcome_of_state(last, context, build);
   run.lines = printed_lines(ending, flags_.ignored_lines);
   run.log = last_lines(ending);
   run.exit_status = std::max(ending.exit_status, 0);
@@ -105,7 +137,8 @@ FileRun WholeProgram::run(const Build& build) {
 
 std::optional<Difference> WholeProgram::difference(const FileRun& first, std::string_view first_name,
                                                    const FileRun& second, std::string_view second_name) const {
-  std::optional<Difference> difference = difference_in_lines(first.lines, first_name, second.lines, second_name);
+  std::optional<Difference> difference = difference_in_lines(unsteady_.steady_part(first.lines), first_name,
+                                                             unsteady_.steady_part(second.lines), second_name);
   if (first.exit_status == second.exit_status) return difference;
   return Difference{fmt::format("exit status: {} {}, {} {}\n{}", first_name, first.exit_status, second_name,
                                 second.exit_status, difference ? difference->text : "")};
