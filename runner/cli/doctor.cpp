@@ -17,12 +17,21 @@ struct Checkup {
   std::vector<std::string> missing;
 };
 
+const char* name_of(ComputeMode mode) {
+  if (mode == ComputeMode::kExclusiveProcess) return "exclusive-process";
+  return mode == ComputeMode::kProhibited ? "prohibited" : "default";
+}
+
 void note_what_is_missing(Checkup& checkup) {
   if (checkup.survey.gpus.empty()) {
     checkup.missing.push_back(
         fmt::format("a GPU ({}): only compiler crashes can be found. To find wrong code, use a machine with an NVIDIA "
                     "GPU and driver.",
                     checkup.survey.why_none));
+  }
+  for (const Gpu& gpu : checkup.survey.gpus) {
+    if (gpu.compute_mode != ComputeMode::kProhibited) continue;
+    checkup.missing.push_back(fmt::format("the use of {}: its compute mode admits no process.", gpu.label()));
   }
   if (checkup.toolkits.empty()) {
     checkup.missing.emplace_back(
@@ -57,7 +66,12 @@ void print_json(const Checkup& checkup) {
         {{"toolkit", toolkit.name()}, {"path", toolkit.nvrtc.string()}, {"archs", toolkit.archs}});
   }
   for (const Gpu& gpu : checkup.survey.gpus) {
-    record["gpus"].push_back({{"index", gpu.index}, {"name", gpu.name}, {"arch", gpu.arch}});
+    record["gpus"].push_back({{"index", gpu.index},
+                              {"name", gpu.name},
+                              {"arch", gpu.arch},
+                              {"compute_mode", name_of(gpu.compute_mode)},
+                              {"mig", gpu.is_mig_instance()},
+                              {"mps", gpu.is_under_mps}});
   }
   std::cout << json_line(record);
 }
@@ -68,7 +82,10 @@ void print_text(const Checkup& checkup) {
                &toolkit == checkup.toolkits.data() ? " (used)" : "");
   }
   if (!checkup.survey.driver.empty()) fmt::print("driver   {}\n", checkup.survey.driver);
-  for (const Gpu& gpu : checkup.survey.gpus) fmt::print("GPU {:<4} {}, sm_{}\n", gpu.index, gpu.name, gpu.arch);
+  for (const Gpu& gpu : checkup.survey.gpus) {
+    fmt::print("GPU {:<4} {}, sm_{}, {} compute mode, MIG {}, MPS {}\n", gpu.index, gpu.name, gpu.arch,
+               name_of(gpu.compute_mode), gpu.is_mig_instance() ? "on" : "off", gpu.is_under_mps ? "on" : "off");
+  }
   fmt::print("cores    {}\n", usable_cores());
   for (const std::string& what : checkup.missing) fmt::print("missing  {}\n", what);
 }

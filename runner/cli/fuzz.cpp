@@ -10,6 +10,8 @@
 #include "runner/campaign/hunts.h"
 #include "runner/campaign/interrupt.h"
 #include "runner/cli/setup.h"
+#include "runner/harness/device_runtime.h"
+#include "runner/process/temporary_folder.h"
 
 namespace warpdiff {
 namespace {
@@ -41,6 +43,14 @@ void separate_hunted_builds(CampaignOptions& options) {
   const std::vector only_debug = {&options.testbeds.front().mode(kDebugBuild)};
   options.compares_builds = !compared.empty() && compared != only_debug;
   for (Testbed& testbed : options.testbeds) testbed.builds = options.compares_builds ? compared : only_debug;
+}
+
+void switch_off_refused_children(std::vector<Testbed>& testbeds) {
+  if (!testbeds.front().gpu || !testbeds.front().toolkit.has_device_runtime()) return;
+  const std::optional<std::string> why = why_gpu_refuses_children(testbeds.front());
+  if (!why) return;
+  warn("going on without child launches: " + *why);
+  for (Testbed& testbed : testbeds) testbed.allows_children = false;
 }
 
 // A record tells toolkits apart only by their versions.
@@ -84,6 +94,7 @@ void mention_newer_toolkit(const Toolkit& used, const std::vector<Toolkit>& othe
 
 ExitStatus fuzz_command(const Flags& flags) {
   catch_interrupts();
+  require_temporary_folder();
   CampaignOptions options = {
       .jobs = jobs_from(flags),
       .hunts_by_default = flags.builds.empty(),
@@ -99,6 +110,7 @@ ExitStatus fuzz_command(const Flags& flags) {
       .on_finding = flags.on_finding};
   options.known = known_from(flags);
   options.testbeds = testbeds_from(flags, Architectures::kEach);
+  switch_off_refused_children(options.testbeds);
   // Features that a GPU or a build lacks are refused before the folder is made.
   for (const Testbed& testbed : options.testbeds) options.generation = options.generation_for(testbed.target());
   separate_hunted_builds(options);

@@ -65,7 +65,8 @@ Counts Cards::health() const {
   const std::scoped_lock lock(mutex_);
   Counts events;
   for (const auto& [card, flaky_results, retired_as] : members_) {
-    events["executors replaced"] += card.executor->replacements() + card.bulk_executor->replacements();
+    events["executors replaced"] += card.executor->replacements();
+    if (card.bulk_executor != card.executor) events["executors replaced"] += card.bulk_executor->replacements();
     events["flaky results on " + card.gpu.label()] = flaky_results;
     if (!retired_as.empty()) events[fmt::format("{} {}", card.gpu.label(), retired_as)] = 1;
   }

@@ -13,7 +13,9 @@ namespace warpdiff {
 
 struct Card {
   explicit Card(const Gpu& which)
-      : gpu(which), executor(std::make_shared<Executor>(which)), bulk_executor(std::make_shared<Executor>(which)) {}
+      : gpu(which),
+        executor(std::make_shared<Executor>(which)),
+        bulk_executor(which.admits_one_process() ? executor : std::make_shared<Executor>(which)) {}
 
   Gpu gpu;
   std::shared_ptr<Executor> executor;

@@ -53,7 +53,16 @@ Gpu describe_gpu(const Driver& driver, int index) {
   driver.check(driver.device_name(name.data(), name.size() - 1, device), kAction);
   driver.check(driver.device_attribute(&major, cuda::kComputeCapabilityMajor, device), kAction);
   driver.check(driver.device_attribute(&minor, cuda::kComputeCapabilityMinor, device), kAction);
-  return {.index = index, .name = name.data(), .arch = major * 10 + minor, .uuid = uuid_of(driver, index).value_or("")};
+  int mode = 0;
+  int mps = 0;
+  driver.check(driver.device_attribute(&mode, cuda::kComputeMode, device), kAction);
+  driver.device_attribute(&mps, cuda::kMpsEnabled, device);  // Older drivers cannot tell.
+  return {.index = index,
+          .name = name.data(),
+          .arch = major * 10 + minor,
+          .uuid = uuid_of(driver, index).value_or(""),
+          .compute_mode = static_cast<ComputeMode>(mode),
+          .is_under_mps = mps == 1};
 }
 
 }  // namespace

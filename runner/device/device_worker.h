@@ -63,7 +63,9 @@ auto fields_of(OneOf<Launch, LaunchView> auto& launch) {
 inline auto fields_of(RunResult& result) {
   return std::tie(result.status, result.digest, result.outputs, result.error);
 }
-inline auto fields_of(Gpu& gpu) { return std::tie(gpu.index, gpu.name, gpu.arch, gpu.uuid); }
+inline auto fields_of(Gpu& gpu) {
+  return std::tie(gpu.index, gpu.name, gpu.arch, gpu.uuid, gpu.compute_mode, gpu.is_under_mps);
+}
 inline auto fields_of(GpuSurvey& survey) {
   return std::tie(survey.gpus, survey.driver, survey.cuda_version, survey.why_none);
 }

@@ -15,6 +15,7 @@ enum Result : int {
   kSuccess = 0,
   kInvalidValue = 1,
   kOutOfMemory = 2,
+  kDeviceUnavailable = 46,
   kNoDevice = 100,
   kInvalidDevice = 101,
   kInvalidImage = 200,
@@ -38,6 +39,7 @@ enum Result : int {
   kTensorMemoryLeak = 721,
   kNotPermitted = 800,
   kNotSupported = 801,
+  kChildLaunchesNotSupported = 811,
   kInvalidClusterSize = 912,
   kUnknown = 999,
 };
@@ -49,8 +51,10 @@ using Module = struct OpaqueModule*;
 using Function = struct OpaqueFunction*;
 using Stream = struct OpaqueStream*;
 
+inline constexpr int kComputeMode = 20;
 inline constexpr int kComputeCapabilityMajor = 75;
 inline constexpr int kComputeCapabilityMinor = 76;
+inline constexpr int kMpsEnabled = 133;
 inline constexpr int kLimitStackSize = 0;
 inline constexpr int kMaxDynamicSharedBytes = 8;
 inline constexpr unsigned kScheduleBlockingSync = 4;
@@ -64,6 +68,8 @@ struct Driver {
   [[nodiscard]] std::string name_of(Result result) const;
   // MachineError unless it is a success.
   void check(Result result, std::string_view action) const;
+  // Makes the GPU's context and makes it current.
+  void enter_context(cuda::Device device) const;
 
   SharedLibrary library{"libcuda.so.1"};
   Result (*error_name)(Result, const char**) = library.required("cuGetErrorName");

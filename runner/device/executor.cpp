@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <atomic>
+#include <map>
 #include <mutex>
+#include <utility>
 
 #include "runner/device/device_worker.h"
 #include "runner/machine_error.h"
@@ -42,7 +44,14 @@ class Executor::State {
 
   [[nodiscard]] uint64_t replacements() const { return std::max<uint64_t>(workers_started_, 1) - 1; }
 
-  std::vector<RunResult> run(const Bytes& cubin, std::span<const Launch> launches, const RunOptions& options) {
+  [[nodiscard]] std::unique_lock<std::mutex> vacate() {
+    std::unique_lock lock(mutex_);
+    dismiss_worker();
+    return lock;
+  }
+
+  std::vector<RunResult> run(const Bytes& cubin, std::span<const Launch> launches, const RunOptions& options,
+                             bool& has_run) {
     std::vector<RunResult> results;
     results.reserve(launches.size());
     std::optional<size_t> retried;
@@ -50,6 +59,7 @@ class Executor::State {
     while (results.size() < launches.size()) {
       // Taken anew after each fault, so that a module full of hangs does not keep all other threads waiting.
       const std::scoped_lock lock(mutex_);
+      if (!std::exchange(has_run, true)) dismiss_worker();
       // A start can take minutes to fail, and the threads that queued behind it need not each see for themselves.
       if (!worker_ && failed_starts_ >= failed_starts_before + 2) {
         throw MachineError(fmt::format("GPU {}: {}", gpu_.index, why_no_start_));
@@ -66,6 +76,12 @@ class Executor::State {
   }
 
  private:
+  // Nothing was wrong with it, so its successor is no replacement.
+  void dismiss_worker() {
+    if (worker_) --workers_started_;
+    worker_.reset();
+  }
+
   void run_until_poisoned(const Bytes& cubin, std::span<const Launch> launches, const RunOptions& options,
                           std::vector<RunResult>& results) {
     if (++modules_ > kModulesPerWorker) worker_.reset();
@@ -120,14 +136,30 @@ class Executor::State {
   std::unique_ptr<Worker> worker_;
 };
 
-Executor::Executor(const Gpu& gpu) : state_(std::make_unique<State>(gpu)) {}
+std::shared_ptr<Executor::State> Executor::state_for(const Gpu& gpu) {
+  if (!gpu.admits_one_process()) return std::make_shared<State>(gpu);
+  static std::mutex mutex;
+  static std::map<int, std::weak_ptr<State>> by_index;
+  const std::scoped_lock lock(mutex);
+  std::shared_ptr<State> state = by_index[gpu.index].lock();
+  if (!state) by_index[gpu.index] = state = std::make_shared<State>(gpu);
+  return state;
+}
+
+std::shared_ptr<void> Executor::make_way(const Gpu& gpu) {
+  if (!gpu.admits_one_process()) return nullptr;
+  const std::shared_ptr<State> state = state_for(gpu);
+  return std::make_shared<std::pair<std::shared_ptr<State>, std::unique_lock<std::mutex>>>(state, state->vacate());
+}
+
+Executor::Executor(const Gpu& gpu) : state_(state_for(gpu)) {}
 
 Executor::~Executor() = default;
 
 uint64_t Executor::replacements() const { return state_->replacements(); }
 
 std::vector<RunResult> Executor::run(const Bytes& cubin, std::span<const Launch> launches, RunOptions options) {
-  return state_->run(cubin, launches, options);
+  return state_->run(cubin, launches, options, has_run_);
 }
 
 }  // namespace warpdiff

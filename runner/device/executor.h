@@ -9,12 +9,22 @@
 
 namespace warpdiff {
 
+// As the driver numbers them.
+enum class ComputeMode : uint8_t { kDefault = 0, kProhibited = 2, kExclusiveProcess = 3 };
+
 struct Gpu {
   int index = 0;
   std::string name;
   int arch = 0;           // 90 for sm_90.
   std::string uuid = {};  // In hex. Unlike the index, it is the same in every process.
+  ComputeMode compute_mode = ComputeMode::kDefault;
+  bool is_under_mps = false;
 
+  // Under MPS the one process is its server, which takes many clients.
+  [[nodiscard]] bool admits_one_process() const {
+    return compute_mode == ComputeMode::kExclusiveProcess && !is_under_mps;
+  }
+  [[nodiscard]] bool is_mig_instance() const { return name.find(" MIG ") != std::string::npos; }
   // "GPU 1 (NVIDIA H100, GPU-5d3a7e10)": the last is how its line in `nvidia-smi -L` goes on.
   [[nodiscard]] std::string label() const;
 };
@@ -31,6 +41,7 @@ struct GpuSurvey {
 GpuSurvey survey_gpus();
 
 // One GPU, driven by a worker process that starts on first use and is replaced after a fault or a hang. Thread-safe.
+// If the GPU admits one process, all its executors share that, and each has it replaced before its own first run.
 class Executor {
  public:
   explicit Executor(int index) : Executor(Gpu{index}) {}
@@ -47,9 +58,15 @@ class Executor {
   // How often its process was replaced.
   [[nodiscard]] uint64_t replacements() const;
 
+  // Whoever starts another program on the GPU holds this meanwhile. If the GPU admits one process, executors wait.
+  [[nodiscard]] static std::shared_ptr<void> make_way(const Gpu& gpu);
+
  private:
   class State;
-  std::unique_ptr<State> state_;
+  static std::shared_ptr<State> state_for(const Gpu& gpu);
+
+  std::shared_ptr<State> state_;
+  bool has_run_ = false;  // Under the state's lock.
 };
 
 }  // namespace warpdiff

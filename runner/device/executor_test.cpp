@@ -41,7 +41,8 @@ std::vector<RunResult> run_bad_between_good(const std::string& script, RunOption
 TEST(GpuSurvey, ListsGpusOrSaysWhyThereAreNone) {
   const FakeGpu working;
   const GpuSurvey survey = survey_gpus();
-  EXPECT_THAT(survey.gpus, ElementsAre(testing::FieldsAre(0, "Fake GPU", 90, testing::SizeIs(32))));
+  EXPECT_THAT(survey.gpus,
+              ElementsAre(testing::FieldsAre(0, "Fake GPU", 90, testing::SizeIs(32), ComputeMode::kDefault, false)));
   EXPECT_EQ(survey.cuda_version, 1300);
   const FakeGpu empty("no-device");
   EXPECT_THAT(survey_gpus().why_none, HasSubstr("CUDA_ERROR_NO_DEVICE"));

@@ -12,11 +12,9 @@ namespace warpdiff {
 
 void start_first_gpu(const Driver& driver) {
   cuda::Device device = 0;
-  cuda::Context context = nullptr;
   driver.check(driver.init(0), "starting the driver");
   driver.check(driver.device_at(&device, 0), "looking for a GPU");
-  driver.check(driver.retain_context(&context, device), "creating a context");
-  driver.check(driver.set_context(context), "creating a context");
+  driver.enter_context(device);
   driver.check(driver.set_limit(cuda::kLimitStackSize, kStackBytes), "reserving the threads' stacks");
 }
 

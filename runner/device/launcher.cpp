@@ -35,12 +35,10 @@ RunResult refusal(std::string reason) { return {.status = RunResult::kRefused, .
 
 Launcher::Launcher(int gpu) {
   cuda::Device device = 0;
-  cuda::Context context = nullptr;
   driver_.check(driver_.init(0), "starting the driver");
   driver_.check(driver_.device_at(&device, gpu), "looking for it");
   driver_.check(driver_.set_context_flags(device, cuda::kScheduleBlockingSync), "setting up a context");
-  driver_.check(driver_.retain_context(&context, device), "creating a context");
-  driver_.check(driver_.set_context(context), "creating a context");
+  driver_.enter_context(device);
   driver_.check(driver_.set_limit(cuda::kLimitStackSize, kStackBytes), "reserving the threads' stacks");
 }
 
@@ -54,6 +52,7 @@ void Launcher::unload() {
 
 RunResult Launcher::load_failure(cuda::Result result) const {
   if (result == cuda::kNoBinaryForGpu) throw MachineError("it cannot run code built for this --arch");
+  if (result == cuda::kChildLaunchesNotSupported) return refusal(std::string(kNoChildLaunches));
   if (is_among(result, kUnavailable)) return refusal(driver_.name_of(result));
   if (!is_among(result, kBadModule)) driver_.check(result, "loading a module");
   return {.status = RunResult::kLoadFailed, .error = driver_.name_of(result)};
@@ -61,6 +60,7 @@ RunResult Launcher::load_failure(cuda::Result result) const {
 
 RunResult Launcher::run_failure(cuda::Result result) const {
   if (result == cuda::kLaunchTimeout) return {.status = RunResult::kHung, .error = std::string(kHangError)};
+  if (result == cuda::kChildLaunchesNotSupported) return load_failure(result);
   if (!is_among(result, kFaults)) driver_.check(result, "running a kernel");
   return {.status = RunResult::kFaulted, .error = driver_.name_of(result)};
 }
@@ -167,6 +167,7 @@ RunResult Launcher::finish(const LaunchView& launch, bool want_outputs) {
   if (status == cuda::kSuccess) status = wait();
   if (status != cuda::kSuccess) return run_failure(status);
   if (const int32_t error = device_launch_error()) {
+    if (error == cuda::kChildLaunchesNotSupported) return load_failure(cuda::kChildLaunchesNotSupported);
     return refusal(fmt::format("a launch from the device failed with error {}", error));
   }
   if (const auto place = arena_.broken_guard(launch))

@@ -14,6 +14,10 @@ struct RunOptions {
   std::chrono::milliseconds timeout = std::chrono::seconds(1);
 };
 
+// The error of a launch that was refused for that reason.
+inline constexpr std::string_view kNoChildLaunches =
+    "this GPU allows no child launches, as under MPS (CUDA_ERROR_CDP_NOT_SUPPORTED)";
+
 struct RunResult {
   enum class Status : uint8_t {
     kRan,

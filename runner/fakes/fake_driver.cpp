@@ -8,11 +8,17 @@
 //   fault, hang, lost, killed     end in an illegal address, never, in an unknown error, or in SIGKILL
 //   load-failure, load-crash      refuse the module or one of its kernels, or crash on the module
 //   launch-error                  report that a launch from the device has failed
+//   no-children                   refuse a module with child launches, as under MPS
+//   mps                           say that MPS is in use
 //   no-device, out-of-memory      fail from the start
 //   absent                        leave this GPU out when numbering them
 //   old-driver                    be one for CUDA 11.8, not 13.0
+// If WARPDIFF_FAKE_EXCLUSIVE names a file, the GPU is in exclusive-process mode: a context is a lock on that file.
 
 #include <elf.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -149,6 +155,7 @@ extern "C" {
 Result cuGetErrorName(Result result, const char** name) {
   static const std::map<Result, const char*> names = {{kInvalidValue, "CUDA_ERROR_INVALID_VALUE"},
                                                       {kOutOfMemory, "CUDA_ERROR_OUT_OF_MEMORY"},
+                                                      {kDeviceUnavailable, "CUDA_ERROR_DEVICE_UNAVAILABLE"},
                                                       {kNoDevice, "CUDA_ERROR_NO_DEVICE"},
                                                       {kInvalidDevice, "CUDA_ERROR_INVALID_DEVICE"},
                                                       {kInvalidImage, "CUDA_ERROR_INVALID_IMAGE"},
@@ -189,14 +196,23 @@ Result cuDeviceGetName(char* name, int size, Device /*device*/) {
 }
 
 Result cuDeviceGetAttribute(int* value, int attribute, Device device) {
-  *value = attribute == kComputeCapabilityMajor ? archs().at(device) / 10 : archs().at(device) % 10;
+  *value = 0;
+  if (attribute == kComputeCapabilityMajor) *value = archs().at(device) / 10;
+  if (attribute == kComputeCapabilityMinor) *value = archs().at(device) % 10;
+  if (attribute == kComputeMode && std::getenv("WARPDIFF_FAKE_EXCLUSIVE") != nullptr) *value = 3;
+  if (attribute == kMpsEnabled && says("mps")) *value = 1;
   return kSuccess;
 }
 
 Result cuDevicePrimaryCtxSetFlags_v2(Device /*device*/, unsigned /*flags*/) { return kSuccess; }
 Result cuDevicePrimaryCtxRetain(Context* /*context*/, Device device) {
   current = device;
-  return kSuccess;
+  const char* file = std::getenv("WARPDIFF_FAKE_EXCLUSIVE");
+  if (file == nullptr) return kSuccess;
+  static const int lock = open(file, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
+  if (flock(lock, LOCK_EX | LOCK_NB) == 0) return kSuccess;
+  // A byte for each refusal, for tests to count.
+  return write(lock, "x", 1) == 1 ? kDeviceUnavailable : kUnknown;
 }
 Result cuCtxSetCurrent(Context /*context*/) { return kSuccess; }
 Result cuCtxSetLimit(int /*limit*/, size_t /*value*/) { return kSuccess; }
@@ -209,6 +225,8 @@ Result cuModuleLoadData(Module* /*module*/, const void* image) {
   if (archs().size() > 1 && loaded.image.find(target) == std::string::npos) return kNoBinaryForGpu;
   loaded.is_debug = loaded.image.find(".debug_info") != std::string::npos;
   loaded.kernels = kernels_in(Bytes(loaded.image.begin(), loaded.image.end()));
+  if (loaded.image.find("cudaCDP2LaunchDevice") != std::string::npos && says("no-children"))
+    return kChildLaunchesNotSupported;
   if (says("load-crash")) std::raise(SIGSEGV);
   return says("load-failure") ? kInvalidImage : kSuccess;
 }

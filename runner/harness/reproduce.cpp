@@ -52,7 +52,7 @@ bool shows(Verdict verdict, const ProgramResult& result) {
 
 class ReproducerFolder {
  public:
-  ReproducerFolder(const FileSet& files, const Testbed& testbed) {
+  ReproducerFolder(const FileSet& files, const Testbed& testbed) : gpu_(testbed.gpu) {
     for (const auto& [name, text] : files) write_file(scratch_.path() / name, text);
     const auto before = [](const fs::path& folder, const char* variable) {
       const char* rest = std::getenv(variable);
@@ -72,6 +72,8 @@ class ReproducerFolder {
   // The bug is shown if every command but the last succeeds, and the last fails in the right way.
   void attempt(Reproduction& reproduction, const std::vector<CommandLine>& commands, Verdict verdict) const {
     for (const CommandLine& command : commands) {
+      const bool uses_gpu = gpu_ && &command == &commands.back() && !fails_to_compile(verdict);
+      const std::shared_ptr<void> way = uses_gpu ? Executor::make_way(*gpu_) : nullptr;
       const ProgramResult result = run(command);
       const bool has_no_host_program = command.front() == kHostCompiler
                                            ? !result.succeeded()
@@ -87,6 +89,7 @@ class ReproducerFolder {
   }
 
  private:
+  std::optional<Gpu> gpu_;
   TemporaryFolder scratch_;
   CommandLine environment_;
 };

@@ -31,6 +31,7 @@ struct Testbed {
   bool checks_by_reference = false;
   const BuildTable* table = &standard_builds();
   std::shared_ptr<void> survey_process = {};  // See GpuSurvey.
+  bool allows_children = true;                // False once the GPU has refused a child launch.
 
   [[nodiscard]] const BuildMode& mode(std::string_view name) const { return table->named(name); }
 
@@ -39,7 +40,8 @@ struct Testbed {
   }
 
   [[nodiscard]] Target target() const {
-    return {arch.number, toolkit.version, toolkit.has_device_runtime(), arch.suffix == 'a', toolkit.has_headers()};
+    return {arch.number, toolkit.version, toolkit.has_device_runtime() && allows_children, arch.suffix == 'a',
+            toolkit.has_headers()};
   }
   // A build that only compiles has an architecture of its own.
   [[nodiscard]] Target target_of(const BuildMode& mode) const {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdlib>
 #include <filesystem>
 
 namespace warpdiff {
@@ -8,13 +7,8 @@ namespace warpdiff {
 // A new, empty temporary folder, removed with all that it holds.
 class TemporaryFolder {
  public:
-  TemporaryFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "warpdiff-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) {
-      throw std::filesystem::filesystem_error("cannot make a folder", name, {errno, std::generic_category()});
-    }
-    path_ = name;
-  }
+  // MachineError, naming TMPDIR, if it cannot be made.
+  TemporaryFolder();
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder() {
@@ -27,5 +21,8 @@ class TemporaryFolder {
  private:
   std::filesystem::path path_;
 };
+
+// For the start of long work, which would otherwise fail at its first bug.
+inline void require_temporary_folder() { const TemporaryFolder trial; }
 
 }  // namespace warpdiff

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view kSanitizer = "compute-sanitizer";
 constexpr int kSanitizerSlowdown = 10;
-constexpr size_t kMostLinesQuoted = 8;
+constexpr size_t kMostClaimLines = 8;
 
 bool holds_any(std::string_view line, std::initializer_list<std::string_view> phrases) {
   return std::ranges::any_of(phrases, [&](auto phrase) { return line.find(phrase) != std::string_view::npos; });
@@ -49,7 +49,7 @@ std::string first_finding(const std::vector<std::string>& log, bool is_strict) {
   auto line = std::ranges::find_if(log, [&](const std::string& one) { return starts_finding(one, is_strict); });
   if (line == log.end()) return "";
   std::string text = *line + "\n";
-  for (size_t quoted = 1; ++line != log.end() && line->starts_with(' ') && quoted < kMostLinesQuoted; ++quoted) {
+  for (size_t quoted = 1; ++line != log.end() && line->starts_with(' ') && quoted < kMostClaimLines; ++quoted) {
     text += *line + "\n";
   }
   return text;
@@ -114,19 +114,20 @@ SanitizerReport sanitize(FileSubject& subject, const SanitizerRequest& request) 
   }
   const Command command = subject.command_for(request.build);
   const auto limit = std::chrono::minutes(1) + kSanitizerSlowdown * subject.time_limit;
+  const std::shared_ptr<void> way = Executor::make_way(subject.testbed().gpu.value());
   // A context with one work queue starts sooner.
   Command hurried = command;
   hurried.environment.emplace_back("CUDA_DEVICE_MAX_CONNECTIONS=1");
   std::map<std::string, std::future<Watched>> at_once;
-  for (const std::string& tool : request.usual_exit_status ? request.tools : std::vector<std::string>())
+  for (const std::string& tool : request.usual_exit_status && !way ? request.tools : std::vector<std::string>())
     at_once[tool] = std::async(std::launch::async, watch, *sanitizer, tool, hurried, std::chrono::minutes(1));
   for (const auto& [tool, run] : at_once) run.wait();
 
   SanitizerReport report;
   for (const std::string& tool : request.tools) {
     Watched seen = at_once.contains(tool) ? at_once[tool].get() : Watched();
-    // The others may have taken its memory, or the one context that the GPU allows.
-    if (seen.ending.exit_status != request.usual_exit_status) seen = watch(*sanitizer, tool, command, limit);
+    // The others may have taken its memory.
+    if (way || seen.ending.exit_status != request.usual_exit_status) seen = watch(*sanitizer, tool, command, limit);
     if (std::string claim = first_finding(seen.log, request.is_strict); !claim.empty()) return {tool, std::move(claim)};
     if (const std::string why = why_unchecked(seen.ending, seen.log); !why.empty()) {
       report.summary += fmt::format("compute-sanitizer's {} could not check it: {}\n", tool, why);

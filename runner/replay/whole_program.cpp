@@ -118,6 +118,7 @@ FileRun WholeProgram::run(const Build& build) {
   write_file(folder.path() / ".answers", answers);
   command.environment.push_back(
       fmt::format("{}={}", kAnswersVariable, fs::absolute(folder.path() / ".answers").string()));
+  const std::shared_ptr<void> way = Executor::make_way(*testbed_.gpu);
   const auto start = std::chrono::steady_clock::now();
   const ConfinedResult ending = run_confined(command, folder.path(), time_limit, Streams::kApart);
   run.duration = std::chrono::duration_cast<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);

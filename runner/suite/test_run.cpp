@@ -17,7 +17,7 @@
 namespace warpdiff {
 namespace {
 
-constexpr size_t kMostShown = 8;
+constexpr size_t kMostDifferencesShown = 8;
 
 // The first build whose own flags are all there, the one with most of them if there are several.
 const BuildMode& nearest_mode(std::vector<std::string> flags, const Testbed& testbed) {
@@ -50,7 +50,7 @@ std::string wrong_values(const TestFile& test, const Outputs& outputs) {
     for (size_t index = 0; index < contents.size() / bytes_of(type); ++index) {
       const Word expected = element_of(contents, type, index);
       const Word actual = element_of(outputs[output], type, index);
-      if (actual == expected || ++wrong > kMostShown) continue;
+      if (actual == expected || ++wrong > kMostDifferencesShown) continue;
       text += fmt::format("{}[{}]: expected {}, got {}\n", name, index, describe_value(type, expected),
                           describe_value(type, actual));
     }
@@ -101,6 +101,7 @@ class TestRun {
     }
     Observation seen = observation_of(
         std::move(harness.testbed().executor->run(compiled.cubin, {&test_.launch, 1}, {.want_outputs = true}).front()));
+    if (seen.outcome.signature == kNoChildLaunches) return seen;
     if (seen.outcome.verdict == Verdict::kInvalid) throw InputError("the launch is refused: " + seen.outcome.signature);
     seen.log = wrong_values(test_, seen.outputs);
     if (!seen.log.empty()) seen.outcome = {Verdict::kMismatch};
@@ -153,6 +154,10 @@ void run_into(TestResult& result, const std::filesystem::path& file, bool is_lis
   const Verdict verdict = seen.outcome.verdict;
   if (seen.refusal == Refusal::kSkipped) {
     result.details = fmt::format("the build {} cannot take it: {}", run.mode().name, seen.outcome.signature);
+    return;
+  }
+  if (seen.outcome.signature == kNoChildLaunches) {
+    result.details = kNoChildLaunches;
     return;
   }
   result.failure = {seen.outcome, run.mode().name};

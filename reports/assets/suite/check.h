@@ -31,9 +31,12 @@ namespace suite {
 constexpr unsigned kHangSeconds = 5;
 constexpr size_t kGuardBytes = 512;  // Before and after each buffer, to catch a stray write.
 constexpr unsigned char kGuard = 0xa5;
+constexpr int kLongestWaitForGpu = 45;  // Seconds.
+constexpr int kDeviceUnavailable = 46;
 constexpr int kNoBinaryForGpu = 209;
 constexpr int kNotPermitted = 800;
 constexpr int kNotSupported = 801;
+constexpr int kChildLaunchesNotSupported = 811;
 
 struct Symbol {
   const char* name;
@@ -49,6 +52,7 @@ inline void require(int error, const char* action) {
   if (error == 0) return;
   if (error == kNoBinaryForGpu) skip("built for another architecture than this GPU's");
   if (error == kNotPermitted || error == kNotSupported) skip("this GPU does not allow what the test does");
+  if (error == kChildLaunchesNotSupported) skip("this GPU allows no child launches, as under MPS");
   printf("%s failed with CUDA error %d\n", action, error);
   exit(2);
 }
@@ -151,7 +155,13 @@ class Test {
     int device = 0;
     void* context = nullptr;
     if (try_driver("cuInit", 0U) != 0 || try_driver("cuDeviceGet", &device, 0) != 0) skip("no GPU");
-    driver("cuDevicePrimaryCtxRetain", &context, device);
+    // A GPU in exclusive-process mode takes the tests of `ctest -j` one at a time.
+    int error = 0;
+    for (int tries = 0; tries < kLongestWaitForGpu * 20; ++tries, usleep(50000)) {
+      error = try_driver("cuDevicePrimaryCtxRetain", &context, device);
+      if (error != kDeviceUnavailable) break;
+    }
+    require(error, "cuDevicePrimaryCtxRetain");
     driver("cuCtxSetCurrent", context);
     if (stack_bytes_ > 0) driver("cuCtxSetLimit", 0 /* CU_LIMIT_STACK_SIZE */, stack_bytes_);
   }
