@@ -56,24 +56,20 @@ class CorpusReader {
 // Writes segments that no other writer touches. The last is written anew, under a new name, until it is full.
 class CorpusWriter {
  public:
-  static constexpr uintmax_t kMostBytes = uintmax_t{1} << 30;
+  CorpusWriter(const std::filesystem::path& campaign, CoverageKey coverage_key);
 
-  CorpusWriter(const std::filesystem::path& campaign, CoverageKey coverage_key, uintmax_t most_bytes = kMostBytes);
-
-  // Stores what `news` holds. False if the corpus has reached its size, and the entries were left out.
-  bool write(Segment news);
+  // Stores what `news` holds.
+  void write(Segment news);
 
  private:
   void write_open_segment();
   void begin_segment();
 
   std::filesystem::path folder_;
-  uintmax_t most_bytes_;
   Segment open_;
   std::string name_;
   size_t revision_ = 0;
   size_t open_bytes_ = 0;
-  bool is_full_ = false;
   std::filesystem::path last_file_;
 };
 

@@ -122,7 +122,7 @@ void to_json(json& json, const Hit& hit) {
 
 void from_json(const json& json, Hit& hit) {
   std::optional<Specimen> specimen = specimen_of(program_in(json.at("program")));
-  if (!specimen) throw InputError("its program has no one right answer");
+  if (!specimen) throw InputError("the reference interpreter gives no one right answer for its program");
   hit = {std::move(*specimen), json.get<Failure>(), json.at("origin"), json.at("seconds"), json.get<Neighbours>()};
   if (json.contains("whole")) hit.whole = program_in(json.at("whole"));
 }
@@ -167,16 +167,27 @@ std::string stored_text(json record, int format) {
 }
 
 void read_record(const std::filesystem::path& file, const std::function<void(const json&)>& read) {
-  const std::string text = read_file(file);
+  read_record(file, read_file(file), read);
+}
+
+void read_record(const std::filesystem::path& file, const std::string& text,
+                 const std::function<void(const json&)>& read) {
+  const auto damaged = [&](std::string_view how) {
+    return DamagedRecord(fmt::format("{}: damaged: {}", file.string(), how));
+  };
+  if (text.empty()) throw damaged("it is empty");
   try {
     const json record = json::parse(text);
-    if (const int format = record.at("format"); format > kRecordFormat) {
+    if (const int format = record.at("format"); format > kCampaignFormat) {
       throw InputError(
-          fmt::format("format {} is from a newer warpdiff; this one reads up to {}", format, kRecordFormat));
+          fmt::format("format {} is from a newer warpdiff; this one reads up to {}", format, kCampaignFormat));
     }
     read(record);
+  } catch (const json::parse_error& error) {
+    throw damaged(error.byte > text.size() ? "it is cut short" : fmt::format("it is not JSON at byte {}", error.byte));
   } catch (const json::exception& error) {
-    throw InputError(fmt::format("{}: damaged: {}", file.string(), error.what()));
+    const std::string_view message = error.what();
+    throw damaged(message.substr(message.find("] ") + 2));
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", file.string(), error.what()));
   }

@@ -15,8 +15,15 @@
 namespace warpdiff {
 
 inline constexpr int kFirstFormat = 1;
-// Of a campaign's mark and of the files that came with the record of cases, sightings and links. It is the newest.
+// Of the files that came with the record of cases, sightings and links.
 inline constexpr int kRecordFormat = 2;
+// Of the mark of a campaign whose corpus may be compressed. It is the newest.
+inline constexpr int kCampaignFormat = 3;
+
+// A file is not the JSON that was written.
+struct DamagedRecord : InputError {
+  using InputError::InputError;
+};
 
 using Warn = std::function<void(const std::string&)>;
 
@@ -61,6 +68,9 @@ std::string stored_text(nlohmann::json record, int format = kFirstFormat);
 
 // Calls `read` on the file's record. InputError, naming the file, if it is damaged or of a newer format.
 void read_record(const std::filesystem::path& file, const std::function<void(const nlohmann::json&)>& read);
+// The same for a file whose text is at hand.
+void read_record(const std::filesystem::path& file, const std::string& text,
+                 const std::function<void(const nlohmann::json&)>& read);
 // The same, but it only warns. A file that is not there, as when another run has taken it, gets no warning.
 void read_unless_damaged(const std::filesystem::path& file, const Warn& warn,
                          const std::function<void(const nlohmann::json&)>& read);

@@ -1,18 +1,48 @@
 #include "runner/campaign/collector.h"
 
-#include <utility>
+#include <fmt/format.h>
 
+#include "corpus/store/corpus_pruning.h"
 #include "generator/text/text.h"
 
 namespace warpdiff {
 
 Collector::Collector(const std::filesystem::path& campaign, const CoverageKey& coverage_key, const Warn& warn)
-    : warn_(warn), reader_(campaign, warn), writer_(campaign, coverage_key), coverage_(coverage_key) {
-  exchange();
+    : reader_(campaign, warn),
+      writer_(campaign, coverage_key),
+      coverage_(coverage_key),
+      keeper_([this, campaign, warn](const std::stop_token& stop) { keep_corpus(campaign, warn, stop); }) {
+  std::unique_lock lock(mutex_);
+  changed_.wait_for(lock, std::chrono::seconds(1), [this] { return is_loaded_.load(); });
+}
+
+void Collector::keep_corpus(const std::filesystem::path& campaign, const Warn& warn, const std::stop_token& stop) {
+  try {
+    read_news(stop);
+    std::unique_lock lock(mutex_);
+    is_loaded_ = true;
+    changed_.notify_all();
+    while (!stop.stop_requested()) {
+      lock.unlock();
+      if (is_pruning_due(campaign)) prune_corpus(campaign, stop);
+      lock.lock();
+      changed_.wait_for(lock, stop, std::chrono::minutes(5), [] { return false; });
+    }
+  } catch (const std::exception& error) {
+    warn(fmt::format("the corpus cannot be kept: {}", error.what()));
+  }
+}
+
+void Collector::read_news(const std::stop_token& stop) {
+  while (const std::optional<Segment> segment = stop.stop_requested() ? std::nullopt : reader_.next()) {
+    const std::scoped_lock lock(mutex_);
+    coverage_.recall(*segment);
+  }
 }
 
 size_t Collector::collect(const std::string& strategy, const std::vector<Subject>& subjects,
                           const BatchResult& result) {
+  if (!is_loaded_) return 0;
   const std::scoped_lock lock(mutex_);
   size_t found = 0;
   for (size_t position = 0; position < subjects.size(); ++position) {
@@ -28,17 +58,13 @@ size_t Collector::collect(const std::string& strategy, const std::vector<Subject
 }
 
 void Collector::exchange() {
+  if (!is_loaded_) return;
   const std::scoped_lock files_lock(files_mutex_);
   std::unique_lock lock(mutex_);
   Segment news = coverage_.take_news();
   lock.unlock();
-  if (!writer_.write(std::move(news)) && std::exchange(has_room_, false)) {
-    warn_("the corpus is full; no more programs are added to it");
-  }
-  while (const std::optional<Segment> segment = reader_.next()) {
-    const std::scoped_lock briefly(mutex_);
-    coverage_.recall(*segment);
-  }
+  writer_.write(std::move(news));
+  read_news({});
 }
 
 Counts Collector::counts() const {

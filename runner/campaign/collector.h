@@ -1,6 +1,9 @@
 #pragma once
 
+#include <atomic>
+#include <condition_variable>
 #include <mutex>
+#include <thread>
 
 #include "corpus/coverage.h"
 #include "runner/campaign/batch.h"
@@ -10,7 +13,7 @@ namespace warpdiff {
 // Puts every program that shows a new compiler feature into a campaign's corpus. Thread-safe.
 class Collector {
  public:
-  // Reads the corpus. Compiles nothing.
+  // Compiles nothing. A large corpus is read in the background, and nothing is collected meanwhile.
   Collector(const std::filesystem::path& campaign, const CoverageKey& coverage_key, const Warn& warn);
 
   // How many features were new to the campaign.
@@ -22,15 +25,19 @@ class Collector {
   [[nodiscard]] Counts counts() const;
 
  private:
-  Warn warn_;
+  void read_news(const std::stop_token& stop);
+  void keep_corpus(const std::filesystem::path& campaign, const Warn& warn, const std::stop_token& stop);
 
   std::mutex files_mutex_;
   CorpusReader reader_;
   CorpusWriter writer_;
-  bool has_room_ = true;
 
   mutable std::mutex mutex_;
   Coverage coverage_;
+  std::atomic<bool> is_loaded_ = false;
+  std::condition_variable_any changed_;
+
+  std::jthread keeper_;
 };
 
 }  // namespace warpdiff

@@ -51,7 +51,7 @@ TEST_P(StoredCampaign, ReportsResumesAndMinesWithEveryIdAndCase) {
   EXPECT_THAT(resumed.errors, testing::Not(testing::HasSubstr("skipped")));
   EXPECT_EQ(ids_in(resumed), ids);
   EXPECT_EQ(resumed["programs"], before["programs"]);
-  EXPECT_THAT(file_text(root_ / "campaign.json"), testing::HasSubstr("\"format\": 2"));
+  EXPECT_THAT(file_text(root_ / "campaign.json"), testing::HasSubstr("\"format\": 3"));
 
   // The findings' folders now hold all that is known of them.
   for (const char* name : {"patterns", "confirmed", "journal"}) fs::remove_all(root_ / name);

@@ -2,6 +2,7 @@
 
 #include <iostream>
 #include <ranges>
+#include <utility>
 
 #include "corpus/stopwatch.h"
 #include "generator/input_error.h"
@@ -10,6 +11,7 @@
 #include "runner/cli/replay_suite.h"
 #include "runner/cli/setup.h"
 #include "runner/machine_error.h"
+#include "runner/process/temporary_folder.h"
 #include "runner/suite/bug_tests.h"
 #include "runner/suite/expectations.h"
 #include "runner/suite/passing_tests.h"
@@ -35,16 +37,32 @@ MiningOrder order_from(const Flags& flags) {
   return order;
 }
 
-std::vector<Segment> corpus_of(const std::vector<CampaignFolder>& campaigns) {
-  std::vector<Segment> corpus;
-  for (const CampaignFolder& campaign : campaigns) {
-    CorpusReader reader(campaign.root(), warn);
-    while (std::optional<Segment> segment = reader.next()) {
-      if (!segment->entries.empty()) corpus.push_back(std::move(*segment));
-    }
+// The campaigns' segments that hold programs, one at a time.
+class CorpusStream {
+ public:
+  explicit CorpusStream(std::span<const CampaignFolder> campaigns) {
+    for (const CampaignFolder& campaign : campaigns) readers_.emplace_back(campaign.root(), warn);
+    next();
   }
-  return corpus;
-}
+
+  // Of the segment that comes next.
+  [[nodiscard]] std::optional<CoverageKey> coverage_key() const {
+    return ahead_ ? std::optional(ahead_->coverage_key) : std::nullopt;
+  }
+
+  std::optional<Segment> next() {
+    std::optional<Segment> segment;
+    while (!readers_.empty() && (!segment || segment->entries.empty())) {
+      segment = readers_.front().next();
+      if (!segment) readers_.erase(readers_.begin());
+    }
+    return std::exchange(ahead_, std::move(segment));
+  }
+
+ private:
+  std::vector<CorpusReader> readers_;
+  std::optional<Segment> ahead_;
+};
 
 // They build as the corpus was built, unless the flags or the machine say otherwise.
 std::vector<Testbed> testbeds_to_measure(Flags flags, const CoverageKey& coverage_key) {
@@ -58,9 +76,9 @@ std::vector<Testbed> testbeds_to_measure(Flags flags, const CoverageKey& coverag
   return testbeds;
 }
 
-Arch arch_of(const std::vector<BugSummary>& bugs, const std::vector<Segment>& corpus) {
+Arch arch_of(const std::vector<BugSummary>& bugs, const std::optional<CoverageKey>& corpus_key) {
   if (!bugs.empty()) return bugs.front().setting.arch;
-  return corpus.empty() ? kDefaultTarget.arch : corpus.front().coverage_key.arch;
+  return corpus_key ? corpus_key->arch : kDefaultTarget.arch;
 }
 
 // Each toolkit and architecture that the campaigns tried, that the suite has a list for, or that was named.
@@ -111,6 +129,7 @@ ListSummary make_list(const Setting& setting, const std::vector<Toolkit>& named,
 
 ExitStatus mine_command(const Flags& flags) {
   const Stopwatch spent;
+  require_temporary_folder();
   const MiningOrder order = order_from(flags);
   std::vector<CampaignFolder> campaigns;
   for (const std::string& folder : flags.targets) campaigns.push_back(CampaignFolder::open(folder, warn));
@@ -118,10 +137,10 @@ ExitStatus mine_command(const Flags& flags) {
   for (const std::string& path : flags.toolkits) named.push_back(open_toolkit(path));
   const Summary found = summarise(campaigns);
   const std::vector<BugSummary>& bugs = found.findings;
-  std::vector<Segment> corpus = order.wants(Verdict::kAgree) ? corpus_of(campaigns) : std::vector<Segment>{};
-  SuiteFolder suite = SuiteFolder::open_or_plan(flags.output, arch_of(bugs, corpus));
-  const std::vector<Testbed> testbeds =
-      corpus.empty() ? std::vector<Testbed>{} : testbeds_to_measure(flags, corpus.front().coverage_key);
+  CorpusStream corpus(order.wants(Verdict::kAgree) ? campaigns : std::span<const CampaignFolder>());
+  const std::optional<CoverageKey> corpus_key = corpus.coverage_key();
+  SuiteFolder suite = SuiteFolder::open_or_plan(flags.output, arch_of(bugs, corpus_key));
+  const std::vector<Testbed> testbeds = corpus_key ? testbeds_to_measure(flags, *corpus_key) : std::vector<Testbed>{};
 
   const size_t earlier = suite.mined().size();
   suite.furnish(project_files());
@@ -132,8 +151,8 @@ ExitStatus mine_command(const Flags& flags) {
     return harness ? *harness : harness.emplace(equip({.arch = suite.arch()}, toolkit_from(flags)));
   });
   const MinedCoverage coverage =
-      corpus.empty() ? MinedCoverage()
-                     : add_passing_tests(std::move(corpus), order, testbeds, jobs_from(flags), suite, warn);
+      corpus_key ? add_passing_tests([&] { return corpus.next(); }, order, testbeds, jobs_from(flags), suite, warn)
+                 : MinedCoverage();
   std::vector<ListSummary> lists;
   Names needing_spares;
   for (const Setting& setting : settings) {

@@ -2,6 +2,9 @@
 #include <gmock/gmock.h>
 
 #include "corpus/coverage.h"
+#include "corpus/mine/cover.h"
+#include "corpus/mine/shortlist.h"
+#include "corpus/store/corpus_pruning.h"
 #include "corpus/store/files.h"
 #include "runner/testing/scratch.h"
 
@@ -86,16 +89,65 @@ TEST_F(Corpus, IgnoresTheRevisionThatAKilledWriterLeft) {
 TEST_F(Corpus, NamesAndSkipsWhatIsDamagedOrNewer) {
   for (uint32_t number = 0; number < 3; ++number) write_apart(entries(number, 1));
   fs::resize_file(files()[0], 40);
+  fs::rename(files()[1], fs::path(files()[1]).replace_extension(".json"));
   write_file(files()[1], R"({"format": 99})");
   EXPECT_EQ(read(), entries(2, 1));
   EXPECT_THAT(read(), IsEmpty());
   EXPECT_THAT(warnings_, ElementsAre(HasSubstr(files()[0].string()), HasSubstr("newer")));
 }
 
-TEST_F(Corpus, StopsGrowingAtItsSize) {
-  CorpusWriter small(scratch_.path(), coverage_key_, 1000);
-  EXPECT_FALSE(small.write({coverage_key_, entries(0, 1000, 2000)}));
-  EXPECT_EQ(files().size(), 1);
+TEST_F(Corpus, PruningDropsWhatLaterPassingProgramsReplaceAndKeepsEveryFeature) {
+  const Entries old = {{"replaced", {form(1), form(2)}, Verdict::kAgree},
+                       {"needed", {form(2), form(3)}, Verdict::kAgree}};
+  const Entries late = {{"passes", {form(1), form(2)}, Verdict::kAgree}, {"fails", {form(3)}, Verdict::kMismatch}};
+  write_apart(old);
+  write_apart(late);
+  const CoverageKey other = {"13.4", 90, "O3"};
+  CorpusWriter(scratch_.path(), other).write({other, {{"of another compiler", {form(3)}, Verdict::kAgree}}});
+  EXPECT_FALSE(is_pruning_due(scratch_.path()));
+  prune_corpus(scratch_.path());
+  EXPECT_THAT(reader_.next().value().entries, ElementsAre(old[1]));
+  EXPECT_EQ(reader_.next().value().entries, late);
+  EXPECT_EQ(count_corpus(scratch_.path()), 4);
+}
+
+TEST_F(Corpus, AWriterGoesOnAfterItsOpenSegmentWasPruned) {
+  const Entries twice = {entries(0, 1).front(), entries(0, 1).front()};
+  writer_.write({coverage_key_, twice});
+  prune_corpus(scratch_.path());
+  EXPECT_EQ(count_corpus(scratch_.path()), 1);
+  writer_.write({coverage_key_, entries(1, 1)});
+  EXPECT_EQ(read().back(), entries(1, 1).front());
+}
+
+TEST_F(Corpus, ReadsAndCompressesThePlainFilesOfEarlierReleases) {
+  const std::string text(5000, 'x');
+  write_file(scratch_ / "corpus/0001-aa.3.1.json",
+             fmt::format(R"({{"format": 1, "toolkit": "13.0", "arch": 90, "build": "O3", "reached": {{}}, "entries":
+               [{{"program": "{}", "features": "{:08x}", "verdict": "agree", "origin": "seed 1"}}]}})",
+                         text, form(1)));
+  const Entries stored = {{text, {form(1)}, Verdict::kAgree, "seed 1"}};
+  EXPECT_EQ(CorpusReader(scratch_.path(), {}).next().value().entries, stored);
+  prune_corpus(scratch_.path());
+  EXPECT_EQ(files().front().filename(), "0001-aa.3.1.zst");
+  EXPECT_LT(fs::file_size(files().front()), 500);
+  EXPECT_EQ(read(), stored);
+}
+
+TEST(Shortlist, HoldsLittleOfALargeCorpusAndStillTheRichestAndEveryFeature) {
+  for (const size_t most_tests : {size_t{1}, SIZE_MAX}) {
+    Shortlist shortlist({}, most_tests, 5000);
+    shortlist.add({"rich", {form(0), form(1), form(2), form(1000)}, Verdict::kAgree}, true);
+    for (uint32_t number = 0; number < 3000; ++number) shortlist.add(entries(number % 300, 1, 100).front(), true);
+    EXPECT_EQ(shortlist.programs(), 3001);
+    EXPECT_EQ(shortlist.features().size(), 302);
+    const Entries held = shortlist.take();
+    EXPECT_EQ(held.front().text, "rich");
+    EXPECT_LT(held.size(), most_tests == 1 ? 50 : 700);
+    std::vector<CompilerFeatures> sets;
+    for (const CorpusEntry& entry : held) sets.push_back(entry.features);
+    EXPECT_EQ(union_of(sets) == shortlist.features(), most_tests > 1);
+  }
 }
 
 TEST_F(Corpus, KeepsAnEarlierReleasesProgramsWithTheirGuidingFeatures) {

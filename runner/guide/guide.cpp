@@ -14,9 +14,9 @@
 namespace warpdiff {
 namespace {
 
-constexpr double kNewsSeconds = 5;
+constexpr double kCorpusNewsSeconds = 5;
 // A large corpus is taught in parts, so that no core waits for all of it.
-constexpr size_t kLessonsAtOnce = 2000;
+constexpr double kReadingSeconds = 0.3;
 
 }  // namespace
 
@@ -57,13 +57,12 @@ void Guide::read_findings() {
 void Guide::read_corpus() {
   const GenerationOptions widest = generation_options({}, {}, options_.target);
   const bool is_narrowed = options_.allowed != widest.allowed || options_.required != widest.required;
-  for (size_t read = 0; read < kLessonsAtOnce;) {
+  for (const Stopwatch reading; reading.seconds() < kReadingSeconds;) {
     std::optional<Segment> segment = reader_->next();
     if (!segment) {
       since_caught_up_.emplace();
       return;
     }
-    read += segment->entries.size();
     // Features of another compiler say nothing of this one. Such a program is kept, and its mutants are measured.
     const bool is_stale = segment->coverage_key != coverage_key_;
     for (CorpusEntry& entry : segment->entries) {
@@ -74,7 +73,7 @@ void Guide::read_corpus() {
 }
 
 std::optional<std::vector<Parents>> Guide::ask(size_t count) {
-  if (!since_caught_up_ || since_caught_up_->seconds() >= kNewsSeconds) {
+  if (!since_caught_up_ || since_caught_up_->seconds() >= kCorpusNewsSeconds) {
     read_corpus();
     read_findings();
   }

@@ -29,7 +29,7 @@ std::string ptx_of(const Program& program, const Neighbours& neighbours, const B
 std::string bug_test(const BugSummary& bug, const Case& shown, const BuildMode& mode,
                      const std::function<Harness&()>& harness) {
   const Program& program = shown.witness ? *shown.witness : shown.program;
-  if (!specimen_of(program)) throw InputError("its program has no one right answer");
+  if (!specimen_of(program)) throw InputError("the reference interpreter gives no one right answer for its program");
   TestSettings settings = settings_for(program, shown.neighbours, mode);
   settings.verdict = shown.failure.outcome.verdict;
   // Only the finding's own kernel has been tried with nvcc.

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <unordered_set>
+#include <utility>
 
 #include "corpus/mine/select.h"
+#include "corpus/mine/shortlist.h"
 #include "generator/input_error.h"
 #include "generator/text/text.h"
 #include "reports/suite/project.h"
@@ -16,6 +18,7 @@ namespace warpdiff {
 namespace {
 
 constexpr size_t kMeasuredTogether = 16;
+constexpr size_t kSiftedTogether = 4096;
 
 Assay assay_on(Harness& harness) {
   Assay assay;
@@ -37,52 +40,46 @@ Assay assay_on(Harness& harness) {
 
 class CorpusMining {
  public:
-  CorpusMining(const MiningOrder& order, std::span<const Testbed> testbeds, int jobs, const Warn& warn)
-      : order_(order), testbeds_(testbeds), jobs_(jobs), warn_(warn) {}
+  CorpusMining(const MiningOrder& order, std::span<const Testbed> testbeds, int jobs, SuiteFolder& suite,
+               const Warn& warn)
+      : order_(order),
+        testbeds_(testbeds),
+        jobs_(jobs),
+        suite_(suite),
+        warn_(warn),
+        mined_(features_of_tests([](const MinedTest&) { return true; })),
+        room_(order.most_tests - std::min(order.most_tests, suite.mined().size())),
+        shortlist_(mined_, room_) {}
 
-  // Keeps each program that was ordered once, with its features as this toolkit makes them.
-  void take(std::vector<Segment> corpus) {
+  // Takes each program that was ordered once, with its features as this toolkit makes them.
+  void read(const NextSegment& next_segment) {
     std::unordered_set<size_t> seen;
-    std::vector<Ore> all;
-    for (Segment& segment : corpus) {
-      const bool is_measured = segment.coverage_key == coverage_key_of(testbeds_.front()) && order_.covering.empty();
-      for (CorpusEntry& entry : segment.entries) {
-        if (seen.insert(std::hash<std::string>{}(entry.text)).second) all.push_back({std::move(entry), is_measured});
+    std::vector<Ore> ores;
+    while (std::optional<Segment> segment = next_segment()) {
+      const bool is_measured = segment->coverage_key == coverage_key_of(testbeds_.front()) && order_.covering.empty();
+      for (CorpusEntry& entry : segment->entries) {
+        if (seen.insert(std::hash<std::string>{}(entry.text)).second) ores.push_back({std::move(entry), is_measured});
       }
+      if (ores.size() >= kSiftedTogether) shortlist(std::exchange(ores, {}));
     }
-    in_parallel((all.size() + kMeasuredTogether - 1) / kMeasuredTogether, jobs_, testbeds_,
-                [&](size_t batch, Harness& harness) {
-                  const std::span rest = std::span(all).subspan(batch * kMeasuredTogether);
-                  sift(rest.first(std::min(rest.size(), kMeasuredTogether)), harness);
-                });
-    for (Ore& ore : all) {
-      if (ore.is_ordered) entries_.push_back(std::move(ore.entry));
-    }
-    // Of equally good programs the first is taken, and short ones make the better tests.
-    std::ranges::stable_sort(entries_, {}, [](const CorpusEntry& entry) { return entry.text.size(); });
+    shortlist(std::move(ores));
+    entries_ = shortlist_.take();
   }
 
-  MinedCoverage add_to(SuiteFolder& suite) const {
-    const auto any = [](const auto&) { return true; };
-    const CompilerFeatures all = union_of(features_where(any));
-    const CompilerFeatures mined = features_of_tests(suite, any);
-    const size_t room = order_.most_tests - std::min(order_.most_tests, suite.mined().size());
-    // A wrong value may well be gone from a reduced program, but only a GPU can tell.
-    const bool can_run = testbeds_.front().gpu.has_value();
-    const auto is_usable = [&](Verdict verdict) {
-      return is_pass(verdict) || (can_run && verdict == Verdict::kMismatch);
-    };
-    add_tests(select_passing_tests(features_where(is_usable), lacking_in(mined, all), room,
-                                   [&](std::span<const Pick> picks) { return distil_all(picks); }),
-              mined, suite);
+  [[nodiscard]] MinedCoverage add_tests() const {
+    const CompilerFeatures all = shortlist_.features();
+    std::vector<CompilerFeatures> sets;
+    for (const CorpusEntry& entry : entries_) sets.push_back(entry.features);
+    write_tests(select_passing_tests(std::move(sets), lacking_in(mined_, all), room_,
+                                     [&](std::span<const Pick> picks) { return distil_all(picks); }));
 
-    const CompilerFeatures lost = lacking_in(
-        features_of_tests(suite, [&](const MinedTest& test) { return exists(suite.file_of(test.name)); }), all);
-    return {.programs = entries_.size(),
+    const CompilerFeatures lost =
+        lacking_in(features_of_tests([&](const MinedTest& test) { return exists(suite_.file_of(test.name)); }), all);
+    return {.programs = shortlist_.programs(),
             .features = all.size(),
             .features_kept = all.size() - lost.size(),
-            .features_of_failures = lacking_in(union_of(features_where(is_pass)), lost).size(),
-            .executed = can_run};
+            .features_of_failures = lacking_in(shortlist_.features_of_passing(), lost).size(),
+            .executed = can_run()};
   }
 
  private:
@@ -91,6 +88,21 @@ class CorpusMining {
     bool is_measured;
     bool is_ordered = true;
   };
+
+  [[nodiscard]] bool can_run() const { return testbeds_.front().gpu.has_value(); }
+
+  void shortlist(std::vector<Ore> ores) {
+    in_parallel((ores.size() + kMeasuredTogether - 1) / kMeasuredTogether, jobs_, testbeds_,
+                [&](size_t batch, Harness& harness) {
+                  const std::span rest = std::span(ores).subspan(batch * kMeasuredTogether);
+                  sift(rest.first(std::min(rest.size(), kMeasuredTogether)), harness);
+                });
+    for (Ore& ore : ores) {
+      // A wrong value may well be gone from a reduced program, but only a GPU can tell.
+      const bool is_usable = is_pass(ore.entry.verdict) || (can_run() && ore.entry.verdict == Verdict::kMismatch);
+      if (ore.is_ordered) shortlist_.add(std::move(ore.entry), is_usable);
+    }
+  }
 
   // Nothing if it is damaged, or not for this machine.
   [[nodiscard]] std::optional<Program> program_of(const CorpusEntry& entry) const {
@@ -123,18 +135,9 @@ class CorpusMining {
     }
   }
 
-  // One for each entry, and empty for those of other verdicts.
-  [[nodiscard]] std::vector<CompilerFeatures> features_where(const std::function<bool(Verdict)>& counts) const {
+  [[nodiscard]] CompilerFeatures features_of_tests(const std::function<bool(const MinedTest&)>& counts) const {
     std::vector<CompilerFeatures> sets;
-    for (const CorpusEntry& entry : entries_)
-      sets.push_back(counts(entry.verdict) ? entry.features : CompilerFeatures{});
-    return sets;
-  }
-
-  static CompilerFeatures features_of_tests(const SuiteFolder& suite,
-                                            const std::function<bool(const MinedTest&)>& counts) {
-    std::vector<CompilerFeatures> sets;
-    for (const MinedTest& test : suite.mined()) {
+    for (const MinedTest& test : suite_.mined()) {
       if (counts(test)) sets.push_back(test.features);
     }
     return union_of(sets);
@@ -152,8 +155,8 @@ class CorpusMining {
     return results;
   }
 
-  void add_tests(const std::vector<PassingTest>& tests, const CompilerFeatures& mined, SuiteFolder& suite) const {
-    std::unordered_set<CompilerFeature> had(mined.begin(), mined.end());
+  void write_tests(const std::vector<PassingTest>& tests) const {
+    std::unordered_set<CompilerFeature> had(mined_.begin(), mined_.end());
     for (const auto& [assayed, duty] : tests) {
       Names purposes;
       for (const CompilerFeature feature : duty) purposes.insert(assayed.names.at(feature));
@@ -161,24 +164,28 @@ class CorpusMining {
       std::ranges::copy_if(assayed.features, std::back_inserter(test.features),
                            [&](CompilerFeature feature) { return had.insert(feature).second; });
       const TestSettings settings = settings_for(assayed.program, {}, measured_build(testbeds_.front()));
-      suite.add(std::move(test), write_test(passing_test_comment(purposes), settings, assayed.program));
+      suite_.add(std::move(test), write_test(passing_test_comment(purposes), settings, assayed.program));
     }
   }
 
   const MiningOrder& order_;
   std::span<const Testbed> testbeds_;
   int jobs_;
+  SuiteFolder& suite_;
   const Warn& warn_;
+  const CompilerFeatures mined_;  // Before this mining.
+  const size_t room_;
+  Shortlist shortlist_;
   std::vector<CorpusEntry> entries_;
 };
 
 }  // namespace
 
-MinedCoverage add_passing_tests(std::vector<Segment> corpus, const MiningOrder& order,
+MinedCoverage add_passing_tests(const NextSegment& next_segment, const MiningOrder& order,
                                 std::span<const Testbed> testbeds, int jobs, SuiteFolder& suite, const Warn& warn) {
-  CorpusMining mining(order, testbeds, jobs, warn);
-  mining.take(std::move(corpus));
-  return mining.add_to(suite);
+  CorpusMining mining(order, testbeds, jobs, suite, warn);
+  mining.read(next_segment);
+  return mining.add_tests();
 }
 
 }  // namespace warpdiff

@@ -9,8 +9,11 @@
 
 namespace warpdiff {
 
+// Gives a corpus part by part, and then nothing.
+using NextSegment = std::function<std::optional<Segment>()>;
+
 // Adds tests for the corpus's compiler features that the suite has never had, built as the testbeds measure features.
-MinedCoverage add_passing_tests(std::vector<Segment> corpus, const MiningOrder& order,
+MinedCoverage add_passing_tests(const NextSegment& next_segment, const MiningOrder& order,
                                 std::span<const Testbed> testbeds, int jobs, SuiteFolder& suite, const Warn& warn);
 
 }  // namespace warpdiff
