@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "corpus/store/files.h"
+#include "corpus/store/healing.h"
 #include "corpus/store/held_hits.h"
 #include "generator/text/text.h"
 
@@ -25,6 +26,17 @@ bool is_unused(const fs::path& root) {
          });
 }
 
+// Nothing if the mark is damaged. A file of that name in a folder without runs may be another program's.
+std::optional<int> format_of(const fs::path& root) {
+  std::optional<int> format;
+  try {
+    read_record(root / kMarkerFile, [&](const json& record) { format = record.at("format"); });
+  } catch (const DamagedRecord&) {
+    if (!fs::is_empty(root / kMarkerFile) && !fs::exists(root / "runs") && !fs::exists(root / kTallyFile)) throw;
+  }
+  return format;
+}
+
 }  // namespace
 
 bool CampaignFolder::is_campaign(const fs::path& root) { return fs::is_regular_file(root / kMarkerFile); }
@@ -34,20 +46,18 @@ CampaignFolder CampaignFolder::open(const fs::path& root, Warn warn) {
   if (!is_campaign(root)) {
     throw InputError(fmt::format("{}: not a campaign folder (it has no {})", root.string(), kMarkerFile));
   }
-  read_record(root / kMarkerFile, [](const json&) {});
+  if (!format_of(root)) warn(fmt::format("{} is damaged; the next run writes it again", (root / kMarkerFile).string()));
   return {root, std::move(warn)};
 }
 
 CampaignFolder CampaignFolder::open_or_create(const fs::path& root, Warn warn) {
-  const auto mark = [&] {
-    write_file_durably(root / kMarkerFile, stored_text({{"warpdiff", "campaign"}}, kRecordFormat));
-  };
-  if (is_unused(root)) mark();
+  const std::string mark = stored_text({{"warpdiff", "campaign"}}, kCampaignFormat);
+  if (is_unused(root)) write_file_durably(root / kMarkerFile, mark);
+  if (is_campaign(root) && !format_of(root)) replace_damaged(root / kMarkerFile, mark, warn);
   CampaignFolder campaign = open(root, std::move(warn));
-  // An older warpdiff would overlook the journal, and announce its bugs again.
-  read_record(root / kMarkerFile, [&](const json& record) {
-    if (record.at("format") < kRecordFormat) mark();
-  });
+  // An older warpdiff would overlook the journal or the compressed corpus, and do their work again.
+  if (format_of(root) < kCampaignFormat) write_file_durably(root / kMarkerFile, mark);
+  heal_findings(campaign);
   return campaign;
 }
 

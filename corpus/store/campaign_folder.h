@@ -15,7 +15,7 @@ class CampaignFolder {
  public:
   // InputError unless the folder holds a campaign that this version can read.
   static CampaignFolder open(const std::filesystem::path& root, Warn warn);
-  // For writing: marks it as of the newest format. Also takes a folder that is empty or missing.
+  // For writing: marks it as of the newest format, and heals what it can. Also takes a folder that is empty or missing.
   static CampaignFolder open_or_create(const std::filesystem::path& root, Warn warn);
   static bool is_campaign(const std::filesystem::path& root);
 

@@ -2,11 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
+#include <mutex>
 #include <random>
+#include <shared_mutex>
 
 #include "generator/input_error.h"
 #include "generator/text/text.h"
@@ -26,6 +29,14 @@ bool is_gone(const std::error_code& error) {
          error.value() == ESTALE;
 }
 
+std::shared_mutex pins_mutex;
+std::vector<const PinnedFolder*> pins;
+
+uint64_t inode_of(const fs::path& path) {
+  struct stat status = {};
+  return stat(path.c_str(), &status) == 0 ? status.st_ino : 0;
+}
+
 void discard(const fs::path& path) {
   std::error_code ignored;
   fs::remove_all(path, ignored);
@@ -41,7 +52,7 @@ void flush_to_disk(const fs::path& path) {
 }
 
 void write_and_rename(const fs::path& file, std::string_view contents, bool should_flush) {
-  if (file.has_parent_path()) fs::create_directories(file.parent_path());
+  if (file.has_parent_path()) make_folders(file.parent_path());
   const fs::path temporary = temporary_beside(file);
   try {
     std::ofstream stream(temporary, std::ios::binary);
@@ -57,6 +68,33 @@ void write_and_rename(const fs::path& file, std::string_view contents, bool shou
 }
 
 }  // namespace
+
+PinnedFolder::PinnedFolder(const fs::path& folder) : folder_(folder), inode_(inode_of(folder)) {
+  const std::scoped_lock lock(pins_mutex);
+  pins.push_back(this);
+}
+
+PinnedFolder::~PinnedFolder() {
+  const std::scoped_lock lock(pins_mutex);
+  std::erase(pins, this);
+}
+
+bool PinnedFolder::is_in_place() const { return inode_of(folder_) == inode_; }
+
+void make_folders(const fs::path& folder) {
+  const std::shared_lock lock(pins_mutex);
+  for (const PinnedFolder* pin : pins) {
+    const fs::path below = folder.lexically_relative(pin->folder_);
+    if (below.empty() || *below.begin() == "..") continue;
+    if (!pin->is_in_place()) {
+      throw fs::filesystem_error("it was moved or removed", pin->folder_, {ENOENT, std::generic_category()});
+    }
+    fs::path made = pin->folder_;
+    for (const fs::path& name : below) fs::create_directory(made /= name);
+    return;
+  }
+  fs::create_directories(folder);
+}
 
 std::string read_file(const fs::path& file) {
   std::error_code error;

@@ -22,6 +22,27 @@ Program read_program(const std::filesystem::path& file);
 // What an editor saved, with Unix line ends and no byte-order mark.
 std::string plain_text(std::string_view bytes);
 
+// While this lives, nothing here makes that folder anew or writes into another of its name: if it is moved away, a
+// write fails, and leaves no stump.
+class PinnedFolder {
+ public:
+  explicit PinnedFolder(const std::filesystem::path& folder);
+  PinnedFolder(const PinnedFolder&) = delete;
+  PinnedFolder& operator=(const PinnedFolder&) = delete;
+  ~PinnedFolder();
+
+  [[nodiscard]] bool is_in_place() const;
+
+ private:
+  friend void make_folders(const std::filesystem::path& folder);
+
+  std::filesystem::path folder_;
+  uint64_t inode_;
+};
+
+// With its parents. Throws std::filesystem::filesystem_error.
+void make_folders(const std::filesystem::path& folder);
+
 // Makes the folders, writes under a temporary name and renames, so that no reader ever sees half a file.
 // Throws std::filesystem::filesystem_error.
 void write_file(const std::filesystem::path& file, std::string_view contents);

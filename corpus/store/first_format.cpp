@@ -61,6 +61,22 @@ std::string add_first_format_cases(const Announcement& announcement, std::span<c
   return first->id;
 }
 
+CaseRef first_format_case(const fs::path& campaign, Announcement& finding) {
+  CaseRef found;
+  for (auto files = pattern_files_in(campaign); const fs::path& file : files[finding.id]) {
+    read_unless_damaged(
+        file, [](const std::string&) {},
+        [&](const nlohmann::json& record) {
+          finding.explanation.stage = record.at("stage");
+          for (const nlohmann::json& example : record.at("examples")) {
+            if (!found || example.at("grouped_because") == "")
+              found = case_of_example(example, record.get<Failure>(), {});
+          }
+        });
+  }
+  return found;
+}
+
 void add_first_format_sightings(std::span<const RunRecord> runs, Ledger& ledger) {
   if (std::ranges::none_of(runs, &RunRecord::is_first_format)) return;
   std::multimap<std::string, std::string> inherited;

@@ -29,4 +29,8 @@ void add_first_format_sightings(std::span<const RunRecord> runs, Ledger& ledger)
 std::vector<Dossier> first_format_unfiled(const CampaignFolder& campaign, std::span<const RunRecord> runs,
                                           Ledger& ledger);
 
+// The case that the finding was announced for, or else another of its pattern files. Null if they hold none.
+// Gives the finding the stage that they name.
+CaseRef first_format_case(const std::filesystem::path& campaign, Announcement& finding);
+
 }  // namespace warpdiff

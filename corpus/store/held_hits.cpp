@@ -32,7 +32,7 @@ void HeldHits::release() const { release(held_); }
 
 void HeldHits::release(const fs::path& held) const {
   for (const fs::path& file : entries_of(held)) {
-    fs::create_directories(folder_.root() / kPending);
+    make_folders(folder_.root() / kPending);
     rename_if_there(file, folder_.root() / kPending / file.filename());
   }
   std::error_code not_empty;
@@ -59,7 +59,7 @@ std::vector<Hit> HeldHits::adopt(size_t most, const std::function<bool(const Fai
       if (!is_alike || !can_show(record.get<Failure>())) return;
       Hit hit = record.get<Hit>();
       passed_over.erase(file);
-      fs::create_directories(held_);
+      make_folders(held_);
       if (rename_if_there(file, held_ / file_name_of(hit))) hits.push_back(std::move(hit));
     });
   }

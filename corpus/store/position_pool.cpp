@@ -29,10 +29,24 @@ std::vector<Range> ranges_in(const fs::path& folder) {
   return ranges;
 }
 
+// The first positions after `given`, at most `count`, that are in none of the used ranges. Positions wrap round.
+Range unused_after(Range given, uint64_t count, const std::vector<Range>& used) {
+  Range free = {given.first + given.count, count};
+  const auto holds_it = [&](Range range) { return free.first - range.first < range.count; };
+  for (auto range = used.begin(); (range = std::ranges::find_if(used, holds_it)) != used.end();) {
+    free.first = range->first + range->count;
+  }
+  for (const Range& range : used) free.count = std::min(free.count, range.first - free.first);
+  return free;
+}
+
 }  // namespace
 
 PositionPool::PositionPool(fs::path folder, uint64_t if_new)
-    : counter_(std::move(folder)), spares_(counter_.string() + ".spare"), if_new_(if_new) {}
+    : counter_(std::move(folder)),
+      spares_(counter_.string() + ".spare"),
+      used_(counter_.string() + ".used"),
+      if_new_(if_new) {}
 
 Range PositionPool::update(const std::function<Range(Range)>& change) const {
   for (unsigned tries = 1; tries <= kMostTries; ++tries) {
@@ -54,7 +68,12 @@ Range PositionPool::update(const std::function<Range(Range)>& change) const {
 
 void PositionPool::move_to(uint64_t position) const {
   const auto has_it = [&](Range given) { return position - given.first <= given.count; };
-  if (has_it(update([&](Range given) { return has_it(given) ? given : Range{position, 0}; }))) return;
+  const auto move = [&](Range given) {
+    if (has_it(given)) return given;
+    if (given.count > 0) write_file_durably(used_ / name_of(given), "");
+    return Range{position, 0};
+  };
+  if (has_it(update(move))) return;
   for (const Range& spare : ranges_in(spares_)) fs::remove(spares_ / name_of(spare));
 }
 
@@ -62,8 +81,12 @@ Range PositionPool::take(uint64_t count) const {
   for (const Range& spare : ranges_in(spares_)) {
     if (fs::remove(spares_ / name_of(spare))) return spare;
   }
-  const Range given = update([&](Range before) { return Range{before.first, before.count + count}; });
-  return {given.first + given.count, count};
+  Range taken;
+  update([&](Range before) {
+    taken = unused_after(before, count, ranges_in(used_));
+    return Range{before.first, taken.first + taken.count - before.first};
+  });
+  return taken;
 }
 
 void PositionPool::give_back(Range range) const {
@@ -77,9 +100,6 @@ void PositionPool::give_back(Range range) const {
   if (!is_last(given)) write_file(spares_ / name_of(range), "");
 }
 
-uint64_t PositionPool::next() const {
-  const Range given = update(std::identity());
-  return given.first + given.count;
-}
+uint64_t PositionPool::next() const { return unused_after(update(std::identity()), 0, ranges_in(used_)).first; }
 
 }  // namespace warpdiff

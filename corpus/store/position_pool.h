@@ -15,10 +15,10 @@ class PositionPool {
   // A new pool starts at `if_new`.
   PositionPool(std::filesystem::path folder, uint64_t if_new);
 
-  // Goes on from there, unless the pool has already given that position since it was last moved.
+  // Goes on from the first position from there on that it has not given yet.
   void move_to(uint64_t position) const;
 
-  // A range that was given back, of any size, or else the next `count`.
+  // A range that was given back, of any size, or else up to `count` new positions.
   [[nodiscard]] Range take(uint64_t count) const;
   // What was taken and not used.
   void give_back(Range range) const;
@@ -31,6 +31,7 @@ class PositionPool {
 
   std::filesystem::path counter_;
   std::filesystem::path spares_;
+  std::filesystem::path used_;  // What was given before each move.
   uint64_t if_new_;
 };
 

@@ -42,7 +42,7 @@ void note_sign_of_life(RunRecord& run) {
 }
 
 bool is_running(const RunRecord& run) {
-  if (run.has_ended || run.last_heard < std::time(nullptr) - kLongestSilenceSeconds) return false;
+  if (run.has_ended || std::abs(std::time(nullptr) - run.last_heard) > kLongestSilenceSeconds) return false;
   return run.host != this_host() || kill(run.pid, 0) == 0 || errno != ESRCH;
 }
 

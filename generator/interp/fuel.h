@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <string>
 
 #include "generator/interp/stop.h"
 
@@ -23,23 +24,27 @@ class Fuel {
     }
     steps_ = steps_of_parent;
     child_steps_ += longest;
-    if (child_steps_ > kMostStepsInChildren) throw OutOfFuel("the children take too many steps");
+    if (child_steps_ > kMostStepsInChildren) give_up("the children take", kMostStepsInChildren);
   }
 
   // A step is about one operation or memory access.
   void spend_steps(uint64_t steps, const Lanes& lanes) {
     steps_ += steps;
-    if (steps_ > kMostStepsInBlock) throw OutOfFuel("a block takes too many steps");
+    if (steps_ > kMostStepsInBlock) give_up("a block takes", kMostStepsInBlock);
     spend_work(steps * (lanes.count() + kWorkToStartStep));
   }
 
   // A unit is about one step of one thread.
   void spend_work(uint64_t work) {
     work_ += work;
-    if (work_ > kMostWork) throw OutOfFuel("the grid takes too many steps");
+    if (work_ > kMostWork) give_up("all threads together take", kMostWork);
   }
 
  private:
+  [[noreturn]] static void give_up(const std::string& who, uint64_t limit) {
+    throw OutOfFuel(who + " more than " + std::to_string(limit) + " steps");
+  }
+
   static constexpr uint64_t kMostStepsInBlock = 200'000;
   static constexpr uint64_t kMostStepsInChildren = 400'000;
   static constexpr uint64_t kMostWork = 160'000'000;

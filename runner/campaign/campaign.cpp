@@ -152,12 +152,21 @@ class Campaign {
 }  // namespace
 
 Labels run_campaign(const CampaignFolder& folder, const CampaignOptions& options) {
+  const PinnedFolder pinned(folder.root());
   try {
     remove_stale_temporaries(folder.root());
     return Campaign(folder, options, folder.runs()).run();
-  } catch (const std::filesystem::filesystem_error& error) {
-    throw MachineError(fmt::format("{}: {}; the campaign is intact and can be resumed", error.path1().string(),
-                                   error.code().message()));
+  } catch (const std::exception& error) {
+    if (!pinned.is_in_place()) {
+      throw MachineError(
+          fmt::format("{} was moved or removed during the run; if moved, the campaign can be resumed "
+                      "under its new name",
+                      folder.root().string()));
+    }
+    const auto* of_file = dynamic_cast<const std::filesystem::filesystem_error*>(&error);
+    if (of_file == nullptr) throw;
+    throw MachineError(fmt::format("{}: {}; the campaign is intact and can be resumed", of_file->path1().string(),
+                                   of_file->code().message()));
   }
 }
 

@@ -21,6 +21,16 @@ constexpr double kOtherToolkitsGraceSeconds = 6;
 constexpr double kBatchGraceSeconds = 10;
 constexpr double kNewsSeconds = 5;
 constexpr int kMostSkipsInARow = 8;
+constexpr uint64_t kMostInvalidFromTheStart = 200;
+
+void require_a_valid_program(const Tally& tally) {
+  const uint64_t invalid = count_of(tally.verdicts, std::string(name_of(Verdict::kInvalid)));
+  if (invalid == 0 || invalid < total(tally.verdicts)) return;
+  throw MachineError(
+      fmt::format("none of {} programs could be built and run, so nothing was tested; to see why, replay "
+                  "one of those in the campaign's folder invalid/",
+                  invalid));
+}
 
 }  // namespace
 
@@ -171,6 +181,7 @@ void Shard::fuzz(Harness& harness) {
   }
   const std::scoped_lock lock(mutex_);
   --fuzzing_;
+  if (total(tally_.programs) >= kMostInvalidFromTheStart) require_a_valid_program(tally_);
 }
 
 void Shard::give_back(const Claim& claim) {
@@ -328,6 +339,7 @@ void Shard::end() {
   save();
   triage_.publish();
   if (lack_of_memory_ && tally_.programs.empty()) std::rethrow_exception(lack_of_memory_);
+  require_a_valid_program(tally_);
 }
 
 }  // namespace warpdiff

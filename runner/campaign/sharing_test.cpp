@@ -100,6 +100,10 @@ TEST_F(Sharing, APoolMovesOnlyToAPositionThatItHasNotGiven) {
   EXPECT_EQ(pool.take(10), (Range{500, 10}));
   scratch_.write("pool/500+3", "");  // From an older copy.
   EXPECT_EQ(pool.take(10), (Range{510, 10}));
+  pool.move_to(UINT64_MAX - 6);
+  EXPECT_EQ(pool.take(10), (Range{UINT64_MAX - 6, 2}));
+  EXPECT_EQ(pool.take(1000), (Range{15, 485}));
+  EXPECT_EQ(pool.next(), 520);
 }
 
 TEST_F(Sharing, TheHitsOfADeadRunAreAdoptedOnceAndInTheirOwnSetting) {

@@ -174,6 +174,64 @@ TEST_F(Survival, TheSameSeedAgainOrLostCountersRepeatNothing) {
   expect_no_seed_tested_twice();
 }
 
+TEST_F(Survival, SeedsThatARunHasMovedAwayFromAreNotTestedAgain) {
+  for (const char* seed : {"--seed=3", "--seed=5000", "--seed=3", "--seed=1"})
+    std::ignore = fuzz_with("", {"--programs=3", seed});
+  EXPECT_EQ(total(folder().tally().programs), 12);
+  expect_no_seed_tested_twice();
+}
+
+TEST_F(Survival, AFolderThatIsRenamedEndsTheRunAndLeavesNoStump) {
+  const FakeNvrtc compiler("");
+  Background run(fuzz({"--time=100s"}));
+  ASSERT_TRUE(comes_true([&] { return run.errors().find("fuzzing") != std::string::npos; }));
+  const fs::path old = std::exchange(root_, scratch_ / "renamed");
+  rename(old, root_);
+  const ProgramResult ending = run.finish();
+  EXPECT_EQ(ending.exit_status, 3);
+  EXPECT_THAT(ending.errors, HasSubstr(old.string() + " was moved or removed"));
+  EXPECT_FALSE(exists(old));
+  EXPECT_EQ(fuzz_with("", {"--programs=1"}).exit_status, 0);
+}
+
+TEST_F(Survival, AHangUpOrAClosedPipeEndsTheRunInGoodOrder) {
+  const FakeNvrtc compiler("");
+  for (const int signal : {SIGHUP, SIGPIPE}) {
+    Background run(fuzz({"--time=100s"}));
+    ASSERT_TRUE(comes_true([&] { return run.errors().find("fuzzing") != std::string::npos; }));
+    kill(run.pid(), signal);
+    const ProgramResult ending = run.finish(signal);
+    EXPECT_EQ(ending.exit_status, 0);
+    EXPECT_THAT(ending.output, HasSubstr("No findings"));
+    EXPECT_TRUE(folder().runs().back().has_ended);
+  }
+}
+
+TEST_F(Survival, AMissingTemporaryFolderIsNamedBeforeAnyWork) {
+  const FakeNvrtc compiler("internal-error");
+  const ScopedVariable temporary("TMPDIR", scratch_ / "missing");
+  for (const Words& arguments : {fuzz({"--programs=1"}), on_fake_compiler({"reduce", "1", "-o", root_})}) {
+    const ProgramResult ending = run_warpdiff(arguments);
+    EXPECT_EQ(ending.exit_status, 3);
+    EXPECT_THAT(ending.errors, AllOf(HasSubstr("TMPDIR"), HasSubstr(scratch_ / "missing")));
+    EXPECT_FALSE(exists(root_));
+  }
+}
+
+TEST_F(Survival, ARunInWhichNothingCompilesIsTheMachinesFailure) {
+  const JsonRun run = fuzz_with("reject", {"--programs=2"});
+  EXPECT_EQ(run.exit_status, 3);
+  EXPECT_THAT(run.errors, HasSubstr("none of 2 programs could be built"));
+  EXPECT_THAT(entries_of(root_ / "invalid"), SizeIs(2));
+}
+
+TEST(RunRecords, OneFromTheFarFutureIsNotRunning) {
+  RunRecord run = new_run({}, 1);
+  EXPECT_TRUE(is_running(run));
+  run.last_heard += 3600;
+  EXPECT_FALSE(is_running(run));
+}
+
 TEST_F(Survival, AnotherSettingKnowsAMovedCrashAndSaysWhatIsFixed) {
   const std::string id = fuzz_with("crash", {"--programs=1", "--seed=1"})["findings"][0].at("id");
   const JsonRun moved = fuzz_with("crash-elsewhere", {"--programs=1", "--arch=sm_80"});

@@ -12,6 +12,7 @@
 #include "runner/harness/filing.h"
 #include "runner/harness/triage_backend.h"
 #include "runner/machine_error.h"
+#include "runner/process/temporary_folder.h"
 #include "runner/replay/reduce_cuda_file.h"
 #include "runner/replay/reduce_ptx_file.h"
 
@@ -109,6 +110,7 @@ void do_chores(CampaignTriage& triage, int jobs, const std::vector<Testbed>& tes
 }  // namespace
 
 ExitStatus reduce_command(const Flags& flags) {
+  require_temporary_folder();
   const std::vector<std::string> targets = expand_targets(flags.targets);
   const std::vector<Testbed> testbeds = testbeds_for_targets(flags, targets);
   const GenerationOptions generation =
@@ -126,6 +128,7 @@ ExitStatus reduce_command(const Flags& flags) {
 
   // Many targets are grouped as a campaign's hits are.
   const CampaignFolder folder = CampaignFolder::open_or_create(flags.output, warn);
+  const PinnedFolder pinned(folder.root());
   RunRecord run = new_run(testbeds.front().setting(), jobs_from(flags));
   run.tally.executed = testbeds.front().gpu.has_value();
   folder.save(run);

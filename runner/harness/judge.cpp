@@ -39,6 +39,9 @@ Ruling judge(std::span<const Testimony> testimonies) {
 
 Ruling judge(const Interpretation& reference, std::span<const BuildMode* const> builds,
              std::span<const Observation> observations) {
+  if (reference.status == Interpretation::Status::kOutOfFuel) {
+    return invalid("it is past a limit of the reference interpreter: " + reference.problem);
+  }
   if (!reference.defined()) return invalid("it has no one right answer: " + reference.problem);
   const Digest expected = digest_of(reference.outputs);
   std::vector<Testimony> testimonies;
