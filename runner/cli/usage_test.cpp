@@ -27,8 +27,11 @@ TEST(Usage, HelpAndVersionGoToStdout) {
     EXPECT_EQ(run.exit_status, 0);
     EXPECT_THAT(run.output, HasSubstr("Usage: warpdiff " + command));
     EXPECT_EQ(run.errors, "");
+    EXPECT_EQ(run_warpdiff({"help", command}).output, run.output);
   }
-  EXPECT_EQ(run_warpdiff({"--version"}).output, "warpdiff " WARPDIFF_VERSION "\n");
+  EXPECT_EQ(run_warpdiff({"help"}).output, run_warpdiff({"--help"}).output);
+  EXPECT_THAT(run_warpdiff({"--version"}).output,
+              testing::MatchesRegex("warpdiff [0-9.]+ \\(([0-9a-f]{7,}|unknown commit)\\)\n"));
 }
 
 TEST(Usage, AWrongFlagOrValueIsNamedAndNothingIsWritten) {
@@ -38,7 +41,15 @@ TEST(Usage, AWrongFlagOrValueIsNamedAndNothingIsWritten) {
   const std::string nvrtc = test_toolkit().nvrtc;
   const std::vector<std::pair<Words, std::string>> cases = {
       {{}, "name a command"},
-      {{"frobnicate"}, "frobnicate"},
+      {{"frobnicate"}, "no command \"frobnicate\" (see"},
+      {{"fzuz", folder}, "did you mean \"fuzz\"?"},
+      {{"help", "repaly"}, "did you mean \"replay\"?"},
+      {{"fuzz", folder, "--compile"}, "did you mean \"--compile-only\"?"},
+      {{"fuzz", folder, "--jbos=2"}, "did you mean \"--jobs\"?"},
+      {{"completion", "fish"}, "bash,zsh"},
+      {{"gen", "--seed", "1", "--arch", "sm_999"}, "no GPU is called sm_999"},
+      {{"gen", "--seed", "1", "--arch", "sm_80a"}, "no GPU is called sm_80a"},
+      {{"gen", "--seed", "1", "--arch", "sm_999", "--toolkit", nvrtc}, "cannot build for sm_999"},
       {{"doctor", "--seed", "1"}, "--seed"},
       {{"doctor", "--toolkit", folder}, "no toolkit at " + folder},
       {{"gen"}, "--seed"},
