@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 # Nearly all time is spent inside NVRTC, so more would only make the first build longer.
-set(CMAKE_CXX_FLAGS_RELEASE "-O1" CACHE STRING "Flags of a release build")
+set(CMAKE_CXX_FLAGS_RELEASE "-Og" CACHE STRING "Flags of a release build")
 project(warpdiff VERSION 0.1.0 LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -12,20 +12,41 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 option(WARPDIFF_TESTS "Build the tests" ON)
-option(CMAKE_UNITY_BUILD "Compile each folder as one unit: much quicker from clean, slower after a small edit" ON)
+option(CMAKE_UNITY_BUILD "Compile many files as one unit: much quicker from clean, slower after a small edit" ON)
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+string(REGEX MATCH "^[1-4]$" has_few_cores ${cores})
+set(WARPDIFF_LARGE_UNITS "${has_few_cores}" CACHE BOOL "A unit for each library, which needs least CPU time, not for each folder")
 option(WARPDIFF_WERROR "Treat warnings as errors" OFF)
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_library(WARPDIFF_ZSTD REQUIRED NAMES libzstd.a)
+find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache)
+if(NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER "")
+endif()
 # From clang's runtime (libclang-rt-dev). The libFuzzer.a of libfuzzer-dev would replace memcmp and its kin everywhere.
-file(GLOB clang_runtimes /usr/lib/llvm-*/lib/clang/*/lib/linux /usr/lib/clang/*/lib/${CMAKE_SYSTEM_PROCESSOR}-*)
+file(GLOB clang_runtimes /usr/lib/llvm-*/lib/clang/*/lib/linux /usr/lib/clang/*/lib/${CMAKE_SYSTEM_PROCESSOR}-*
+  ${CMAKE_PREFIX_PATH}/lib/clang/*/lib/linux)
 find_library(WARPDIFF_LIBFUZZER REQUIRED
   NAMES libclang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}.a libclang_rt.fuzzer_no_main.a PATHS ${clang_runtimes})
 
 # The reference interpreter rounds as the GPU does only if the host never fuses a product with a sum.
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+add_compile_options(-ffp-contract=off)
+if(WARPDIFF_TESTS)
+  add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+else()
+  # Warnings and the checks of format strings are for those who change the code, and take time.
+  add_compile_options(-w)
+  add_compile_definitions(FMT_CONSTEVAL=)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # These passes, and collecting garbage often, take an eighth of the time of a large unit.
+    add_compile_options(-fno-inline-functions-called-once -fno-tree-pta -fno-ipa-modref -fno-tree-dominator-opts
+      -fno-tree-dse -fno-dse -fno-thread-jumps --param=ggc-min-heapsize=1000000)
+  endif()
+endif()
 if(WARPDIFF_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -38,44 +59,49 @@ if(WARPDIFF_TESTS)
   include(GoogleTest)
 endif()
 
-# One library for a folder, and one test program from its *_test.cpp files and its testing/ helpers.
-function(warpdiff_folder name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/(main\\.cpp|fakes/[^/]*|reports/findings/.*)$")
-  foreach(source IN LISTS sources)
+# Marks these files to be compiled together with the others of their folder.
+function(group_by_folder)
+  foreach(source IN LISTS ARGN)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(RELATIVE_PATH folder)
     string(MAKE_C_IDENTIFIER ${folder} group)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
-  set(tests ${sources})
-  set(test_pattern "(_test\\.cpp|/testing/[^/]*)$")
-  list(FILTER tests INCLUDE REGEX ${test_pattern})
-  list(FILTER sources EXCLUDE REGEX ${test_pattern})
-  if(NOT sources)
-    add_library(${name} INTERFACE)
-    target_link_libraries(${name} INTERFACE ${ARGN})
-    return()
-  endif()
-  add_library(${name} STATIC ${sources})
-  set_target_properties(${name} PROPERTIES UNITY_BUILD_MODE GROUP)
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
-  target_link_libraries(${name} PUBLIC ${ARGN})
-  if(WARPDIFF_TESTS AND tests)
-    add_executable(${name}_test ${tests})
-    set_target_properties(${name}_test PROPERTIES UNITY_BUILD_MODE GROUP)
-    target_link_libraries(${name}_test PRIVATE ${name} GTest::gmock GTest::gtest_main)
-    gtest_discover_tests(${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST)
-  endif()
 endfunction()
 
-warpdiff_folder(generator fmt::fmt-header-only)
+# One library for some folders, and for each a test program from its *_test.cpp files and its testing/ helpers.
+function(warpdiff_library name)
+  add_library(${name} STATIC)
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    list(FILTER sources EXCLUDE REGEX "/(main\\.cpp|fakes/[^/]*|reports/findings/.*)$")
+    group_by_folder(${sources})
+    set(tests ${sources})
+    set(test_pattern "(_test\\.cpp|/testing/[^/]*)$")
+    list(FILTER tests INCLUDE REGEX ${test_pattern})
+    list(FILTER sources EXCLUDE REGEX ${test_pattern})
+    target_sources(${name} PRIVATE ${sources})
+    if(WARPDIFF_LARGE_UNITS)
+      set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
+    endif()
+    if(WARPDIFF_TESTS)
+      add_executable(${folder}_test ${tests})
+      set_target_properties(${folder}_test PROPERTIES UNITY_BUILD_MODE GROUP)
+      target_link_libraries(${folder}_test PRIVATE ${name} GTest::gmock GTest::gtest_main)
+      gtest_discover_tests(${folder}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST)
+    endif()
+  endforeach()
+endfunction()
+
+warpdiff_library(generator generator)
+target_link_libraries(generator PUBLIC fmt::fmt-header-only)
 # The exception: checking by the reference spends a quarter of its time in the interpreter.
-target_compile_options(generator PRIVATE $<$<CONFIG:Release>:-O2>)
-warpdiff_folder(corpus generator nlohmann_json::nlohmann_json)
-warpdiff_folder(reports corpus)
-warpdiff_folder(runner reports CLI11::CLI11 ${WARPDIFF_LIBFUZZER} Threads::Threads ${CMAKE_DL_LIBS})
-target_compile_definitions(runner PUBLIC WARPDIFF_VERSION="${PROJECT_VERSION}")
+target_compile_options(generator PRIVATE $<$<CONFIG:Release>:-O1>)
+warpdiff_library(runner corpus reports runner)
+target_link_libraries(runner PUBLIC generator nlohmann_json::nlohmann_json CLI11::CLI11 ${WARPDIFF_ZSTD}
+  ${WARPDIFF_LIBFUZZER} Threads::Threads ${CMAKE_DL_LIBS})
 
 # The rows of embedded_files().
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} seeds/* reports/assets/* runner/assets/*
@@ -90,7 +116,20 @@ file(CONFIGURE OUTPUT generated/embedded_files.inc CONTENT "@rows@" @ONLY)
 target_include_directories(generator PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
 add_executable(warpdiff runner/cli/main.cpp)
-target_link_libraries(warpdiff PRIVATE runner)
+# The linker keeps the first copy of an inline function, and the generator's are the optimised ones.
+target_link_libraries(warpdiff PRIVATE -Wl,--whole-archive generator -Wl,--no-whole-archive runner)
+execute_process(COMMAND git --git-dir=${PROJECT_SOURCE_DIR}/.git rev-parse --git-path logs/HEAD --short HEAD
+  OUTPUT_VARIABLE head ERROR_QUIET)
+set(commit "unknown commit")
+if(head MATCHES "^([^\n]+)\n([0-9a-f]+)")
+  set(commit ${CMAKE_MATCH_2})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${CMAKE_MATCH_1})
+endif()
+target_compile_definitions(warpdiff PRIVATE WARPDIFF_VERSION="${PROJECT_VERSION} \(${commit}\)")
+add_custom_command(TARGET warpdiff POST_BUILD BYPRODUCTS warpdiff.1 warpdiff.bash _warpdiff
+  COMMAND warpdiff help --man > warpdiff.1
+  COMMAND warpdiff completion bash > warpdiff.bash
+  COMMAND warpdiff completion zsh > _warpdiff)
 
 # A test double for one of NVIDIA's libraries, alone in a folder where nothing finds it by accident.
 function(warpdiff_fake name file)
@@ -112,8 +151,14 @@ endif()
 
 include(GNUInstallDirs)
 install(TARGETS warpdiff)
+# conda-forge's compiler writes its own folder into every program.
+install(CODE "file(RPATH_REMOVE FILE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_BINDIR}/warpdiff\")")
 install(PROGRAMS scripts/fetch-nvrtc TYPE BIN RENAME warpdiff-fetch-nvrtc)
 install(PROGRAMS scripts/slurm TYPE BIN RENAME warpdiff-slurm)
+install(FILES ${PROJECT_BINARY_DIR}/warpdiff.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${PROJECT_BINARY_DIR}/warpdiff.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+  RENAME warpdiff)
+install(FILES ${PROJECT_BINARY_DIR}/_warpdiff DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
 install(FILES README.md TYPE DOC OPTIONAL)
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY reports/findings DESTINATION ${CMAKE_INSTALL_DOCDIR}/reports)

@@ -2,22 +2,10 @@
 
 #include <algorithm>
 
+#include "corpus/words.h"
+
 namespace warpdiff {
 namespace {
-
-constexpr std::string_view kBlanks = " \t\r";
-
-// With one space between words, and none around them.
-std::string squeezed(std::string_view line) {
-  std::string words;
-  for (size_t start = line.find_first_not_of(kBlanks); start != std::string_view::npos;) {
-    const size_t end = line.find_first_of(kBlanks, start);
-    if (!words.empty()) words += ' ';
-    words += line.substr(start, end - start);
-    start = line.find_first_not_of(kBlanks, end);
-  }
-  return words;
-}
 
 std::string tidy_ptx(std::string_view ptx) {
   std::string text;

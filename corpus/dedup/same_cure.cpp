@@ -10,7 +10,7 @@
 namespace warpdiff {
 namespace {
 
-using Names = std::vector<std::string>;
+using CureEnd = std::vector<std::string>;
 
 std::string width_of(Scalar type, Widths widths) {
   if (widths == Widths::kIgnored && type != Scalar::kBool) return is_integer(type) ? "integer" : "float";
@@ -40,7 +40,7 @@ std::string operation_class(const std::string& label, bool is_consumer, Widths w
   return fmt::format("cvt.{}.{}", width_of(op->result, widths), width_of(type, widths));
 }
 
-bool agree(const Names& one, const Names& other, CureSet::Match match) {
+bool agree(const CureEnd& one, const CureEnd& other, CureSet::Match match) {
   if (match != CureSet::Match::kWithStandIns) return one.front() == other.front();
   return std::ranges::count(one, other.front()) > 0 || std::ranges::count(other, one.front()) > 0;
 }

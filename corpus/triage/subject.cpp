@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "corpus/triage/sketch.h"
 #include "generator/edit/declarations.h"
 #include "generator/emit/cuda_words.h"
-#include "generator/emit/sketch.h"
 #include "generator/ir/names.h"
 #include "generator/ir/usage.h"
 #include "generator/ir/walk.h"

@@ -41,9 +41,9 @@ struct Activation {
 };
 
 // Walks backwards from the outputs, through each callee at each of its calls.
-class Liveness {
+class OutputReach {
  public:
-  explicit Liveness(const Program& program) : program_(program), points_to_(program) {}
+  explicit OutputReach(const Program& program) : program_(program), points_to_(program) {}
 
   size_t count() {
     for (const Variable& global : program_.globals) {
@@ -304,6 +304,6 @@ class Liveness {
 
 }  // namespace
 
-size_t count_live_statements(const Program& program) { return Liveness(program).count(); }
+size_t count_live_statements(const Program& program) { return OutputReach(program).count(); }
 
 }  // namespace warpdiff

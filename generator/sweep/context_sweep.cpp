@@ -16,7 +16,7 @@ ContextSweep::ContextSweep(const GenerationOptions& options) : allowed_(options.
   for (const auto& [kind, junction] : junctions_for(options)) {
     sockets_.insert(sockets_.end(), junction.sockets.begin(), junction.sockets.end());
   }
-  for (const Context& context : all_contexts()) {
+  for (const SweepContext& context : all_contexts()) {
     if (context.feature == Feature::kCore || allowed_.has(context.feature)) contexts_.push_back(&context);
   }
 }

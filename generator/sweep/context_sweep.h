@@ -13,7 +13,7 @@ class ContextSweep {
   explicit ContextSweep(const GenerationOptions& options);
 
   struct Visit {
-    const Context* context;
+    const SweepContext* context;
     Placement placement;
   };
 
@@ -28,7 +28,7 @@ class ContextSweep {
 
   FeatureSet allowed_;
   std::vector<Socket> sockets_;
-  std::vector<const Context*> contexts_;
+  std::vector<const SweepContext*> contexts_;
 };
 
 }  // namespace warpdiff

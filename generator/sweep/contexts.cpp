@@ -191,7 +191,7 @@ void add_carry_out(Draft& draft, const Placement& place) {
   }
 }
 
-constexpr auto kContexts = std::to_array<Context>({
+constexpr auto kContexts = std::to_array<SweepContext>({
     {"bounded by a signed comparison", add_bounded<true>, Feature::kBranches},
     {"bounded by an unsigned comparison", add_bounded<false>, Feature::kBranches},
     {"constants merged at a join", add_joined_constants, Feature::kBranches},
@@ -210,6 +210,6 @@ constexpr auto kContexts = std::to_array<Context>({
 
 }  // namespace
 
-std::span<const Context> all_contexts() { return kContexts; }
+std::span<const SweepContext> all_contexts() { return kContexts; }
 
 }  // namespace warpdiff

@@ -14,12 +14,12 @@ struct Placement {
 };
 
 // Surroundings from which ptxas learns something about an operand or a result.
-struct Context {
+struct SweepContext {
   std::string_view name;
   void (*add)(Draft&, const Placement&);  // Statements that end in a store.
   Feature feature;
 };
 
-std::span<const Context> all_contexts();
+std::span<const SweepContext> all_contexts();
 
 }  // namespace warpdiff

@@ -14,11 +14,11 @@ namespace {
 
 constexpr int kLiteralsTried = 12;
 
-using Column = std::vector<Word>;  // One operand of every thread.
+using OperandColumn = std::vector<Word>;  // One operand of every thread.
 
 // Fills the column with each boundary value `run` times over, and gives the number of threads after which that repeats.
-size_t lay_boundaries(Column& column, const Operand& operand, size_t run, size_t threads) {
-  Column values;
+size_t lay_boundaries(OperandColumn& column, const Operand& operand, size_t run, size_t threads) {
+  OperandColumn values;
   std::ranges::copy_if(boundary_values(operand.type), std::back_inserter(values),
                        [&](Word value) { return contains(operand.domain, operand.type, value); });
   for (size_t thread = 0; thread < threads; ++thread) column[thread] = values[thread / run % values.size()];
@@ -36,7 +36,7 @@ Program row_check(const Op& op, int variant) {
       operands.push_back(can_count_through ? constant(operand.type, operand.domain.low + variant)
                                            : constant_for(operand, rng));
     } else {
-      Column column(kSweepShape.threads());
+      OperandColumn column(kSweepShape.threads());
       for (Word& value : column) value = constant_for(operand, rng).bits;
       if (program.globals.size() < 2) run = lay_boundaries(column, operand, run, column.size() / 2);
 

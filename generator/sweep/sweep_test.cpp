@@ -228,14 +228,14 @@ size_t uses_of(const Op& op, const Program& program) {
 
 TEST(ContextSweep, APassPutsEveryOperandInEveryContextOnce) {
   const ContextSweep sweep(with_everything());
-  std::map<std::pair<const Op*, size_t>, std::multiset<const Context*>> contexts;
+  std::map<std::pair<const Op*, size_t>, std::multiset<const SweepContext*>> contexts;
   for (uint64_t index = 0; index < sweep.kernels_a_pass(); ++index) {
     for (const auto& [context, placement] : sweep.visits_in(index)) {
       contexts[{placement.socket.op, placement.socket.position}].insert(context);
     }
   }
-  std::multiset<const Context*> each_once;
-  for (const Context& context : all_contexts()) each_once.insert(&context);
+  std::multiset<const SweepContext*> each_once;
+  for (const SweepContext& context : all_contexts()) each_once.insert(&context);
   for (const Op& op : all_ops()) {
     for (size_t position = 0; position < op.operands.size() && op.weight > 0; ++position) {
       if (op.operands[position].domain.literal) continue;

@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <iterator>
-#include <sstream>
 
 #include "corpus/hash.h"
+#include "corpus/words.h"
 #include "generator/embedded.h"
 #include "generator/interp/interpret.h"
 #include "generator/ir/names.h"
@@ -22,17 +21,16 @@ constexpr auto kFillers = std::to_array<std::string_view>(
     {"wrong", "result", "for", "with", "when", "using", "on", "at", "const", "libnvrtc", "crash", "error"});
 
 // Safe in any file name and command.
-std::vector<std::string> words_of(std::string text) {
+std::vector<std::string> safe_words_of(std::string text) {
   for (char& letter : text) letter = is_name_part(letter) ? static_cast<char>(std::tolower(letter)) : ' ';
-  std::istringstream stream(text);
-  return {std::istream_iterator<std::string>(stream), {}};
+  return split_words(text);
 }
 
 // The first telling words, each once and after a dash.
 std::string hint_from(const std::string& text) {
   std::string hint;
   Names seen(kFillers.begin(), kFillers.end());
-  for (const std::string& word : words_of(text)) {
+  for (const std::string& word : safe_words_of(text)) {
     if (word.size() == 1 || is_digit(word.front()) || !seen.insert(word).second) continue;
     if (hint.size() + word.size() >= kLongestHint) break;
     hint += "-" + word;
@@ -51,7 +49,7 @@ FileSet project_files() {
 }
 
 std::string bug_test_name(const Announcement& finding) {
-  return fmt::format("{}{}", fmt::join(words_of(finding.id), "-"),
+  return fmt::format("{}{}", fmt::join(safe_words_of(finding.id), "-"),
                      hint_from(finding.title.substr(finding.title.find(':') + 1)));
 }
 

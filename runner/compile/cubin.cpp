@@ -24,7 +24,7 @@ struct Attribute {
   uint16_t size;
 };
 constexpr uint8_t kHasPayload = 4;
-constexpr uint8_t kParameter = 0x17;
+constexpr uint8_t kParameterAttribute = 0x17;
 constexpr uint8_t kParameterOfLongList = 0x45;
 
 struct ParameterPayload {
@@ -90,10 +90,11 @@ std::vector<size_t> parameter_sizes(const Elf& elf, const std::string& symbol) {
     const auto attribute = elf.at<Attribute>(offset);
     offset += sizeof(attribute);
     if (attribute.format != kHasPayload) continue;
-    if (attribute.kind == kParameter || attribute.kind == kParameterOfLongList) {
+    if (attribute.kind == kParameterAttribute || attribute.kind == kParameterOfLongList) {
       const auto parameter = elf.at<ParameterPayload>(offset);
       sizes.resize(std::max<size_t>(sizes.size(), parameter.position + 1));
-      sizes[parameter.position] = attribute.kind == kParameter ? parameter.packed >> 18 : parameter.packed & 0xffff;
+      sizes[parameter.position] =
+          attribute.kind == kParameterAttribute ? parameter.packed >> 18 : parameter.packed & 0xffff;
     }
     offset += attribute.size;
   }

@@ -2,19 +2,14 @@
 
 #include <algorithm>
 #include <iterator>
-#include <sstream>
 
+#include "corpus/words.h"
 #include "generator/emit/second_file.h"
 
 namespace warpdiff {
 namespace {
 
 using Words = std::vector<std::string>;
-
-Words words_of(const std::string& text) {
-  std::istringstream stream(text);
-  return {std::istream_iterator<std::string>(stream), {}};
-}
 
 Words compiler_flags(const Words& own, Arch arch, Linkage linkage) {
   // Only optimised builds fuse a product with a sum, which would round differently.
@@ -70,7 +65,7 @@ std::vector<ToolCall> pipeline_of(const BuildMode& mode, const Toolkit& toolkit,
   std::vector<ToolCall> pipeline;
   for (const Step& step : steps) {
     const Arch target = step.arch_or(arch);
-    const Words own = words_of(step.flags);
+    const Words own = split_words(step.flags);
     ToolCall call = {step.tool, std::ranges::count(own, "-dlto") > 0 ? Artifact::kLtoIr : Artifact::kCubin,
                      step.tool == Tool::kLinker ? linker_flags(own, target, linkage, pipeline.back().output)
                                                 : compiler_flags(own, target, linkage)};
@@ -103,7 +98,7 @@ Words nvcc_flags(const BuildMode& mode, Arch arch, Linkage linkage) {
   Words own;
   for (const Step& step : mode.steps) {
     arch = step.arch_or(arch);
-    if (step.is_tested) std::ranges::move(words_of(step.flags), std::back_inserter(own));
+    if (step.is_tested) std::ranges::move(split_words(step.flags), std::back_inserter(own));
   }
   return compiler_flags(own, arch, linkage);
 }

@@ -11,8 +11,8 @@ namespace warpdiff {
 namespace {
 
 // The kernel parameters that each register may point into, wherever it is assigned.
-using Parameters = std::set<std::string_view>;
-using Pointees = std::map<std::string_view, Parameters>;
+using PointerParameters = std::set<std::string_view>;
+using Pointees = std::map<std::string_view, PointerParameters>;
 
 Pointees pointees_in(const std::vector<PtxInstruction>& instructions) {
   Pointees pointees;
@@ -23,7 +23,7 @@ Pointees pointees_in(const std::vector<PtxInstruction>& instructions) {
       if (words.size() < 2 || opcode.starts_with("st.")) continue;
       if (opcode.starts_with("ld.param")) loaded_from[words[0]] = words[1];
       if (operands.find('[') != std::string_view::npos) continue;
-      Parameters& into = pointees[words[0]];
+      PointerParameters& into = pointees[words[0]];
       const size_t before = into.size();
       // A parameter that is only a number may be part of any address.
       if (opcode.starts_with("cvta.to.global") && loaded_from.contains(words[1])) into.insert(loaded_from[words[1]]);
@@ -41,12 +41,12 @@ Pointees pointees_in(const std::vector<PtxInstruction>& instructions) {
 bool loads_written_memory_as_read_only(std::string_view ptx) {
   const std::vector<PtxInstruction> instructions = ptx_instructions(ptx);
   Pointees pointees = pointees_in(instructions);
-  Parameters read_only;
-  Parameters written;
+  PointerParameters read_only;
+  PointerParameters written;
   for (const auto& [opcode, operands] : instructions) {
     const size_t address = operands.find('[');
     if (address == std::string_view::npos) continue;
-    const Parameters& reached = pointees[operand_words(operands.substr(address)).at(0)];
+    const PointerParameters& reached = pointees[operand_words(operands.substr(address)).at(0)];
     if (opcode.starts_with("ld.global.nc")) read_only.insert(reached.begin(), reached.end());
     if (opcode.starts_with("st.") || opcode.starts_with("atom.") || opcode.starts_with("red.")) {
       written.insert(reached.begin(), reached.end());

@@ -14,10 +14,10 @@ using ValueNumber = uint64_t;
 using Registers = std::map<std::pair<bool, int>, ValueNumber>;
 
 // Where parameters lie, and which instruction fetches them, differs between architectures.
-constexpr ValueNumber kParameter = 1;
+constexpr ValueNumber kParameterValue = 1;
 
 ValueNumber value_of(const SassOperand& operand, const SassInstruction& instruction, Registers& registers) {
-  ValueNumber value = operand.kind == 'c' ? kParameter : 0;
+  ValueNumber value = operand.kind == 'c' ? kParameterValue : 0;
   if (operand.kind == 'i') value = combine(0, instruction.immediate);
   if (operand.is_register()) value = registers[{operand.from.is_uniform, operand.from.number}];
   return combine(value, operand.is_negated ? 1 : 0);
@@ -35,7 +35,7 @@ void add_values(std::span<const uint8_t> code, std::multiset<ValueNumber>& value
   Registers registers;
   for (const SassInstruction& instruction : decode_sass(code)) {
     const bool fetches = instruction.name.find("LDC") != std::string::npos;
-    const ValueNumber value = fetches ? kParameter : value_of(instruction, registers);
+    const ValueNumber value = fetches ? kParameterValue : value_of(instruction, registers);
     if (!fetches && instruction.name != "NOP") values.insert(value);
     for (int part = 0; instruction.result && part < instruction.result_width; ++part) {
       registers[{instruction.result->is_uniform, instruction.result->number + part}] = fetches ? value : value + part;

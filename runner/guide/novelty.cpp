@@ -14,7 +14,7 @@ namespace {
 // In operations.
 constexpr double kKernelCost = 10;
 constexpr double kBranchCost = 12;
-constexpr double kMostTrips = 16;
+constexpr double kMostTripsWeighed = 16;
 constexpr double kUsualUnrolling = 3;
 
 // Above 1, so that of two programs that promise alike for their cost the smaller wins: it is easier to reduce.
@@ -26,7 +26,7 @@ double copies_of_body(const Loop& loop) {
   if (loop.unroll.value_or(0) > 0) return *loop.unroll;
   if (loop.start.kind != Expr::Kind::kConstant || loop.limit.kind != Expr::Kind::kConstant) return kUsualUnrolling;
   const int64_t span = to_integer(loop.limit.bits, Scalar::kI32) - to_integer(loop.start.bits, Scalar::kI32);
-  return std::clamp(static_cast<double>(span) / loop.step, 1.0, kMostTrips);
+  return std::clamp(static_cast<double>(span) / loop.step, 1.0, kMostTripsWeighed);
 }
 
 // Some operations become a dozen instructions, or a call.

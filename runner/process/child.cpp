@@ -1,7 +1,6 @@
 #include "runner/process/child.h"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,12 +17,6 @@ namespace warpdiff {
 namespace {
 
 using namespace std::chrono_literals;
-
-void check_spawn(int error, std::string_view what = "posix_spawn") {
-  if (error == 0) return;
-  errno = error;
-  system_call_failed(what);
-}
 
 std::vector<char*> pointers_to(std::vector<std::string>& words) {
   std::vector<char*> pointers(words.size() + 1);
@@ -43,56 +36,71 @@ std::vector<std::string> environment_with(const std::vector<std::string>& settin
   return variables;
 }
 
-class SpawnSettings {
+// All that a new process needs, made beforehand: between vfork and exec it may not allocate.
+// posix_spawn can change the folder and close the other descriptors only from glibc 2.34 on.
+class Spawn {
  public:
-  SpawnSettings() {
-    posix_spawn_file_actions_init(&actions_);
-    posix_spawnattr_init(&attributes_);
-  }
-  SpawnSettings(const SpawnSettings&) = delete;
-  SpawnSettings& operator=(const SpawnSettings&) = delete;
-  ~SpawnSettings() {
-    posix_spawn_file_actions_destroy(&actions_);
-    posix_spawnattr_destroy(&attributes_);
-  }
-
-  // Goes through copies above the targets, so that placing one descriptor cannot overwrite the next.
-  void inherit_only(const std::vector<int>& descriptors) {
+  Spawn(std::vector<std::string> argv, const ChildOptions& options, const std::vector<int>& descriptors)
+      : argv_(std::move(argv)),
+        variables_(environment_with(options.environment)),
+        program_(options.program.empty() ? argv_.front() : options.program.string()),
+        folder_(options.folder) {
+    // Through copies above the targets, so that placing one descriptor cannot overwrite the next.
     const int end = static_cast<int>(descriptors.size()) + 1;
-    for (int target = 1; target < end; ++target) {
-      copies_.emplace_back(fcntl(descriptors[target - 1], F_DUPFD_CLOEXEC, end), "fcntl");
-      check_spawn(posix_spawn_file_actions_adddup2(&actions_, copies_.back().get(), target));
+    const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC), "/dev/null");
+    inherited_.emplace_back(fcntl(nothing.get(), F_DUPFD_CLOEXEC, end), "fcntl");
+    for (const int one : descriptors) inherited_.emplace_back(fcntl(one, F_DUPFD_CLOEXEC, end), "fcntl");
+    for (const auto& open_now : std::filesystem::directory_iterator("/proc/self/fd")) {
+      last_open_ = std::max(last_open_, std::stoi(open_now.path().filename()));
     }
-    check_spawn(posix_spawn_file_actions_addopen(&actions_, STDIN_FILENO, "/dev/null", O_RDONLY, 0));
-    check_spawn(posix_spawn_file_actions_addclosefrom_np(&actions_, end));
+    sigemptyset(&blocked_);
+    for (const int signal : options.blocked_signals) sigaddset(&blocked_, signal);
   }
 
-  void start_in(const std::filesystem::path& folder) {
-    check_spawn(posix_spawn_file_actions_addchdir_np(&actions_, folder.c_str()));
-  }
-
-  void isolate_signals(const std::vector<int>& blocked) {
-    sigset_t signals;
-    sigfillset(&signals);
-    posix_spawnattr_setsigdefault(&attributes_, &signals);
-    sigemptyset(&signals);
-    for (const int signal : blocked) sigaddset(&signals, signal);
-    posix_spawnattr_setsigmask(&attributes_, &signals);
-    posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-  }
-
-  pid_t spawn(const std::string& program, std::vector<std::string> argv, std::vector<std::string> variables) {
-    pid_t pid = -1;
-    check_spawn(posix_spawnp(&pid, program.c_str(), &actions_, &attributes_, pointers_to(argv).data(),
-                             pointers_to(variables).data()),
-                "cannot start " + argv.front());
-    return pid;
+  pid_t start() {
+    // A handler of ours must not run in the child, which shares our memory.
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const pid_t pid = vfork();       // NOLINT(*.vfork, bugprone-unsafe-functions): fork would copy the page tables.
+    if (pid == 0) become_program();  // NOLINT(*.Vfork): it makes only system calls.
+    const int error = pid < 0 ? errno : error_;
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    if (error == 0) return pid;
+    if (pid > 0) TEMP_FAILURE_RETRY(waitpid(pid, nullptr, 0));
+    errno = error;
+    system_call_failed("cannot start " + argv_.front());
   }
 
  private:
-  posix_spawn_file_actions_t actions_{};
-  posix_spawnattr_t attributes_{};
-  std::vector<Descriptor> copies_;
+  // Other threads may open files meanwhile, and get the lowest free numbers.
+  static constexpr int kOpenedMeanwhile = 64;
+
+  [[noreturn]] void become_program() {
+    for (int signal = 1; signal < NSIG; ++signal) std::signal(signal, SIG_DFL);
+    setpgid(0, 0);
+    int next = 0;
+    for (const Descriptor& one : inherited_) dup2(one.get(), next++);
+    while (next <= last_open_ + kOpenedMeanwhile) close(next++);
+    sigprocmask(SIG_SETMASK, &blocked_, nullptr);
+    if (folder_.empty() || chdir(folder_.c_str()) == 0) {
+      execvpe(program_.c_str(), argv_pointers_.data(), variable_pointers_.data());
+    }
+    error_ = errno;
+    _exit(EXIT_FAILURE);
+  }
+
+  std::vector<std::string> argv_;
+  std::vector<std::string> variables_;
+  std::vector<char*> argv_pointers_ = pointers_to(argv_);
+  std::vector<char*> variable_pointers_ = pointers_to(variables_);
+  std::string program_;
+  std::filesystem::path folder_;
+  std::vector<Descriptor> inherited_;  // From standard input on.
+  int last_open_ = 0;
+  sigset_t blocked_{};
+  volatile int error_ = 0;  // Set by the child.
 };
 
 // The kernel signals a pipe's owner when the last writer goes, and lets us choose the signal. PR_SET_PDEATHSIG would
@@ -119,12 +127,7 @@ Child::Child(const std::vector<std::string>& argv, const ChildOptions& options) 
 
   std::vector<int> descriptors = options.descriptors;
   descriptors.push_back(read_end.get());
-  SpawnSettings settings;
-  settings.inherit_only(descriptors);
-  if (!options.folder.empty()) settings.start_in(options.folder);
-  settings.isolate_signals(options.blocked_signals);
-  pid_ = settings.spawn(options.program.empty() ? argv.front() : options.program.string(), argv,
-                        environment_with(options.environment));
+  pid_ = Spawn(argv, options, descriptors).start();
   kill_group_on_hangup(read_end, pid_);
   forbid_core_dumps(pid_);
 }

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <sstream>
 
+#include "corpus/words.h"
 #include "runner/process/child.h"
 
 namespace warpdiff {
@@ -31,8 +32,12 @@ std::vector<std::string> with_memory_limit(std::vector<std::string> argv) {
 std::string how_it_ended(const ProgramResult& result) {
   if (result.timed_out) return "timeout";
   if (result.signal == 0) return fmt::format("exit status {}", result.exit_status);
-  const char* name = sigabbrev_np(result.signal);
-  return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", result.signal);
+  // sigabbrev_np needs glibc 2.32.
+  static const std::vector<std::string> names = split_words(
+      "HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP TSTP TTIN TTOU URG "
+      "XCPU XFSZ VTALRM PROF WINCH POLL PWR SYS");
+  return result.signal <= std::ssize(names) ? "SIG" + names[result.signal - 1]
+                                            : fmt::format("signal {}", result.signal);
 }
 
 std::optional<std::filesystem::path> find_on_path(std::string_view program) {

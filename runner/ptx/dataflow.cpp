@@ -60,14 +60,14 @@ std::vector<std::string> names_in(std::string_view operand) {
   return names;
 }
 
-std::vector<std::string> results_of(const PtxStatement& instruction) {
+std::vector<std::string> names_written_by(const PtxStatement& instruction) {
   std::vector<std::string> names;
   if (has_result_operand(instruction)) append_names(names, instruction.operands.front());
   if (instruction.is_instruction() && instruction.has("cc")) names.emplace_back(kCarry);
   return names;
 }
 
-std::vector<std::string> sources_of(const PtxStatement& instruction) {
+std::vector<std::string> names_read_by(const PtxStatement& instruction) {
   std::vector<std::string> names = names_in(instruction.guard);
   const bool accumulates = instruction.operation() == "wgmma";
   const size_t first = has_result_operand(instruction) && !accumulates ? 1 : 0;
@@ -79,7 +79,7 @@ std::vector<std::string> sources_of(const PtxStatement& instruction) {
 
 bool has_effect(const PtxStatement& instruction) {
   return instruction.is_instruction() &&
-         (results_of(instruction).empty() ||
+         (names_written_by(instruction).empty() ||
           is_one_of(instruction.operation(), {"atom", "call", "bar", "barrier", "mbarrier", "wgmma", "tcgen05"}));
 }
 
@@ -141,12 +141,14 @@ std::string_view PtxRegisters::type_of(std::string_view name) const {
 }
 
 PtxNames flowing_from(PtxBody body, PtxNames names, const std::function<bool(const PtxStatement&)>& passes) {
-  return closure(body, std::move(names), sources_of, [&](const PtxStatement& instruction) {
-    return passes(instruction) ? results_of(instruction) : std::vector<std::string>();
+  return closure(body, std::move(names), names_read_by, [&](const PtxStatement& instruction) {
+    return passes(instruction) ? names_written_by(instruction) : std::vector<std::string>();
   });
 }
 
-PtxNames flowing_into(PtxBody body, PtxNames names) { return closure(body, std::move(names), results_of, sources_of); }
+PtxNames flowing_into(PtxBody body, PtxNames names) {
+  return closure(body, std::move(names), names_written_by, names_read_by);
+}
 
 PtxNames read_before_written(PtxBody body) {
   const PtxRegisters registers(body);
@@ -163,9 +165,10 @@ PtxNames read_before_written(PtxBody body) {
         if (statement->operation() == "brx" || std::ranges::count(statement->operands, label) > 0)
           live.insert(needed.begin(), needed.end());
       }
-      for (const std::string& name : statement->guard.empty() ? results_of(*statement) : std::vector<std::string>())
+      for (const std::string& name :
+           statement->guard.empty() ? names_written_by(*statement) : std::vector<std::string>())
         live.erase(name);
-      for (std::string& name : sources_of(*statement)) {
+      for (std::string& name : names_read_by(*statement)) {
         if (name == kCarry || !registers.type_of(name).empty()) live.insert(std::move(name));
       }
     }

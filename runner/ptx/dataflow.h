@@ -20,8 +20,8 @@ inline PtxBody body_of(const PtxListing& listing, const PtxFunction& function) {
 std::vector<std::string> names_in(std::string_view operand);
 
 // The carry flag counts as a register in both.
-std::vector<std::string> results_of(const PtxStatement& instruction);
-std::vector<std::string> sources_of(const PtxStatement& instruction);
+std::vector<std::string> names_written_by(const PtxStatement& instruction);
+std::vector<std::string> names_read_by(const PtxStatement& instruction);
 
 // Whether it matters even if nothing reads its results.
 bool has_effect(const PtxStatement& instruction);

@@ -7,13 +7,13 @@
 #include <map>
 #include <tuple>
 
+#include "corpus/words.h"
 #include "runner/compile/ptx_module.h"
 
 namespace warpdiff {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
-constexpr std::string_view kBlanks = " \t\r\n";
 
 size_t past(std::string_view text, std::string_view closer, size_t from) {
   const size_t found = text.find(closer, from);
@@ -34,19 +34,6 @@ std::string without_comments(std::string_view ptx) {
     }
   }
   return text;
-}
-
-std::string squeezed(std::string_view text) {
-  std::string result;
-  for (const char letter : text) {
-    if (kBlanks.find(letter) == kNowhere) {
-      result += letter;
-    } else if (!result.empty() && result.back() != ' ') {
-      result += ' ';
-    }
-  }
-  if (result.ends_with(' ')) result.pop_back();
-  return result;
 }
 
 std::vector<std::string> split_operands(std::string_view text) {

@@ -37,8 +37,8 @@ TEST(PtxListing, ReadsAnyLayout) {
   EXPECT_TRUE(functions[1].is_kernel);
   const PtxStatement& load = *std::ranges::find(listing, "ld", &PtxStatement::operation);
   EXPECT_EQ(load.line, 8);
-  EXPECT_THAT(results_of(load), ElementsAre("%r1", "%r2"));
-  EXPECT_THAT(sources_of(load), ElementsAre("p1", "%rd1"));
+  EXPECT_THAT(names_written_by(load), ElementsAre("%r1", "%r2"));
+  EXPECT_THAT(names_read_by(load), ElementsAre("p1", "%rd1"));
   EXPECT_THAT(accesses_of(load), ElementsAre(testing::FieldsAre(1, "%rd1", -8, true, false)));
   EXPECT_EQ(bytes_moved_by(load), 8);
   EXPECT_THAT(std::ranges::find(listing, "bra", &PtxStatement::operation)->origins,

@@ -21,15 +21,15 @@ auto bulk_of(const PtxListing& listing) {
   size_t sources = 0;
   ptrdiff_t computed_addresses = 0;
   for (const PtxStatement& statement : listing) {
-    sources += sources_of(statement).size();
+    sources += names_read_by(statement).size();
     if (statement.has("param") || statement.operation() == "cvta")
-      std::ranges::move(results_of(statement), std::inserter(bases, bases.end()));
+      std::ranges::move(names_written_by(statement), std::inserter(bases, bases.end()));
     for (const PtxAccess& access : accesses_of(statement)) computed_addresses += bases.contains(access.base) ? 0 : 1;
   }
   return std::tuple(listing.size(), computed_addresses, sources);
 }
 
-bool needs_other_threads(const PtxStatement& statement) {
+bool involves_other_threads(const PtxStatement& statement) {
   return statement.is_instruction() &&
          (statement.has("sync") || statement.has("shared") || statement.has("aligned") || statement.has("cluster"));
 }
@@ -70,7 +70,8 @@ class PtxReducer {
     };
     if (std::ranges::any_of(best_.listing, has_clusters)) return;
     if (!best_.has_one_block) try_candidate({best_.listing, true}, true);
-    if (!best_.has_one_block || best_.has_one_thread || std::ranges::any_of(best_.listing, needs_other_threads)) return;
+    if (!best_.has_one_block || best_.has_one_thread || std::ranges::any_of(best_.listing, involves_other_threads))
+      return;
     PtxCandidate candidate = {best_.listing, true, true};
     for (PtxStatement& statement : candidate.listing) {
       if (const size_t found = statement.text.find(".reqntid"); found != std::string::npos)

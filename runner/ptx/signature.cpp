@@ -86,7 +86,7 @@ class SlotReader {
  public:
   explicit SlotReader(PtxBody body) : body_(body) {
     for (const PtxStatement& statement : body) {
-      for (std::string& name : sources_of(statement)) read_.insert(std::move(name));
+      for (std::string& name : names_read_by(statement)) read_.insert(std::move(name));
       for (const PtxAccess& access : statement.has("param") ? std::vector<PtxAccess>() : accesses_of(statement))
         addresses_.insert(access.base);
     }
@@ -138,9 +138,9 @@ class SlotReader {
   [[nodiscard]] std::map<size_t, ParameterSlot> loaded_slots(const Declared& declared) const {
     std::map<size_t, ParameterSlot> slots;
     for (const PtxStatement& statement : body_) {
-      if (std::ranges::count(sources_of(statement), declared.name) == 0) continue;
+      if (std::ranges::count(names_read_by(statement), declared.name) == 0) continue;
       const std::vector<PtxAccess> accesses = accesses_of(statement);
-      const std::vector<std::string> results = results_of(statement);
+      const std::vector<std::string> results = names_written_by(statement);
       // Its address is taken, so any byte may count.
       if (accesses.empty() || results.empty())
         return {{0, {.size = declared.size, .use = SlotUse::kValue, .type = "u8"}}};
@@ -162,7 +162,7 @@ class SlotReader {
   [[nodiscard]] bool is_marked(const ParameterSlot& slot) const {
     const PtxNames copies = flowing_from(body_, slot.registers, only_copies);
     return slot.use == SlotUse::kPointer || std::ranges::any_of(body_, [&](const PtxStatement& statement) {
-             return does_any(statement, {"cvta"}) && any_among(sources_of(statement), copies);
+             return does_any(statement, {"cvta"}) && any_among(names_read_by(statement), copies);
            });
   }
 
@@ -171,7 +171,7 @@ class SlotReader {
     const PtxNames copies = flowing_from(body_, values, only_copies);
     for (const PtxStatement& statement : body_) {
       const std::vector<std::string_view> types = statement.is_instruction() ? types_of(statement) : decltype(types)();
-      if (types.empty() || !any_among(sources_of(statement), copies)) continue;
+      if (types.empty() || !any_among(names_read_by(statement), copies)) continue;
       if (std::string type = float_type(types[does_any(statement, {"mma"}) ? 1 : types.size() - 1]); !type.empty())
         return type;
     }
@@ -180,7 +180,7 @@ class SlotReader {
 
   [[nodiscard]] std::string float_type_written(const PtxNames& values) const {
     for (const PtxStatement& statement : body_) {
-      if (!any_among(results_of(statement), values) || types_of(statement).empty()) continue;
+      if (!any_among(names_written_by(statement), values) || types_of(statement).empty()) continue;
       if (std::string type = float_type(types_of(statement).front()); !type.empty()) return type;
     }
     return "";
@@ -213,7 +213,7 @@ class SlotReader {
         // What only atomics read is mostly a sum or a counter, which starts from zero.
         slot.is_read |= access.reads && !access.writes;
         slot.is_written |= access.writes;
-        for (std::string& name : access.writes ? sources_of(statement) : results_of(statement))
+        for (std::string& name : access.writes ? names_read_by(statement) : names_written_by(statement))
           (access.writes ? stored : loaded).insert(std::move(name));
         if (types_of(statement).empty()) continue;
         if (type.empty()) type = float_type(types_of(statement).back());
@@ -254,7 +254,7 @@ std::optional<KernelSignature> signature_of(const PtxListing& listing, std::stri
                                extents_after(head, ".reqnctapercluster")};
   PtxNames used;
   for (const PtxStatement& statement : listing) {
-    for (std::string& name : sources_of(statement)) used.insert(std::move(name));
+    for (std::string& name : names_read_by(statement)) used.insert(std::move(name));
   }
   for (const PtxStatement& statement : listing) {
     const bool is_shared =

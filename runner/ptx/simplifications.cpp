@@ -18,7 +18,7 @@ class Scope {
   Scope(const PtxListing& listing, const PtxFunction& function, const PtxRun* run)
       : body(body_of(listing, function)), first(function.head + 1), registers(body), run_(run) {
     for (const PtxStatement& statement : body) {
-      for (const std::string& name : results_of(statement)) ++writes_[name];
+      for (const std::string& name : names_written_by(statement)) ++writes_[name];
     }
     if (run == nullptr) return;
     slots_ = signature_of(listing, function.name).value().slots;
@@ -91,7 +91,8 @@ class Scope {
   }
 
   [[nodiscard]] bool is_pinned(const PtxStatement& statement) const {
-    return std::ranges::any_of(results_of(statement), [&](const std::string& name) { return pinned_.contains(name); });
+    return std::ranges::any_of(names_written_by(statement),
+                               [&](const std::string& name) { return pinned_.contains(name); });
   }
 
   void pin_sources_of(const PtxStatement& statement) {
@@ -205,7 +206,7 @@ Simplifications decide_guards(const PtxCandidate& candidate, const PtxRun* run) 
 Simplifications forward_operands(const PtxCandidate& candidate, const PtxRun* run) {
   Simplifications steps;
   for_each_instruction(candidate, run, [&](const Scope& scope, const PtxStatement& statement, size_t index) {
-    const std::vector<std::string> results = results_of(statement);
+    const std::vector<std::string> results = names_written_by(statement);
     if (results.size() != 1 || !scope.is_written_once(results.front())) return;
     for (const std::string& operand : std::span(statement.operands).subspan(1)) {
       const bool is_copy = statement.operation() == "mov" && statement.guard.empty() && scope.is_written_once(operand);
@@ -223,7 +224,7 @@ Simplifications replace_values(const PtxCandidate& candidate, const PtxRun* run,
   for_each_instruction(candidate, run, [&](const Scope& scope, const PtxStatement& statement, size_t index) {
     if (!scope.may_change(statement)) return;
     Simplification step = {index};
-    for (const std::string& result : results_of(statement)) {
+    for (const std::string& result : names_written_by(statement)) {
       const int bits = scope.registers.bits_of(result);
       const std::string text = bits == 16 || bits == 32 || bits == 64 ? write(scope, result, bits) : "";
       if (text.empty()) return;

@@ -80,7 +80,7 @@ bool drop_dead_code(PtxListing& listing) {
     const std::vector<std::string> declared = names_in(listing[function.head].text);
     PtxNames needed(declared.begin(), declared.end());
     for (const PtxStatement& statement : body_of(listing, function)) {
-      if (has_effect(statement)) std::ranges::move(sources_of(statement), std::inserter(needed, needed.end()));
+      if (has_effect(statement)) std::ranges::move(names_read_by(statement), std::inserter(needed, needed.end()));
     }
     needed = flowing_into(body_of(listing, function), std::move(needed));
     bool is_reached = true;
@@ -92,7 +92,7 @@ bool drop_dead_code(PtxListing& listing) {
           statement.operation() == "bra" && statement.operands == std::vector{listing[index + 1].text};
       const auto is_needed = [&](const std::string& name) { return needed.contains(name); };
       dead[index] = !is_reached || goes_nowhere ||
-                    (!has_effect(statement) && std::ranges::none_of(results_of(statement), is_needed));
+                    (!has_effect(statement) && std::ranges::none_of(names_written_by(statement), is_needed));
       if (is_branch(statement) && statement.guard.empty()) is_reached = false;
     }
   }

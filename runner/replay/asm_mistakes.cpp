@@ -92,11 +92,11 @@ bool depends_on_its_place(const PtxStatement& instruction) {
     return name.starts_with("%clock") || name.starts_with("%globaltimer");
   };
   return has_effect(instruction) || touches_changing_memory(instruction) || instruction.has("sync") ||
-         instruction.operation() == "activemask" || std::ranges::any_of(sources_of(instruction), is_clock);
+         instruction.operation() == "activemask" || std::ranges::any_of(names_read_by(instruction), is_clock);
 }
 
 bool writes(const PtxStatement& instruction, size_t operand) {
-  return std::ranges::count(results_of(instruction), fmt::format("%{}", operand)) > 0;
+  return std::ranges::count(names_written_by(instruction), fmt::format("%{}", operand)) > 0;
 }
 
 bool is_written_early(const AsmStatement& statement, size_t output) {
@@ -106,12 +106,12 @@ bool is_written_early(const AsmStatement& statement, size_t output) {
   const auto first = std::ranges::find_if(statement.code, [&](const PtxStatement& one) { return writes(one, output); });
   return first != statement.code.end() && statement.outputs[output].text.find('&') == std::string_view::npos &&
          std::any_of(first + 1, statement.code.end(),
-                     [&](const auto& one) { return std::ranges::any_of(sources_of(one), is_input); });
+                     [&](const auto& one) { return std::ranges::any_of(names_read_by(one), is_input); });
 }
 
 bool may_keep_old_value(const AsmStatement& statement, size_t output) {
   for (const PtxStatement& instruction : statement.code) {
-    if (std::ranges::count(sources_of(instruction), fmt::format("%{}", output)) > 0) break;
+    if (std::ranges::count(names_read_by(instruction), fmt::format("%{}", output)) > 0) break;
     if (writes(instruction, output) && instruction.guard.empty()) return false;
   }
   return statement.outputs[output].text.starts_with("\"=");

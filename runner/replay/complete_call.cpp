@@ -79,9 +79,10 @@ std::string place_of(const ParameterSlot& slot) {
 }
 
 // Hands the given arguments to the slots in order. A buffer goes to the next pointer, and a value to the next value.
-class Matcher {
+class ArgumentMatcher {
  public:
-  Matcher(const KernelCall& call, std::span<const ParameterSlot> slots) : slots_(slots), count_(elements_for(call)) {
+  ArgumentMatcher(const KernelCall& call, std::span<const ParameterSlot> slots)
+      : slots_(slots), count_(elements_for(call)) {
     std::ranges::remove_copy(call.arguments, std::back_inserter(given_), SpecRole::kSymbol, &ArgumentSpec::role);
     size_t given_bytes = 0;
     size_t used_bytes = 0;
@@ -207,7 +208,7 @@ KernelCall complete_call(const LaunchFlags& given, const KernelSignature& signat
                                                    parse_argument(fmt::format("out:u32:{}", count))});
   }
   if (!fit_to_parameters(call, sizes)) {
-    std::vector<ArgumentSpec> arguments = Matcher(call, signature.slots).match();
+    std::vector<ArgumentSpec> arguments = ArgumentMatcher(call, signature.slots).match();
     std::ranges::copy_if(call.arguments, std::back_inserter(arguments), is_symbol);
     call.arguments = std::move(arguments);
     fit_to_parameters(call, sizes);

@@ -174,7 +174,7 @@ std::vector<SourceEdit> ptx_values(const SourceFile& source) {
     const PtxRegisters registers(body_of(listing, function));
     for (const PtxStatement& statement : body_of(listing, function)) {
       std::string after;
-      for (const std::string& name : results_of(statement)) after += ptx_hiding(name, registers.bits_of(name));
+      for (const std::string& name : names_written_by(statement)) after += ptx_hiding(name, registers.bits_of(name));
       // The results of the others may come later than the instruction.
       if (!after.empty() && !has_effect(statement) && statement.operation() != "tcgen05")
         edits.push_back({source.path, statement.begin, statement.end, "", std::move(after)});

@@ -186,7 +186,7 @@ class Inquirer {
 
   std::optional<Replay> mistake_in_asm(const Dispute& dispute, const std::string& difference) {
     if (file_.is_trusted || is_ptx()) return std::nullopt;
-    const std::vector<SourceFile> sources = sources_of(file_);
+    const std::vector<SourceFile> sources = source_files_of(file_);
     std::vector<AsmMistake> mistakes = asm_mistakes_in(sources);
     // Constraints mean nothing to ptxas, so what its optimiser alone gets wrong is none of their doing.
     const Build unassembled = {&subject_.testbed().mode(dispute.blamed.build.mode->without_ptxas_optimiser), false};

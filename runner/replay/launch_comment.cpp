@@ -14,7 +14,7 @@
 namespace warpdiff {
 namespace {
 
-constexpr std::string_view kMarker = "// warpdiff launch:";
+constexpr std::string_view kLaunchMarker = "// warpdiff launch:";
 
 // A program is defined for any values in a seeded buffer of scalars. All else is written out, as bits.
 std::string contents_spec(const Variable& variable, size_t bytes, const Bytes& contents) {
@@ -37,7 +37,8 @@ std::string contents_spec(const Variable& variable, size_t bytes, const Bytes& c
 std::string launch_comment(const Program& program) {
   if (std::ranges::none_of(program.globals, is_output)) return "";
   const Launch launch = launch_of(program);
-  std::string text = fmt::format("{} --grid {} --block {}", kMarker, launch.grid[0], fmt::join(launch.block, ","));
+  std::string text =
+      fmt::format("{} --grid {} --block {}", kLaunchMarker, launch.grid[0], fmt::join(launch.block, ","));
   if (launch.dynamic_shared_bytes > 0) text += fmt::format(" --shared {}", launch.dynamic_shared_bytes);
   auto argument = launch.arguments.begin();
   auto symbol = launch.symbols.begin();
@@ -71,7 +72,7 @@ std::vector<std::string> LaunchFlags::words() const {
 
 std::string launch_comment(const LaunchFlags& launch) {
   std::ostringstream text;
-  text << kMarker;
+  text << kLaunchMarker;
   for (const std::string& word : launch.words()) {
     text << ' ';
     word.find_first_of(" \t\"") == std::string::npos ? text << word : text << std::quoted(word);
@@ -80,9 +81,9 @@ std::string launch_comment(const LaunchFlags& launch) {
 }
 
 std::optional<LaunchFlags> read_launch_comment(std::string_view source) {
-  const size_t marker = source.find(kMarker);
+  const size_t marker = source.find(kLaunchMarker);
   if (marker == std::string_view::npos) return std::nullopt;
-  source.remove_prefix(marker + kMarker.size());
+  source.remove_prefix(marker + kLaunchMarker.size());
   std::istringstream words{std::string(source.substr(0, source.find('\n')))};
   LaunchFlags flags;
   for (std::string flag; words >> flag;) {
@@ -99,7 +100,7 @@ std::optional<LaunchFlags> read_launch_comment(std::string_view source) {
     } else {
       words.setstate(std::ios::failbit);
     }
-    if (!words) throw InputError(fmt::format("cannot read \"{}\" in the \"{}\" comment", flag, kMarker));
+    if (!words) throw InputError(fmt::format("cannot read \"{}\" in the \"{}\" comment", flag, kLaunchMarker));
   }
   return flags;
 }

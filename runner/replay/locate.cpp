@@ -19,7 +19,11 @@ class CureSearch {
  public:
   CureSearch(UserFile file, const Failure& failure, const Build& build,
              const std::function<bool(const FileRun&)>& is_right)
-      : file_(std::move(file)), sources_(sources_of(file_)), failure_(failure), build_(build), is_right_(is_right) {
+      : file_(std::move(file)),
+        sources_(source_files_of(file_)),
+        failure_(failure),
+        build_(build),
+        is_right_(is_right) {
     if (file_.kind != FileKind::kPtx) file_.flags.compiler_flags.emplace_back("-lineinfo");
   }
 

@@ -13,7 +13,7 @@
 namespace warpdiff {
 namespace {
 
-constexpr size_t kMostShown = 4;
+constexpr size_t kMostElementsShown = 4;
 // A user's kernel, built with -G, may do real work.
 constexpr std::chrono::seconds kLaunchTimeout(5);
 
@@ -120,7 +120,7 @@ std::optional<Difference> LoneKernel::difference(const FileRun& first, std::stri
     const auto differing = differing_elements(call_.value(), first.outputs[set], second.outputs[set]);
     if (differing.empty()) continue;
     std::string text;
-    for (const ElementDifference& one : std::span(differing).first(std::min(kMostShown, differing.size()))) {
+    for (const ElementDifference& one : std::span(differing).first(std::min(kMostElementsShown, differing.size()))) {
       const ElementType type = call_->arguments[one.argument].type;
       text += fmt::format("argument {} element {}: {} {}, {} {}\n", one.argument + 1, one.index, first_name,
                           type.describe(one.first), second_name, type.describe(one.second));

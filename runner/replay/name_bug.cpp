@@ -52,10 +52,11 @@ PtxListing around(PtxBody body, const std::function<bool(const PtxStatement&)>& 
     const PtxNames inputs = upstream;
     const PtxNames outputs = downstream;
     for (const PtxStatement& statement : body) {
-      const bool feeds = step == 0 ? is_centre(statement) : std::ranges::any_of(results_of(statement), is_in(inputs));
-      const bool is_fed = step == 0 ? feeds : std::ranges::any_of(sources_of(statement), is_in(outputs));
-      if (feeds) std::ranges::move(sources_of(statement), std::inserter(upstream, upstream.end()));
-      if (is_fed) std::ranges::move(results_of(statement), std::inserter(downstream, downstream.end()));
+      const bool feeds =
+          step == 0 ? is_centre(statement) : std::ranges::any_of(names_written_by(statement), is_in(inputs));
+      const bool is_fed = step == 0 ? feeds : std::ranges::any_of(names_read_by(statement), is_in(outputs));
+      if (feeds) std::ranges::move(names_read_by(statement), std::inserter(upstream, upstream.end()));
+      if (is_fed) std::ranges::move(names_written_by(statement), std::inserter(downstream, downstream.end()));
       if (feeds || is_fed) found.insert(&statement);
     }
   }

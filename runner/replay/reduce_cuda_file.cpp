@@ -82,9 +82,9 @@ void write_script(const fs::path& file, const std::string& script) {
 }
 
 // C-Vise hands its test's path to a shell, so it works in a scratch folder.
-class Reduction {
+class CviseReduction {
  public:
-  Reduction(const std::string& source, const std::string& script) {
+  CviseReduction(const std::string& source, const std::string& script) {
     const std::string include = fmt::format("#include \"{}\"", kWordsHeader);
     write_file(scratch_.path() / kWordsHeader, embedded_text("runner/assets/cuda_words.cuh"));
     write_file(scratch_.path() / kPlainCandidate, fmt::format("{}\n{}", include, source));
@@ -141,7 +141,7 @@ Replay reduce_cuda_file(const JudgedFile& judged, const fs::path& output, std::o
   }
   const std::string original = read_source(file);
   const std::string script = test_script(replay_words(judged), result.failure);
-  const Reduction reduction(original, script);
+  const CviseReduction reduction(original, script);
   if (!reduction.candidate()) {
     return without_bug(Verdict::kFlaky, "a copy of the file does not fail in the same way under this test\n" + script);
   }

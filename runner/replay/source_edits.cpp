@@ -16,7 +16,7 @@ fs::path full_path(const fs::path& path) { return absolute(path).lexically_norma
 
 }  // namespace
 
-std::vector<SourceFile> sources_of(const UserFile& file) {
+std::vector<SourceFile> source_files_of(const UserFile& file) {
   std::vector<SourceFile> sources;
   std::set<fs::path> seen;
   const auto add = [&](const fs::path& path) {

@@ -24,7 +24,7 @@ struct SourceFile {
 };
 
 // The file, its further CUDA sources, and the headers that they find beside them or through -I; in that order.
-std::vector<SourceFile> sources_of(const UserFile& file);
+std::vector<SourceFile> source_files_of(const UserFile& file);
 
 std::string edited(const SourceFile& source, std::span<const SourceEdit> edits);
 

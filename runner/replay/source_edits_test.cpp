@@ -66,7 +66,7 @@ TEST(CureSites, EveryValueOfTheSamplesCanBeHiddenAtOnce) {
        {"known-bugs/min3_negated.cu", "known-bugs/mul24_square_shift.cu", "user-files/cp_async_policy.cu",
         "user-files/user_carry_flag.cu", "user-files/triton_softmax.ptx", "user-files/triton_product.ptx"}) {
     const UserFile file = user_file_at(std::string("runner/testdata/") + name, harness);
-    const std::vector<SourceFile> sources = sources_of(file);
+    const std::vector<SourceFile> sources = source_files_of(file);
     std::vector<SourceEdit> edits = values_to_hide(sources.front(), file.kind);
     if (file.kind == FileKind::kPtx) edits.push_back(hiding_declaration(sources.front()));
     EditedFile hidden(file, sources, edits, file.kind == FileKind::kPtx ? "" : hiding_prelude());

@@ -16,7 +16,7 @@ using enum Scalar;
 // No four constants below have squares that add up to this.
 constexpr double kBeyondAnySum = 300;
 
-struct Plan {
+struct NegationPlan {
   Scalar real;
   uint32_t length;
   bool takes_any_values;  // The comparison is false whatever the array holds, and not just for small constants.
@@ -35,7 +35,7 @@ Expr plus_square(Context& context, const std::optional<Expr>& sum, const Expr& t
 }
 
 // In a loop, in a statement for each term, or in one expression.
-Expr sum_of_squares(Context& context, const Plan& plan, const Expr& array) {
+Expr sum_of_squares(Context& context, const NegationPlan& plan, const Expr& array) {
   const Expr total = context.declare_local('v', {plan.real});
   if (context.chance(Feature::kLoops, 50)) {
     context.assign(total, real_constant(plan.real, 0));
@@ -55,7 +55,7 @@ Expr sum_of_squares(Context& context, const Plan& plan, const Expr& array) {
   return total;
 }
 
-Expr impossible_comparison(Context& context, const Plan& plan, Expr sum) {
+Expr impossible_comparison(Context& context, const NegationPlan& plan, Expr sum) {
   Rng& rng = context.rng;
   if (rng.percent(15)) sum = compute("sqrt", {sum});
   if (!plan.takes_any_values) {
@@ -88,7 +88,7 @@ Expr pick_side(Context& context, Scalar real, Expr test) {
   return side;
 }
 
-Function define_negation(Context& context, const Plan& plan) {
+Function define_negation(Context& context, const NegationPlan& plan) {
   Callee callee = {.heading = {.result = Type{plan.real}}, .is_pure = true};
   const Expr array = add_private_parameter(
       context, callee,
@@ -104,7 +104,7 @@ Function define_negation(Context& context, const Plan& plan) {
 }
 
 // A local array, or a row of one.
-Expr filled_array(Context& context, const Plan& plan, bool of_constants) {
+Expr filled_array(Context& context, const NegationPlan& plan, bool of_constants) {
   const uint32_t rows = context.rng.pick({1, 1, 2, 2, plan.length == 2 ? 3 : 1});
   const Type row = array_of({plan.real}, plan.length);
   const Object array = {.place = context.declare_local('x', rows == 1 ? row : array_of(row, rows)),
@@ -135,7 +135,7 @@ Expr passed_on(Context& context, Expr value) {
 
 void add_inlined_float_negate(Context& context) {
   Rng& rng = context.rng;
-  const Plan plan = {real_type(context), rng.pick({2U, 2U, 2U, 3U, 4U}), rng.percent(65)};
+  const NegationPlan plan = {real_type(context), rng.pick({2U, 2U, 2U, 3U, 4U}), rng.percent(65)};
   const Function negation = define_negation(context, plan);
   add_output(context, call(negation, {filled_array(context, plan, true)}));
   if (rng.percent(45)) return;

@@ -10,7 +10,7 @@
 namespace warpdiff::rules {
 namespace {
 
-using Names = std::unordered_set<std::string_view>;
+using NameViews = std::unordered_set<std::string_view>;
 
 constexpr size_t kPointerBytes = 8;
 
@@ -35,7 +35,7 @@ bool holds_pointer(const Program& program, const Type& type) {
          std::ranges::any_of(record->fields, [&](const Field& field) { return holds_pointer(program, field.type); });
 }
 
-void declare(const std::string& name, Names& names, CheckedPart& position) {
+void declare(const std::string& name, NameViews& names, CheckedPart& position) {
   position.declaration = &name;
   check_name(name);
   require(names.insert(name).second, "'{}' is declared twice", name);
@@ -151,9 +151,9 @@ void check_child(const Program& program, const Function& child) {
 }
 
 // Gives the bytes that they take.
-size_t check_own_variables(const Program& program, const Function& function, const Names& outer,
+size_t check_own_variables(const Program& program, const Function& function, const NameViews& outer,
                            CheckedPart& position) {
-  Names own;
+  NameViews own;
   size_t bytes = 0;
   const auto check = [&](const Variable& variable) {
     declare(variable.name, own, position);
@@ -201,7 +201,7 @@ void check_globals(const Program& program, CheckedPart& position) {
 
 void check_signatures(const Program& program, CheckedPart& position) {
   require(program.functions.size() <= kMaxDeclarations, "a program has at most {} functions", kMaxDeclarations);
-  Names names;
+  NameViews names;
   for (const Variable& global : program.globals) declare(global.name, names, position);
   for (const Function& function : program.functions) declare(function.name, names, position);
   const Function& kernel = program.kernel;

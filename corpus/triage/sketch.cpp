@@ -1,4 +1,4 @@
-#include "generator/emit/sketch.h"
+#include "corpus/triage/sketch.h"
 
 #include <fmt/format.h>
 

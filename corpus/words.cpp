@@ -1,0 +1,19 @@
+#include "corpus/words.h"
+
+#include <fmt/format.h>
+
+namespace warpdiff {
+
+std::vector<std::string> split_words(std::string_view text) {
+  std::vector<std::string> words;
+  for (size_t start = text.find_first_not_of(kBlanks); start != std::string_view::npos;) {
+    const size_t end = text.find_first_of(kBlanks, start);
+    words.emplace_back(text.substr(start, end - start));
+    start = text.find_first_not_of(kBlanks, end);
+  }
+  return words;
+}
+
+std::string squeezed(std::string_view text) { return fmt::to_string(fmt::join(split_words(text), " ")); }
+
+}  // namespace warpdiff

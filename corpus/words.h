@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace warpdiff {
+
+inline constexpr std::string_view kBlanks = " \t\r\n";
+
+// What stands between blanks.
+std::vector<std::string> split_words(std::string_view text);
+
+// With one space between words, and none around them.
+std::string squeezed(std::string_view text);
+
+}  // namespace warpdiff
