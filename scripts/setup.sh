@@ -68,7 +68,8 @@ install_packages() {
   ((EUID == 0)) || as_root=(sudo)
   if ! type -P apt-get >/dev/null || ! "${as_root[@]}" true 2>/dev/null; then
     # The user may have installed all by hand. If not, CMake says what it lacks.
-    is_built_by / || { ! conda_client >/dev/null && type -P cmake >/dev/null; } || use_conda_forge "$@"
+    is_built_by / && return 0
+    if conda_client >/dev/null || ! type -P cmake >/dev/null; then use_conda_forge "$@"; fi
     return 0
   fi
   # One unreachable source fails the update, yet the packages may well come from another.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <ranges>
 #include <utility>
 
 #include "generator/ir/names.h"
@@ -156,19 +157,18 @@ PtxNames read_before_written(PtxBody body) {
   PtxNames live;
   for (bool has_changed = true; std::exchange(has_changed, false);) {
     live.clear();
-    for (auto statement = body.rbegin(); statement != body.rend(); ++statement) {
-      if (statement->kind == PtxStatement::kLabel)
-        has_changed |= std::exchange(live_at_label[statement->text], live) != live;
-      if (is_branch(*statement) && statement->guard.empty()) live.clear();
+    for (const PtxStatement& statement : std::views::reverse(body)) {
+      if (statement.kind == PtxStatement::kLabel)
+        has_changed |= std::exchange(live_at_label[statement.text], live) != live;
+      if (is_branch(statement) && statement.guard.empty()) live.clear();
       for (const auto& [label, needed] : live_at_label) {
-        if (!is_branch(*statement)) break;
-        if (statement->operation() == "brx" || std::ranges::count(statement->operands, label) > 0)
+        if (!is_branch(statement)) break;
+        if (statement.operation() == "brx" || std::ranges::count(statement.operands, label) > 0)
           live.insert(needed.begin(), needed.end());
       }
-      for (const std::string& name :
-           statement->guard.empty() ? names_written_by(*statement) : std::vector<std::string>())
+      for (const std::string& name : statement.guard.empty() ? names_written_by(statement) : std::vector<std::string>())
         live.erase(name);
-      for (std::string& name : names_read_by(*statement)) {
+      for (std::string& name : names_read_by(statement)) {
         if (name == kCarry || !registers.type_of(name).empty()) live.insert(std::move(name));
       }
     }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace warpdiff {
 namespace {
@@ -252,8 +253,8 @@ Simplifications replace_by_zeros(const PtxCandidate& candidate, const PtxRun* ru
 void rename_in(std::string& operand, const std::string& from, const std::string& to) {
   const std::string before = operand;
   const std::vector<std::string_view> words = ptx_words(before);
-  for (auto word = words.rbegin(); word != words.rend(); ++word) {
-    if (*word == from) operand.replace(word->data() - before.data(), from.size(), to);
+  for (const std::string_view word : std::views::reverse(words)) {
+    if (word == from) operand.replace(word.data() - before.data(), from.size(), to);
   }
 }
 
@@ -273,8 +274,8 @@ PtxListing simplified(const PtxListing& listing, std::span<const Simplification>
   PtxListing renamed = listing;
   for (const PtxFunction& function : functions_of(listing)) {
     // Backwards, so that a chain of renamings ends at its first register.
-    for (auto step = chosen.rbegin(); step != chosen.rend(); ++step) {
-      const Simplification& one = *step->second;
+    for (const auto& [index, step] : std::views::reverse(chosen)) {
+      const Simplification& one = *step;
       if (one.renamed.empty() || one.index < function.head || one.index >= function.end) continue;
       for (PtxStatement& statement : std::span(renamed).subspan(function.head, function.end - function.head)) {
         rename_in(statement.guard, one.renamed, one.new_name);

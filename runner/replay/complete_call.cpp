@@ -38,7 +38,7 @@ size_t elements_for(const KernelCall& call) {
     for (size_t index = 0; spec.role == SpecRole::kValue && !spec.type.is_float() && index < spec.count; ++index) {
       const auto value =
           static_cast<double>(to_integer(element_of(spec.contents, spec.type.scalar, index), spec.type.scalar));
-      if (value <= kLargestBuffer / sizeof(float)) lengths.push_back(value);
+      if (value * sizeof(float) <= kLargestBuffer) lengths.push_back(value);
     }
   }
   std::ranges::sort(lengths, std::greater());

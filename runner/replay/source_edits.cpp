@@ -35,7 +35,7 @@ std::vector<SourceFile> source_files_of(const UserFile& file) {
     if (flag.name == "-I") folders.emplace_back(flag.value);
     if (flag.kind == UserFlag::Kind::kSource && has_extension(flag.value, ".cu")) add(flag.value);
   }
-  for (size_t next = 0; next < sources.size(); ++next) {
+  for (size_t next = 0; next < sources.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows meanwhile.
     folders.front() = sources[next].path.parent_path();
     for (const std::string& name : included_names(sources[next].text))
       std::ignore = std::ranges::any_of(folders, [&](const fs::path& folder) { return add(folder / name); });
