@@ -75,7 +75,7 @@ TEST_P(Healing, WhicheverKindOfFileIsDamagedTheNextRunListsEveryBug) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Formats, Healing, testing::Values("single-run", "format-1", "format-2"));
+INSTANTIATE_TEST_SUITE_P(Formats, Healing, testing::Values("single-run", "format-1", "format-2", "format-3"));
 
 TEST(DamagedMark, LocksNobodyOutButAnotherProgramsFileIsLeftAlone) {
   ScratchFolder scratch;

@@ -51,6 +51,7 @@ TEST_P(StoredCampaign, ReportsResumesAndMinesWithEveryIdAndCase) {
   EXPECT_THAT(resumed.errors, testing::Not(testing::HasSubstr("skipped")));
   EXPECT_EQ(ids_in(resumed), ids);
   EXPECT_EQ(resumed["programs"], before["programs"]);
+  EXPECT_EQ(resumed["corpus"], entries_of(root_ / "corpus").empty() ? 0 : 2);
   EXPECT_THAT(file_text(root_ / "campaign.json"), testing::HasSubstr("\"format\": 3"));
 
   // The findings' folders now hold all that is known of them.
@@ -63,7 +64,8 @@ TEST_P(StoredCampaign, ReportsResumesAndMinesWithEveryIdAndCase) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Formats, StoredCampaign,
-                         testing::Values(Sample{"format-1", "13.0"}, Sample{"format-2", "13.4"}));
+                         testing::Values(Sample{"format-1", "13.0"}, Sample{"format-2", "13.4"},
+                                         Sample{"format-3", "13.4"}));
 
 }  // namespace
 }  // namespace warpdiff
