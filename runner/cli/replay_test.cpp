@@ -126,7 +126,8 @@ extern "C" __global__ void clear(float* p, int n) { p[n] = 0; }
 )";
   const std::string bare = scratch_.write("bare.cu", source);
   EXPECT_THAT(run_warpdiff({"replay", bare}).errors, HasSubstr("give --kernel one of: clear, scale"));
-  EXPECT_THAT(run_warpdiff({"replay", bare, "--kernel", "clear"}).errors, HasSubstr("one --arg for each parameter"));
+  EXPECT_THAT(run_warpdiff({"replay", bare, "--kernel", "clear"}).errors,
+              HasSubstr("does not tell the value of parameter 2"));
 
   const std::string commented =
       scratch_.write("commented.cu", source + "// warpdiff launch: --kernel scale --arg inout:f32:4=1 --arg i32=2\n");

@@ -153,7 +153,8 @@ TEST(Doctor, ListsToolkitsAndGpus) {
   EXPECT_EQ(run.exit_status, 0);
   EXPECT_EQ(run.errors, "");
   EXPECT_EQ(run["toolkits"].at(0).at("toolkit"), test_toolkit().name());
-  EXPECT_EQ(run["gpus"], nlohmann::json::parse(R"([{"index": 0, "name": "Fake GPU", "arch": 90}])"));
+  EXPECT_EQ(run["gpus"], nlohmann::json::parse(R"([{"index": 0, "name": "Fake GPU", "arch": 90,
+      "compute_mode": "default", "mig": false, "mps": false}])"));
   EXPECT_GE(run["cores"], 1);
 }
 

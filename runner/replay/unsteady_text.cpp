@@ -95,9 +95,9 @@ bool is_measurement(const CutLine& line, size_t index) {
   // In "7, s = 3" the s is a name.
   const bool has_unit =
       !after.empty() && is_unit(after.front()) && next.find_first_of(",;:=") > next.find_first_not_of(" (");
-  // As in "Time (ms): 3". Straight after a number, a unit is that number's.
-  const bool follows_unit =
-      !before.empty() && is_unit(before.back()) && before.back() != "s" && (index == 0 || before.size() > 1);
+  // As in "Time (ms): 3". Straight after a number, or the * that stands for one, a unit is that number's.
+  const bool follows_unit = !before.empty() && is_unit(before.back()) && before.back() != "s" &&
+                            (index == 0 || before.size() > 1) && line.texts[index].find('*') == std::string::npos;
   const bool is_named = follows_unit || (!before.empty() && names_measurement(before.back()));
   return has_unit || is_named || is_address(line.numbers[index]);
 }
