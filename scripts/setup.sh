@@ -48,7 +48,7 @@ use_conda_forge() {
   for package; do
     case $package in
       clang-format-16) conda_environment "$package" clang-format=16 ;;
-      clang-tidy-22) conda_environment "$package" clang-tools=22 && ln -sf clang-tidy "$tools/$package/bin/$package" ;;
+      clang-tidy-22) conda_environment "$package" clang-tools=22 ;;
       shellcheck | jq) conda_environment "$package" "$package" ;;
     esac
   done

@@ -34,6 +34,14 @@ TEST(Usage, HelpAndVersionGoToStdout) {
               testing::MatchesRegex("warpdiff [0-9.]+ \\(([0-9a-f]{7,}|unknown commit)\\)\n"));
 }
 
+TEST(Usage, AProgramThatIsTooLongForTheInterpreterIsToldTheLimit) {
+  ScratchFolder scratch;
+  const std::string file = scratch.write(
+      "long.wd", "warpdiff 1\nlaunch threads(1)\nkernel {\ni32 i\nfor (i = 0; i < 2000000000; i += 1) {\n}\n}");
+  EXPECT_THAT(run_warpdiff({"replay", file, "--compile-only"}).errors,
+              HasSubstr("a limit of the reference interpreter: a block takes more than 200000 steps"));
+}
+
 TEST(Usage, AWrongFlagOrValueIsNamedAndNothingIsWritten) {
   ScratchFolder scratch;
   const std::string folder = scratch / "new";
