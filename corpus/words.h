@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -7,6 +8,8 @@
 namespace warpdiff {
 
 inline constexpr std::string_view kBlanks = " \t\r\n";
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
 
 // What stands between blanks.
 std::vector<std::string> split_words(std::string_view text);

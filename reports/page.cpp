@@ -153,7 +153,6 @@ std::string summary_page(const Summary& summary, const Warn& warn) {
 
 void write_own_page(const CampaignFolder& campaign) {
   // `report` names damaged files; here they would be named again and again.
-  const auto keep_quiet = [](const std::string&) {};
   const Summary summary = summarise(CampaignFolder::open(campaign.root(), keep_quiet));
   write_file(campaign.root() / kPageFile, summary_page(summary, keep_quiet));
 }

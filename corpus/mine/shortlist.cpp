@@ -11,10 +11,6 @@ namespace {
 // A program may fail to deliver, and the poorer of two may be the better beside those that are still to come.
 constexpr size_t kCandidatesForATest = 16;
 
-size_t bytes_of(const CorpusEntry& entry) {
-  return entry.text.size() + (entry.features.size() * sizeof(CompilerFeature));
-}
-
 }  // namespace
 
 Shortlist::Shortlist(CompilerFeatures had, size_t most_tests, size_t bytes)
@@ -31,7 +27,7 @@ void Shortlist::add(CorpusEntry entry, bool is_usable) {
   features_.insert(entry.features.begin(), entry.features.end());
   if (is_pass(entry.verdict)) features_of_passing_.insert(entry.features.begin(), entry.features.end());
   if (!is_usable) return;
-  bytes_ += bytes_of(entry);
+  bytes_ += entry.bytes();
   entries_.push_back(std::move(entry));
   if (bytes_ > most_bytes_) shrink();
 }
@@ -48,7 +44,7 @@ void Shortlist::shrink() {
   for (const CorpusEntry& entry : all) sets.push_back(entry.features);
   for (const Pick& pick : small_cover(sets, lacking_in(had_, features()))) {
     if (entries_.size() / kCandidatesForATest >= most_tests_) break;
-    bytes_ += bytes_of(entries_.emplace_back(std::move(all[pick.index])));
+    bytes_ += entries_.emplace_back(std::move(all[pick.index])).bytes();
   }
   most_bytes_ = std::max(most_bytes_, 2 * bytes_);
 }

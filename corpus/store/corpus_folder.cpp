@@ -75,7 +75,7 @@ void CorpusWriter::write(Segment news) {
     open_.reached[strategy].insert(open_.reached[strategy].end(), features.begin(), features.end());
   }
   for (CorpusEntry& entry : news.entries) {
-    open_bytes_ += entry.text.size() + entry.features.size() * sizeof(CompilerFeature);
+    open_bytes_ += entry.bytes();
     open_.entries.push_back(std::move(entry));
     is_dirty = open_bytes_ < kSegmentBytes;
     if (is_dirty) continue;

@@ -19,6 +19,7 @@ struct CorpusEntry {
   CompilerFeatures features;
   Verdict verdict = Verdict::kCompiled;
   std::string origin;
+  [[nodiscard]] size_t bytes() const { return text.size() + (features.size() * sizeof(CompilerFeature)); }
   bool operator==(const CorpusEntry&) const = default;
 };
 

@@ -50,9 +50,8 @@ class RedundancyFilter {
 bool is_pruning_due(const fs::path& campaign) {
   const fs::path folder = corpus_folder_of(campaign);
   uintmax_t left = 0;
-  read_unless_damaged(
-      folder / kLastPruningFile, [](const std::string&) {},
-      [&](const nlohmann::json& record) { left = record.at("bytes"); });
+  read_unless_damaged(folder / kLastPruningFile, keep_quiet,
+                      [&](const nlohmann::json& record) { left = record.at("bytes"); });
   return bytes_in(folder) > std::max(kSmallestPruned, 2 * left);
 }
 

@@ -64,15 +64,12 @@ std::string add_first_format_cases(const Announcement& announcement, std::span<c
 CaseRef first_format_case(const fs::path& campaign, Announcement& finding) {
   CaseRef found;
   for (auto files = pattern_files_in(campaign); const fs::path& file : files[finding.id]) {
-    read_unless_damaged(
-        file, [](const std::string&) {},
-        [&](const nlohmann::json& record) {
-          finding.explanation.stage = record.at("stage");
-          for (const nlohmann::json& example : record.at("examples")) {
-            if (!found || example.at("grouped_because") == "")
-              found = case_of_example(example, record.get<Failure>(), {});
-          }
-        });
+    read_unless_damaged(file, keep_quiet, [&](const nlohmann::json& record) {
+      finding.explanation.stage = record.at("stage");
+      for (const nlohmann::json& example : record.at("examples")) {
+        if (!found || example.at("grouped_because") == "") found = case_of_example(example, record.get<Failure>(), {});
+      }
+    });
   }
   return found;
 }

@@ -34,15 +34,15 @@ bool is_damaged(const fs::path& file) {
   }
 }
 
-void say_nothing(const std::string& /*warning*/) {}
-
 class Healer {
  public:
-  explicit Healer(const CampaignFolder& campaign) : quiet_(CampaignFolder::open(campaign.root(), say_nothing)) {
+  explicit Healer(const CampaignFolder& campaign) : quiet_(CampaignFolder::open(campaign.root(), keep_quiet)) {
+    Ledger ledger;
     for (JournalEntry& entry : Journal(quiet_).catch_up()) {
-      ledger_.add(entry.news);
+      ledger.add(entry.news);
       if (entry.dossier) announced_.try_emplace(entry.dossier->id, std::move(*entry.dossier));
     }
+    bugs_ = bugs_in(ledger);
   }
 
   // What can be written again of that finding's folder.
@@ -51,7 +51,7 @@ class Healer {
     if (announced == announced_.end()) return files_from_case(folder);
     const Dossier& dossier = announced->second;
     FileSet files = stored_files(dossier);
-    for (const Bug& bug : bugs_in(ledger_)) {
+    for (const Bug& bug : bugs_) {
       if (bug.cases().contains(dossier.case_id)) files[kBugRecordFile] = bug_record_text(bug, dossier.case_id);
     }
     return files;
@@ -62,7 +62,7 @@ class Healer {
   FileSet files_from_case(const fs::path& folder) const {
     Dossier dossier = {{.id = folder.filename(), .setting = {.arch = kDefaultTarget.arch}, .origin = "unknown"}};
     CaseRef shown;
-    read_unless_damaged(folder / kBugRecordFile, say_nothing, [&](const nlohmann::json& record) {
+    read_unless_damaged(folder / kBugRecordFile, keep_quiet, [&](const nlohmann::json& record) {
       Ledger own;
       read_into(own, record);
       dossier.case_id = record.at("case");
@@ -86,7 +86,7 @@ class Healer {
   }
 
   CampaignFolder quiet_;
-  Ledger ledger_;
+  std::vector<Bug> bugs_;
   std::map<std::string, Dossier> announced_;  // By id.
 };
 

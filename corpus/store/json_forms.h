@@ -26,6 +26,7 @@ struct DamagedRecord : InputError {
 };
 
 using Warn = std::function<void(const std::string&)>;
+inline void keep_quiet(const std::string& /*warning*/) {}
 
 void to_json(nlohmann::json& json, const Verdict& verdict);
 void from_json(const nlohmann::json& json, Verdict& verdict);

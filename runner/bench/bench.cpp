@@ -78,7 +78,7 @@ struct CampaignRun {
 
 CampaignRun measure_campaign(const CampaignOptions& options) {
   const TemporaryFolder scratch;
-  const CampaignFolder folder = CampaignFolder::open_or_create(scratch.path(), [](const std::string&) {});
+  const CampaignFolder folder = CampaignFolder::open_or_create(scratch.path(), keep_quiet);
   run_campaign(folder, options);
   Tally tally = folder.tally();
   const auto seconds_in = [&](const std::string& use) {

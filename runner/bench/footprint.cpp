@@ -5,11 +5,10 @@
 #include <filesystem>
 #include <fstream>
 #include <future>
-#include <iterator>
 #include <map>
-#include <sstream>
 #include <vector>
 
+#include "corpus/words.h"
 #include "runner/process/worker.h"
 
 namespace warpdiff {
@@ -29,8 +28,7 @@ std::string first_line_of(const std::filesystem::path& file) {
 
 std::vector<std::string> status_fields(const std::filesystem::path& process) {
   const std::string line = first_line_of(process / "stat");
-  std::istringstream fields(line.substr(line.rfind(')') + 1));
-  return {std::istream_iterator<std::string>(fields), {}};
+  return split_words(line.substr(line.rfind(')') + 1));
 }
 
 uint64_t proportional_bytes(const std::filesystem::path& process) {

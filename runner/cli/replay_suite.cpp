@@ -57,7 +57,7 @@ void record_failures(const SuiteFolder& suite, const Setting& setting, std::span
   const fs::path list = suite.own_list(setting.toolkit, setting.arch);
   suite.start_lists({&setting, 1});
   suite.change_list(list, failing, fixed);
-  warn(fmt::format("recorded {} expected failures in {}", suite.read_list(list, [](const std::string&) {}).size(),
+  warn(fmt::format("recorded {} expected failures in {}", suite.read_list(list, keep_quiet).size(),
                    (suite.root() / list).string()));
 }
 

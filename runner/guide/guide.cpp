@@ -34,7 +34,7 @@ void Guide::add_bug(const Program& program) {
 
 void Guide::start(uint64_t seed) {
   worker_.emplace(kGuideRole, std::to_string(1 + seed % INT32_MAX));
-  reader_.emplace(campaign_, [](const std::string&) {});  // Whoever collects the corpus names what is damaged in it.
+  reader_.emplace(campaign_, keep_quiet);  // Whoever collects the corpus names what is damaged in it.
   since_caught_up_.reset();
   finding_folders_.clear();
   bugs_.clear();

@@ -5,16 +5,13 @@
 #include <ranges>
 #include <utility>
 
+#include "corpus/words.h"
 #include "generator/ir/names.h"
 
 namespace warpdiff {
 namespace {
 
 constexpr const char* kCarry = "%carry flag";
-
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::count(words, word) > 0;
-}
 
 bool has_result_operand(const PtxStatement& instruction) {
   if (instruction.operands.empty() || instruction.operands.front().starts_with('[')) return false;

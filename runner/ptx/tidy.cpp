@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "corpus/words.h"
 #include "runner/ptx/dataflow.h"
 
 namespace warpdiff {
@@ -14,13 +15,13 @@ bool erase_marked(PtxListing& listing, const std::vector<bool>& marked) {
   for (size_t index = 0; index < listing.size(); ++index) {
     if (!marked[index]) kept.push_back(std::move(listing[index]));
   }
-  return std::exchange(listing, std::move(kept)).size() != listing.size();
+  listing = std::move(kept);
+  return listing.size() != marked.size();
 }
 
 bool declares_data(const PtxStatement& statement) {
   const auto is_space = [](std::string_view word) {
-    return std::ranges::count(std::array{".reg", ".global", ".shared", ".const", ".local", ".param", ".func"}, word) >
-           0;
+    return is_one_of(word, {".reg", ".global", ".shared", ".const", ".local", ".param", ".func"});
   };
   return statement.kind == PtxStatement::kDirective && std::ranges::any_of(ptx_words(statement.text), is_space);
 }

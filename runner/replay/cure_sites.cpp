@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "corpus/words.h"
 #include "generator/embedded.h"
 #include "generator/ir/names.h"
 #include "runner/compile/source_text.h"
@@ -14,16 +15,12 @@ namespace {
 
 using Tokens = std::span<const SourceToken>;
 
-bool is_any_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::count(words, word) > 0;
-}
-
-bool is_opener(const SourceToken& token) { return is_any_of(token.text, {"(", "[", "{"}); }
+bool is_opener(const SourceToken& token) { return is_one_of(token.text, {"(", "[", "{"}); }
 
 // A word in capitals is often a macro for __device__.
 bool marks_device_code(const SourceToken& token) {
   const auto is_capital = [](char letter) { return (letter >= 'A' && letter <= 'Z') || letter == '_'; };
-  return is_any_of(token.text, {"__device__", "__global__"}) ||
+  return is_one_of(token.text, {"__device__", "__global__"}) ||
          (token.text.size() > 1 && std::ranges::all_of(token.text, is_capital));
 }
 
@@ -38,7 +35,7 @@ std::vector<Tokens> device_bodies(Tokens tokens) {
       bodies.push_back(tokens.subspan(index, close - index + 1));
       index = close;
     }
-    if (is_any_of(tokens[index].text, {";", "{", "}"})) head = index + 1;
+    if (is_one_of(tokens[index].text, {";", "{", "}"})) head = index + 1;
   }
   return bodies;
 }
@@ -51,35 +48,35 @@ std::vector<SourceToken> code_tokens(const SourceFile& source) {
 
 // The index of the first of `stops` outside brackets.
 size_t next_outside_brackets(Tokens tokens, size_t from, std::initializer_list<std::string_view> stops) {
-  for (; from < tokens.size() && !is_any_of(tokens[from].text, stops); ++from) {
+  for (; from < tokens.size() && !is_one_of(tokens[from].text, stops); ++from) {
     if (is_opener(tokens[from])) from = closer_of(tokens, from);
   }
   return std::min(from, tokens.size());
 }
 
 bool is_type_word(std::string_view word) {
-  return word.ends_with("_t") || is_any_of(word, {"void", "bool", "char", "short", "int", "long", "signed", "unsigned",
+  return word.ends_with("_t") || is_one_of(word, {"void", "bool", "char", "short", "int", "long", "signed", "unsigned",
                                                   "float", "double", "const", "volatile", "auto", "struct"});
 }
 
 bool is_value(Tokens expression) {
   const auto is_name = [](const SourceToken& token) { return is_identifier(token.text); };
   return std::ranges::any_of(expression, is_name) && expression.front().text != "{" &&
-         !is_type_word(expression.front().text) && !is_any_of(expression.back().text, {"*", "&"});
+         !is_type_word(expression.front().text) && !is_one_of(expression.back().text, {"*", "&"});
 }
 
 // Whether a value starts after the token: an argument, something in parentheses, or what is assigned or returned.
 bool precedes_value(Tokens body, size_t index, std::span<const size_t> open) {
   const std::string_view text = body[index].text;
   if (text == "=") {
-    const bool compares = body[index + 1].text == "=" || is_any_of(body[index - 1].text, {"=", "!", "["}) ||
-                          (is_any_of(body[index - 1].text, {"<", ">"}) && body[index - 2].text != body[index - 1].text);
+    const bool compares = body[index + 1].text == "=" || is_one_of(body[index - 1].text, {"=", "!", "["}) ||
+                          (is_one_of(body[index - 1].text, {"<", ">"}) && body[index - 2].text != body[index - 1].text);
     return !compares;
   }
   if (text != "(" && text != ",") return text == "return";
   const size_t parenthesis = open.back();
   if (body[parenthesis].text != "(" ||
-      is_any_of(body[parenthesis - 1].text, {"for", "sizeof", "alignof", "alignas", "decltype", "static_assert",
+      is_one_of(body[parenthesis - 1].text, {"for", "sizeof", "alignof", "alignas", "decltype", "static_assert",
                                              "constexpr", "asm", "volatile", "__asm__", "__volatile__", "]"})) {
     return false;
   }
@@ -93,15 +90,15 @@ bool precedes_value(Tokens body, size_t index, std::span<const size_t> open) {
 bool starts_inner_call(Tokens body, size_t index) {
   const std::string_view before = body[index - 1].text;
   if (!is_identifier(body[index].text) || body[index + 1].text != "(" || is_type_word(body[index].text) ||
-      is_any_of(body[index].text, {"if", "for", "while", "switch", "sizeof", "asm", "volatile", "return"}) ||
-      is_identifier(before) || is_any_of(before, {";", "{", "}", ":", "."}) ||
+      is_one_of(body[index].text, {"if", "for", "while", "switch", "sizeof", "asm", "volatile", "return"}) ||
+      is_identifier(before) || is_one_of(before, {";", "{", "}", ":", "."}) ||
       (before == ">" && body[index - 2].text == "-")) {
     return false;
   }
   const size_t after = closer_of(body, index + 1) + 1;
   // All of an argument is a value already. After a parenthesis it may also be the statement of an `if`.
   if (after >= body.size() || (before == ")" && body[after].text == ";")) return false;
-  return !is_any_of(body[after].text, {";", ",", ")"}) || !is_any_of(before, {"=", "(", ","});
+  return !is_one_of(body[after].text, {";", ",", ")"}) || !is_one_of(before, {"=", "(", ","});
 }
 
 std::vector<SourceEdit> source_values(const SourceFile& source) {
@@ -110,14 +107,14 @@ std::vector<SourceEdit> source_values(const SourceFile& source) {
   for (const Tokens body : device_bodies(tokens)) {
     std::vector<size_t> open = {0};
     for (size_t index = 1; index + 1 < body.size() && !open.empty(); ++index) {
-      if (is_any_of(body[index].text, {"static", "__shared__", "using", "typedef", "enum"}))
+      if (is_one_of(body[index].text, {"static", "__shared__", "using", "typedef", "enum"}))
         index = next_outside_brackets(body, index, {";"});
       if (index + 1 >= body.size()) break;
       if (starts_inner_call(body, index))
         edits.push_back(
             {source.path, body[index].begin, body[closer_of(body, index + 1)].end(), " warpdiff_hide(", ")"});
       if (is_opener(body[index])) open.push_back(index);
-      if (is_any_of(body[index].text, {")", "]", "}"})) open.pop_back();
+      if (is_one_of(body[index].text, {")", "]", "}"})) open.pop_back();
       if (open.empty() || !precedes_value(body, index, open)) continue;
       const size_t end = next_outside_brackets(body, index + 1, {";", ",", ")", "]", "}"});
       const Tokens value = body.subspan(index + 1, end - index - 1);
@@ -134,9 +131,9 @@ std::vector<SourceEdit> source_statements(const SourceFile& source) {
   for (const Tokens body : device_bodies(tokens)) {
     for (size_t start = 1; start + 2 < body.size(); ++start) {
       const std::string_view first = body[start].text;
-      if (is_any_of(first, {"if", "for", "while", "switch"}))
+      if (is_one_of(first, {"if", "for", "while", "switch"}))
         start = closer_of(body, start + (body[start + 1].text == "(" ? 1 : 2));
-      if (is_any_of(first, {"if", "for", "while", "switch", "{", "}", ";", "else", "do"})) continue;
+      if (is_one_of(first, {"if", "for", "while", "switch", "{", "}", ";", "else", "do"})) continue;
       const size_t end = next_outside_brackets(body, start, {";", "}"});
       if (body[start + 1].text == ":" && body[start + 2].text != ":") {
         ++start;
@@ -144,9 +141,9 @@ std::vector<SourceEdit> source_statements(const SourceFile& source) {
       }
       const bool declares = is_type_word(first) ||
                             (is_identifier(first) &&
-                             (is_identifier(body[start + 1].text) || is_any_of(body[start + 1].text, {"*", "&", "<"})));
+                             (is_identifier(body[start + 1].text) || is_one_of(body[start + 1].text, {"*", "&", "<"})));
       if (end < body.size() && body[end].text == ";" && first != "return" &&
-          (!declares || is_any_of(first, {"asm", "goto"})))
+          (!declares || is_one_of(first, {"asm", "goto"})))
         edits.push_back({source.path, body[start].begin, body[end].begin, "", "", true});
       start = end;
     }

@@ -7,6 +7,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "corpus/words.h"
 #include "runner/replay/unsteady_text.h"
 
 namespace warpdiff {
@@ -37,9 +38,7 @@ std::vector<Lines> sorted_words(const Lines& lines) {
   std::vector<Lines> result;
   for (std::string line : lines) {
     std::ranges::replace(line, ',', ' ');
-    std::istringstream words(line);
-    std::ranges::sort(
-        result.emplace_back(std::istream_iterator<std::string>(words), std::istream_iterator<std::string>()));
+    std::ranges::sort(result.emplace_back(split_words(line)));
   }
   std::ranges::sort(result);
   return result;
