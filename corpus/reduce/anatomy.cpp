@@ -122,7 +122,7 @@ class Dissection {
     const size_t qualifiers = rank(declared.is_volatile) + rank(declared.is_restrict) + rank(declared.decays) +
                               rank(declared.is_grid_constant) + std::bit_width(declared.alignment);
     if (declared.storage == Storage::kRow) {
-      anatomy_.size.clutter += elements_in(declared.type);
+      anatomy_.size.clutter += elements_in(declared.type) + declared.fill.near.size();
       add_attribute(declared.name, qualifiers + rank(is_output(declared) && declared.fill != Fill{}));
       return;
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "generator/gen/aim_inputs.h"
 #include "generator/gen/expressions.h"
 #include "generator/gen/functions.h"
 #include "generator/gen/objects.h"
@@ -171,7 +172,7 @@ Generated generate(uint64_t seed, const GenerationOptions& options) {
   Swarm swarm = draw_swarm(options_for(seed, options), rng);
   Context context = {.rng = rng, .swarm = std::move(swarm)};
   context.is_large = options.size > kLargestSmallSize || context.swarm.profile->skeleton != nullptr;
-  context.fill_seed = context.rng.next();
+  context.fill_seed = context.rng.below(kRowSeeds);
   context.program.shape = draw_shape(context);
   context.frame = {.function = context.program.kernel,
                    .is_kernel = true,
@@ -193,8 +194,9 @@ Generated generate(uint64_t seed, const GenerationOptions& options) {
 
   Program program = program_so_far(context);
   draw_spellings(program, context.swarm, context.rng);
+  aim_inputs(program);
   const FeatureSet features = features_shown(context, program);
-  return {std::move(program), features};
+  return {std::move(program), features, context.swarm.profile->name};
 }
 
 }  // namespace warpdiff

@@ -36,7 +36,8 @@ std::optional<GenerationOptions> with_profile(GenerationOptions options, std::st
 
 struct Generated {
   Program program;
-  FeatureSet features;  // Those it uses.
+  FeatureSet features;            // Those it uses.
+  std::string_view profile = {};  // If it was drawn from one.
 };
 
 // A valid program with one right answer, for at least 4,096 threads, or 512 if it is large.

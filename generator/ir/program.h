@@ -32,6 +32,8 @@ struct Fill {
   // Boundary-rich values. Each depends on the seed, its type, its row and its position, and not on any size.
   std::optional<uint64_t> seed = {};
   std::vector<Word> values = {};  // Or every scalar in order, row after row.
+  // With a seed, for scalars of one type: some values are one of these instead, or next to it.
+  std::vector<Word> near = {};
   bool operator==(const Fill&) const = default;
 };
 

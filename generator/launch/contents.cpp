@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <map>
+#include <tuple>
 
 #include "generator/ir/boundary.h"
 #include "generator/ir/layout.h"
@@ -17,6 +19,8 @@ constexpr uint32_t kRowsInWarp = 32;
 constexpr uint64_t kUniformOneIn = 16;
 constexpr int kRelatedPercent = 12;
 constexpr size_t kFarthestRelative = 8;
+constexpr uint32_t kOneNearIn = 16;
+constexpr size_t kMostColumnsKept = 256;
 
 Word negated(Word value, Scalar type) { return is_float(type) ? value ^ (Word{1} << (bits_of(type) - 1)) : 0 - value; }
 
@@ -57,6 +61,27 @@ class Column {
   uint64_t key_;
 };
 
+// Drawing inputs costs a quarter of interpreting, and the same few columns are asked for again and again.
+const std::vector<Word>& first_rows(uint32_t rows, uint64_t seed, Scalar type, size_t position) {
+  thread_local std::map<std::tuple<uint64_t, Scalar, size_t>, std::vector<Word>> kept;
+  if (kept.size() > kMostColumnsKept) kept.clear();
+  std::vector<Word>& values = kept[{seed, type, position}];
+  const Column column(seed, type, position);
+  while (values.size() < rows) values.push_back(column.at(values.size()));
+  return values;
+}
+
+// Of the rows' values at one position, replaces one in each run of kOneNearIn.
+void put_near_values(const Variable& variable, size_t position, size_t row_length, std::vector<Word>& values) {
+  Rng rng(combine(*variable.fill.seed, position));
+  for (size_t first_row = 0;; first_row += kOneNearIn) {
+    const size_t index = (first_row + rng.below(kOneNearIn)) * row_length + position;
+    if (index >= values.size()) return;
+    const Word centre = rng.pick(variable.fill.near);
+    values[index] = truncate(centre + rng.between(-1, 1), variable.type.scalar);
+  }
+}
+
 uint32_t row_count(const Program& program, const Variable& variable) {
   return variable.storage == Storage::kRow ? program.shape.threads() : 1;
 }
@@ -82,8 +107,13 @@ std::vector<Word> initial_values(const Program& program, const Variable& variabl
   values.resize(leaves.size() * rows);
   if (!variable.fill.seed) return values;
   for (size_t position = 0; position < leaves.size(); ++position) {
-    const Column column(*variable.fill.seed, leaves[position].type, position);
-    for (uint32_t row = 0; row < rows; ++row) values[row * leaves.size() + position] = column.at(row);
+    if (rows == 1) {
+      values[position] = Column(*variable.fill.seed, leaves[position].type, position).at(0);
+    } else {
+      const std::vector<Word>& column = first_rows(rows, *variable.fill.seed, leaves[position].type, position);
+      for (uint32_t row = 0; row < rows; ++row) values[row * leaves.size() + position] = column[row];
+    }
+    if (!variable.fill.near.empty()) put_near_values(variable, position, leaves.size(), values);
   }
   return values;
 }

@@ -26,6 +26,21 @@ TEST(Contents, ASeededValueDependsOnNoSize) {
   EXPECT_NE(small, seeded_rows(Scalar::kU32, 70, 3, 2));
 }
 
+TEST(Contents, ASixteenthOfARowIsNearTheValuesThatItNames) {
+  Variable row = {
+      .name = "in", .type = {.scalar = Scalar::kU32, .extents = {1}}, .storage = Storage::kRow, .fill = {.seed = 1}};
+  row.fill.near = {123456789};
+  const std::vector<Word> values = initial_values({.shape = {.blocks = 1600}}, row);
+  const std::vector<Word> plain = seeded_rows(Scalar::kU32, 1600, 1);
+  std::map<Word, int> changed;
+  for (size_t index = 0; index < values.size(); ++index) {
+    if (values[index] != plain[index]) ++changed[values[index]];
+  }
+  EXPECT_THAT(changed, ElementsAre(testing::Key(123456788), testing::Key(123456789), testing::Key(123456790)));
+  EXPECT_EQ(changed[123456788] + changed[123456789] + changed[123456790], 100);
+  EXPECT_TRUE(std::ranges::equal(initial_values({.shape = {.blocks = 70}}, row), std::span(values).first(70)));
+}
+
 TEST(Contents, SeededValuesFitTheirType) {
   for (const ScalarInfo& type : kScalars) {
     for (const Word value : seeded_rows(type.scalar, 256, 4)) ASSERT_EQ(truncate(value, type.scalar), value);

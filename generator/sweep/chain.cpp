@@ -129,13 +129,18 @@ const Family& Chain::next_family(Scalar type) {
   return rng_.weighted(families, [](const Family& family) { return family.is_everyday() ? family.first().weight : 0; });
 }
 
-Expr Chain::junction(Expr value, const Family& family) {
-  const Socket socket = family.socket_for(value.type.scalar, rng_);
+std::vector<Expr> Chain::operands_around(const Socket& socket, Expr value) {
   std::vector<Expr> operands(socket.op->operands.size());
   for (size_t position = 0; position < operands.size(); ++position) {
     if (position != socket.position) operands[position] = side(socket.op->operands[position]);
   }
   operands[socket.position] = std::move(value);
+  return operands;
+}
+
+Expr Chain::junction(Expr value, const Family& family) {
+  const Socket socket = family.socket_for(value.type.scalar, rng_);
+  std::vector<Expr> operands = operands_around(socket, std::move(value));
   last_family_ = socket.op->family();
   return results_.emplace_back(draft_.apply(*socket.op, std::move(operands)));
 }
@@ -200,6 +205,28 @@ Expr Chain::widened(int operations) {
   const Op& shift = op_for("shr", value.type.scalar);
   value = draft_.apply(shift, {std::move(value), side(shift.operands[1])});
   return rng_.percent(65) ? cast(std::move(value), narrow) : value;
+}
+
+std::array<Expr, 2> Chain::siblings_of(const Expr& value) {
+  const Scalar type = value.type.scalar;
+  const Family& family = next_family(type);
+  const Socket socket = family.socket_for(type, rng_);
+  std::vector<Expr> operands = operands_around(socket, value);
+  const Expr first = draft_.apply(*socket.op, operands);
+
+  const auto is_alike = [&](const Family& other) {
+    return other.op_class == family.op_class ? other.first().weight : 0;
+  };
+  const Family& alike = rng_.percent(25) ? family : rng_.weighted(vocabulary_.at(kind_of(type)), is_alike);
+  const Op& op = *alike.socket_for(type, rng_).op;
+  if (rng_.percent(30)) rng_.shuffle(operands);
+  while (operands.size() < op.operands.size()) operands.push_back(side(op.operands[operands.size()]));
+  operands.resize(op.operands.size());
+  if (&op == socket.op || rng_.percent(20)) {
+    Expr& changed = operands[rng_.below(operands.size())];
+    changed = rng_.percent(50) ? extend(changed, 1) : side({changed.type.scalar});
+  }
+  return {first, draft_.apply(op, std::move(operands))};
 }
 
 Expr Chain::condition_on(Expr value) {

@@ -40,6 +40,8 @@ class Chain {
   Expr through(std::string_view op_class, std::optional<Expr> value);
   // Narrow values worked on in a wider type, as fixed-point and multi-word code does.
   Expr widened(int operations);
+  // Two results of like operations on much the same operands, which a compiler may take for one.
+  std::array<Expr, 2> siblings_of(const Expr& value);
   // A comparison of `value` with something.
   Expr condition_on(Expr value);
   // Lets later operations use `value`, a variable that holds what came before, in place of the earlier results.
@@ -50,6 +52,7 @@ class Chain {
   Expr cast(Expr value, Scalar to);
   Expr perhaps_cast(Expr value);
   const Family& next_family(Scalar type);
+  std::vector<Expr> operands_around(const Socket& socket, Expr value);
   Expr junction(Expr value, const Family& family);
   Expr leaf(Scalar type);
   Expr side(const Operand& operand);

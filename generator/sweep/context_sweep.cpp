@@ -38,7 +38,7 @@ std::vector<ContextSweep::Visit> ContextSweep::visits_in(uint64_t index) const {
 Program ContextSweep::kernel(uint64_t index, const FamiliesLeftOut& left_out) const {
   Draft draft(combine(kContextStream, index), allowed_, left_out);
   for (const auto& [context, placement] : visits_in(index)) context->add(draft, placement);
-  return std::move(draft.program);
+  return std::move(draft).finish();
 }
 
 }  // namespace warpdiff

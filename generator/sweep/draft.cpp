@@ -2,15 +2,48 @@
 
 #include <algorithm>
 
+#include "generator/gen/aim_inputs.h"
 #include "generator/gen/guard.h"
 
 namespace warpdiff {
+namespace {
+
+constexpr uint32_t kMostSlots = 7;
+// Each block is one set of inputs, and the tables of a whole module must fit in constant memory.
+constexpr Shape kUniformShape = {.blocks = 256, .block = {4, 1, 1}};
+
+}  // namespace
 
 Expr Draft::input(Scalar type) {
-  const size_t count = bits_of(type) == 32 && is_integer(type) ? 7 : 4;
+  const size_t count = bits_of(type) == 32 && is_integer(type) ? kMostSlots : 4;
   Slots& slots = inputs_[type];
-  if (slots.places.size() < count) slots.places.push_back(new_input(program, type, rng.next()));
+  if (slots.places.size() < count) {
+    slots.places.push_back(has_uniform_inputs_ ? new_uniform_input(type, slots.places.size())
+                                               : new_input(program, type, rng.below(kRowSeeds)));
+  }
   return slots.places[slots.taken++ % count];
+}
+
+void Draft::use_uniform_inputs() {
+  has_uniform_inputs_ = true;
+  program.shape = kUniformShape;
+}
+
+Expr Draft::new_uniform_input(Scalar type, uint32_t slot) {
+  const std::string name = "table_" + std::string(info(type).name);
+  if (slot == 0) {
+    program.globals.push_back({.name = name,
+                               .type = array_of({type}, kUniformShape.blocks + kMostSlots),
+                               .storage = Storage::kHostConstant,
+                               .fill = {.seed = rng.next()}});
+  }
+  return element(variable(*find_named(program.globals, name)),
+                 binary("add", builtin(Builtin::kBlock), constant(Scalar::kU32, slot)));
+}
+
+Program Draft::finish() && {
+  aim_inputs(program);
+  return std::move(program);
 }
 
 Expr Draft::apply(const Op& op, std::vector<Expr> values) {

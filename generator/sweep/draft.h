@@ -29,6 +29,8 @@ class Draft {
   // One of a few slots that all chains share, each in turn, so that the operands of one chain differ. An output may
   // alias an input, so every chain loads afresh and no subexpression gets a second user.
   Expr input(Scalar type);
+  // From now on, each input is the same in all threads of a block. ptxas has other instructions for such values.
+  void use_uniform_inputs();
   // The row on these values, each converted and guarded as its operand needs.
   Expr apply(const Op& op, std::vector<Expr> values);
   // The operands of the socket's row, with `value` in the socket. A repeated side is one of `earlier`.
@@ -39,6 +41,7 @@ class Draft {
   Loop counted_loop(const Expr& counter, const std::function<Expr()>& run_time);
   void add(Stmt stmt) { program.kernel.body.push_back(std::move(stmt)); }
   void store(Expr value) { add(store_to_new_output(program, std::move(value))); }
+  Program finish() &&;
 
   Rng rng;
   FeatureSet allowed;
@@ -49,7 +52,11 @@ class Draft {
     std::vector<Expr> places;
     size_t taken = 0;
   };
+
+  Expr new_uniform_input(Scalar type, uint32_t slot);
+
   FamiliesLeftOut left_out_;
+  bool has_uniform_inputs_ = false;
   std::map<Scalar, Slots> inputs_;
 };
 

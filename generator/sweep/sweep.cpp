@@ -51,7 +51,7 @@ std::vector<Pair> Sweep::pairs_in(uint64_t index) const {
 Program Sweep::kernel(uint64_t index, const FamiliesLeftOut& left_out) const {
   Draft draft(index, allowed_, left_out);
   for (const Pair& pair : pairs_in(index)) draft.store(chain_of(draft, pair));
-  return std::move(draft.program);
+  return std::move(draft).finish();
 }
 
 }  // namespace warpdiff

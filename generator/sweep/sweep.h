@@ -41,7 +41,8 @@ class Sweep {
   uint64_t stride_ = 1;
 };
 
-// Chains and small trees of three to six operations, common ones most often; some under a branch, select, loop or call.
+// Chains and small trees of three to six operations, common ones most often; some under a branch, select, loop or call,
+// and some in pairs that share values. A few kernels have only inputs that are the same throughout a block.
 // The first kTriplesInKernel go through three classes of operations each. Consecutive kernels walk all such triples.
 Program chain_kernel(uint64_t index, const GenerationOptions& options, const FamiliesLeftOut& left_out = {});
 

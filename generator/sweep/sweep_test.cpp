@@ -167,6 +167,17 @@ TEST(ChainKernel, UsesEverySettingAndFavoursCommonRows) {
   EXPECT_GT(uses["vsub4"], 0);
 }
 
+TEST(ChainKernel, SomeTakeAllInputsFromTablesByTheBlocksNumber) {
+  int uniform = 0;
+  for (uint64_t index = 0; index < 14; ++index) {
+    const Program program = chain_kernel(index, generation_options());
+    const auto is_input_row = [](const Variable& one) { return one.storage == Storage::kRow && one.is_const; };
+    uniform += std::ranges::any_of(program.globals, is_input_row) ? 0 : 1;
+    EXPECT_TRUE(std::ranges::any_of(chain_kernel(index, generation_options("", "-tables")).globals, is_input_row));
+  }
+  EXPECT_EQ(uniform, 2);
+}
+
 TEST(TangleKernel, NestsBranchesAndLoopsAndMostOfItReachesAnOutput) {
   size_t statements = 0;
   size_t live = 0;

@@ -193,7 +193,7 @@ Program tangle_kernel(uint64_t index, const GenerationOptions& options, const Fa
   draft.program.shape.blocks = kTangleBlocks;
   const Vocabulary vocabulary = vocabulary_for(options);
   for (uint64_t tangle = 0; tangle < kTanglesInKernel; ++tangle) Tangle(draft, vocabulary).add();
-  return std::move(draft.program);
+  return std::move(draft).finish();
 }
 
 }  // namespace warpdiff

@@ -217,6 +217,10 @@ class ProgramParser {
     if (!tokens_.accept("=")) return;
     if (tokens_.accept("seed")) {
       declared.fill.seed = tokens_.value_of(tokens_.next(), Scalar::kU64);
+      if (!tokens_.accept("near")) return;
+      if (!tokens_.at("{")) tokens_.fail_expecting("'{'");
+      for (const Token& value : value_list())
+        declared.fill.near.push_back(tokens_.value_of(value, declared.type.scalar));
     } else {
       listed = value_list();
       declared.fill.values.resize(listed.size());

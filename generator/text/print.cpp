@@ -50,12 +50,13 @@ std::string print_declarator(const Variable& variable) {
 }
 
 std::string print_fill(const Program& program, const Variable& global) {
-  const auto& [seed, values] = global.fill;
-  if (seed) return fmt::format(" = seed {}", *seed);
-  if (values.empty()) return "";
+  const std::optional<uint64_t>& seed = global.fill.seed;
+  const std::vector<Word>& values = seed ? global.fill.near : global.fill.values;
+  std::string text = seed ? fmt::format(" = seed {}", *seed) : "";
+  if (values.empty()) return text;
   const std::vector<Leaf> leaves = leaves_of(program, {global.type.scalar, global.type.record});
   const bool wraps = values.size() > kValuesPerLine;
-  std::string text = " = {";
+  text += seed ? " near {" : " = {";
   for (size_t index = 0; index < values.size(); ++index) {
     if (index > 0) text += ',';
     if (wraps && index % kValuesPerLine == 0) {
@@ -109,6 +110,7 @@ std::string print_label(const std::string& label) { return label.empty() ? "" : 
 
 // The ids of stored cases are hashes of their text, so what the first version could say is still written in it.
 int oldest_version_for(const Program& program) {
+  if (std::ranges::any_of(program.globals, [](const Variable& global) { return !global.fill.near.empty(); })) return 4;
   if (!program.spellings.empty()) return 3;
   const FeatureSet features = features_of(program);
   bool is_new = false;

@@ -110,9 +110,11 @@ TEST(TextForm, IgnoresHowAnEditorSavedTheFile) {
 
 TEST(TextForm, NamesTheLineAndTheCause) {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"", "a.wd:1: expected 'warpdiff 3' to start a .wd file, found the end of the file"},
-      {"warpdiff 4\n$$$", "a.wd:1: format version 4 needs a newer warpdiff; this one reads up to version 3"},
+      {"", "a.wd:1: expected 'warpdiff 4' to start a .wd file, found the end of the file"},
+      {"warpdiff 5\n$$$", "a.wd:1: format version 5 needs a newer warpdiff; this one reads up to version 4"},
       {"warpdiff 3\nspelled folds nonsense\n", "a.wd:2: unknown spelling 'nonsense'"},
+      {"warpdiff 4\nlaunch blocks(1) threads(1)\nrow const u32 in[1] = seed 1 near 7\n",
+       "a.wd:3: expected '{', found '7'"},
       {"warpdiff 1\n", "a.wd:1: expected a record, a global, a function or the kernel, found the end of the file"},
       {"warpdiff 1\nkernel {\n", "a.wd:2: expected '}', found the end of the file"},
       {"warpdiff 1\nkernel {\n}\nkernel {\n}", "a.wd:4: expected the end of the file after the kernel, found 'kernel'"},

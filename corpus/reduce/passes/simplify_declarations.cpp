@@ -103,7 +103,12 @@ void simplify_declarations(Program& program, Sites& sites) {
       if (expr.kind == Expr::Kind::kField) named_fields.insert(expr.operands[0].type.record + "." + expr.name);
     });
   });
-  for (Variable& global : program.globals) simplify(program, global, sites);
+  for (Variable& global : program.globals) {
+    simplify(program, global, sites);
+    std::vector<Word>& near = global.fill.near;
+    offer(sites, near, {});
+    for (size_t index = 0; near.size() > 1 && index < near.size(); ++index) offer(sites, near, {near[index]});
+  }
   for (Record& record : program.records) simplify(program, record, named_fields, sites);
   move_into_kernel(program, sites);
 }

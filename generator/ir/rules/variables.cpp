@@ -69,6 +69,11 @@ size_t copies_of(const Program& program, const Variable& global) {
 }
 
 void check_fill(const Program& program, const Variable& global) {
+  for (const Word value : global.fill.near) {
+    require(global.fill.seed && global.storage == Storage::kRow && global.type.record.empty(),
+            "only a row of scalars with a seed has values to be near");
+    require(truncate(value, global.type.scalar) == value, "a value of '{}' does not fit its type", global.name);
+  }
   const std::vector<Word>& values = global.fill.values;
   if (values.empty()) return;
   require(!global.fill.seed, "a fill has a seed or values, not both");

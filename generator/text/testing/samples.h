@@ -15,9 +15,9 @@ inline std::string contents_of(const std::string& path) {
 
 // Between them they hold every construct, under awkward names. Each is exactly as print writes it.
 inline std::vector<std::string> sample_texts() {
-  return {contents_of("generator/text/testdata/control.wd"), contents_of("generator/text/testdata/data.wd"),
+  return {contents_of("generator/text/testdata/control.wd"),  contents_of("generator/text/testdata/data.wd"),
           contents_of("generator/text/testdata/children.wd"), contents_of("generator/text/testdata/intrinsics.wd"),
-          contents_of("generator/text/testdata/spelled.wd")};
+          contents_of("generator/text/testdata/spelled.wd"),  contents_of("generator/text/testdata/near.wd")};
 }
 
 }  // namespace warpdiff
