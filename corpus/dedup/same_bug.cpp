@@ -31,6 +31,7 @@ Labels preconditions_of(const DedupEvidence& evidence) {
   for (const Cure& cure : evidence.cures) {
     if (cure.remedy == Remedy::kInline || cure.remedy == Remedy::kNoInline) needed.insert(kCall);
   }
+  if (!shared(evidence.constructs, {"recursion", "function pointer"}).empty()) needed.insert(kCall);
   return needed;
 }
 
@@ -49,6 +50,9 @@ struct Studied {
   CureSet cures_at_any_width = CureSet(sighting.evidence->cures, Widths::kIgnored);
   CureSet culprit_at_any_width = CureSet(sighting.evidence->culprit_cures, Widths::kIgnored);
   CureSet around_culprit_at_any_width = CureSet(cures_around_culprit(*sighting.evidence), Widths::kIgnored);
+  CureSet through_choices = CureSet(seen_through(Carriers::kChoices, sighting.evidence->cures), Widths::kIgnored);
+  CureSet through_widths =
+      CureSet(seen_through(Carriers::kChoicesAndWidths, sighting.evidence->cures), Widths::kIgnored);
   Labels control = unusual_control_in(sighting.evidence->constructs);
   Labels intrinsics = intrinsics_of(*sighting.evidence);
   Labels preconditions = preconditions_of(*sighting.evidence);
@@ -102,6 +106,19 @@ bool have_same_cures_at_any_width(const Studied& one, const Studied& other) {
           theirs.is_all_in(one.around_culprit_at_any_width));
 }
 
+bool have_same_cures_but_for_carriers(const Studied& one, const Studied& other) {
+  return one.through_widths.is_same_as(other.through_widths) ||
+         (one.through_choices.count_shared_with(other.through_choices) > 1 &&
+          one.through_choices.shared_with(other.through_choices, CureSet::Match::kAsSeen));
+}
+
+// What consumes a value that goes wrong in a loop often has to stay, since it keeps the loop alive.
+bool is_part_in_like_loop(const Studied& part, const Studied& whole) {
+  const Labels& constructs = part.sighting.evidence->constructs;
+  return constructs.contains("loop") && constructs == whole.sighting.evidence->constructs &&
+         part.cures_at_any_width.is_all_in(whole.cures_at_any_width);
+}
+
 // Which error a wild address gives is chance.
 bool is_one_fault(const Outcome& one, const Outcome& other) {
   const auto is_at_address = [](const Outcome& outcome) { return outcome.signature.ends_with("_ADDRESS"); };
@@ -122,6 +139,12 @@ std::optional<std::string> same_rewriting(const Sighting& one, const Sighting& o
   return std::nullopt;
 }
 
+std::optional<std::string> same_values_and_precondition(const Studied& one, const Studied& other) {
+  const Labels needed = shared(one.preconditions, other.preconditions);
+  if (needed.empty() || !one.cures_at_any_width.hides_like_operations(other.cures_at_any_width)) return std::nullopt;
+  return fmt::format("hiding the same values, and both need a {}", *needed.begin());
+}
+
 std::optional<std::string> same_cure(const Studied& one, const Studied& other) {
   using enum CureSet::Match;
   if (auto cure = same_rewriting(one.sighting, other.sighting)) return cure;
@@ -133,9 +156,11 @@ std::optional<std::string> same_cure(const Studied& one, const Studied& other) {
   }
   if (auto cure = one.cures.odd_operand_shared_with(other.cures)) return cure;
   if (have_same_cures_at_any_width(one, other)) return "hiding the same values, whatever their widths";
-  const Labels needed = shared(one.preconditions, other.preconditions);
-  if (needed.empty() || !one.cures_at_any_width.hides_like_operations(other.cures_at_any_width)) return std::nullopt;
-  return fmt::format("hiding the same values, and both need a {}", *needed.begin());
+  if (auto cure = one.cures.operands_shared_with(other.cures)) return cure;
+  if (have_same_cures_but_for_carriers(one, other))
+    return "hiding the same values, however they get to their consumers";
+  if (is_part_in_like_loop(one, other) || is_part_in_like_loop(other, one)) return "hiding the same values in a loop";
+  return same_values_and_precondition(one, other);
 }
 
 std::optional<Link> link_by_evidence(const Studied& one, const Studied& other) {
@@ -146,7 +171,13 @@ std::optional<Link> link_by_evidence(const Studied& one, const Studied& other) {
   };
   const bool is_one_phase =
       fails_to_compile(one.sighting.outcome.verdict) == fails_to_compile(other.sighting.outcome.verdict);
-  if (ours.stage != theirs.stage || !is_one_phase || one.control != other.control) return std::nullopt;
+  if (ours.stage != theirs.stage || !is_one_phase) return std::nullopt;
+  if (one.control != other.control) {
+    // Recursion or a pointer may only serve to keep a call from being inlined.
+    const bool both_call = one.preconditions.contains(kCall) && other.preconditions.contains(kCall);
+    const auto cure = both_call ? same_values_and_precondition(one, other) : std::nullopt;
+    return cure ? std::optional(link(Link::Ground::kExperiment, "same cure: " + *cure)) : std::nullopt;
+  }
   if (!ours.code.empty() && ours.code == theirs.code) return link(Link::Ground::kIdentity, "same code");
   if (const auto instruction = same_wrong_instruction(one, other)) {
     return link(Link::Ground::kExperiment, "same wrong instruction: " + *instruction);

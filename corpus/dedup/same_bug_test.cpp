@@ -44,6 +44,36 @@ TEST(SameCure, AStandInJoinsTwoCasesUnlessItIsACulpritOfItsOwn) {
   EXPECT_FALSE(are_joined(product, culprit()));
 }
 
+TEST(SameCure, SeesThroughAChangeOfWidthButThroughNoOtherOperation) {
+  const auto through = [](const std::string& carrier) {
+    return DedupEvidence{
+        .stage = "ptxas",
+        .cures = {{Remedy::kOpaque, {"cvt.f32.u32"}, {carrier}}, {Remedy::kOpaque, {carrier}, {"abs.i16"}}}};
+  };
+  const DedupEvidence direct = cured_by_hiding({"abs.i32"}, "cvt.f32.u32");
+  EXPECT_TRUE(are_joined(direct, through("cvt.u32.i16")));
+  EXPECT_FALSE(are_joined(direct, through("neg.u32")));
+}
+
+TEST(SameCure, OneCureAmongOthersJoinsOnlyCasesThatBothNeedALoop) {
+  DedupEvidence part = cured_by_hiding({"add.u32"}, "cvt.i64.i32");
+  DedupEvidence whole = part;
+  whole.cures.push_back({Remedy::kOpaque, {"mul.i64"}, {"popc.u32"}});
+  EXPECT_FALSE(are_joined(part, whole));
+  part.constructs = whole.constructs = {"loop"};
+  EXPECT_TRUE(are_joined(part, whole));
+}
+
+TEST(SameCure, AnUncommonOperationJoinsCasesThatNeedTheSameConstantBesideAnyResult) {
+  const auto shift_of = [](Word constant, const std::string& count) {
+    DedupEvidence evidence = cured_by_hiding({count}, "shl128_hi.u64");
+    evidence.cures.push_back({Remedy::kOpaque, {"shl128_hi.u64"}, {constant_label(constant)}});
+    return evidence;
+  };
+  EXPECT_TRUE(are_joined(shift_of(1, "and.u32"), shift_of(1, "rem.u32")));
+  EXPECT_FALSE(are_joined(shift_of(1, "and.u32"), shift_of(0, "rem.u32")));
+}
+
 TEST(SameCure, HidingAValueIsOneCureWhicheverSelectorItTakes) {
   const DedupEvidence hidden = cured_by_hiding({"neg.u32"}, "min.u32");
   DedupEvidence other = hidden;
@@ -267,11 +297,11 @@ class HuntedCampaign : public LabelledCampaign {
 TEST_F(HuntedCampaign, NoTwoUnrelatedFindingsAreJoined) { expect_no_unrelated_findings_joined(57); }
 
 // The evidence does not yet join every group whole.
-TEST_F(HuntedCampaign, FindingsThatDifferInAStandInOrInTheirKindOfCallAreJoined) {
+TEST_F(HuntedCampaign, FindingsThatDifferInAStandInACarrierOrTheirKindOfCallAreJoined) {
   EXPECT_THAT(grouped(), testing::IsSupersetOf<Labels>({{"mismatch-f8572e1a", "mismatch-ae781ed6"},
-                                                        {"mismatch-70394709", "mismatch-320d211c"},
-                                                        {"mismatch-e238314d", "mismatch-692d8516"},
-                                                        {"mismatch-7dd15c92", "mismatch-b0f55303"},
+                                                        {"mismatch-70394709", "mismatch-320d211c", "mismatch-51952dc9"},
+                                                        {"mismatch-e238314d", "mismatch-692d8516", "mismatch-7bce1431"},
+                                                        {"mismatch-7dd15c92", "mismatch-b0f55303", "mismatch-0f6028f0"},
                                                         {"mismatch-d6428f75", "mismatch-224aab1a"}}));
 }
 

@@ -67,7 +67,42 @@ bool is_odd_operand(const Cure& cure, std::span<const Cure> all) {
   return operand.starts_with(kConstantLabel) && operand != constant_label(0) && operand != constant_label(1);
 }
 
+bool is_constant_beside_result(const Cure& cure, std::span<const Cure> all) {
+  const Op* op = find_op(cure.consumer.front());
+  return op != nullptr && op->feature != Feature::kCore && cure.producer.front().starts_with(kConstantLabel) &&
+         std::ranges::any_of(all, [&](const Cure& other) {
+           return other.consumer == cure.consumer && !other.producer.empty() &&
+                  find_op(other.producer.front()) != nullptr;
+         });
+}
+
+bool carries(Carriers carriers, const std::string& label) {
+  const Op* op = find_op(label);
+  if (op == nullptr) return false;
+  return op->family() == "select" || (carriers == Carriers::kChoicesAndWidths && op->family() == "cvt" &&
+                                      is_integer(op->result) && is_integer(op->operands.front().type));
+}
+
 }  // namespace
+
+std::vector<Cure> seen_through(Carriers carriers, std::span<const Cure> cures) {
+  std::vector<Cure> joined;
+  // Cures are listed from the root of their tree down.
+  for (const Cure& cure : cures) {
+    const auto feeds = [&](const Cure& above) { return above.producer == cure.consumer; };
+    const auto above = std::find_if(joined.rbegin(), joined.rend(), feeds);
+    if (above != joined.rend() && carries(carriers, cure.consumer.front())) {
+      joined.push_back({cure.remedy, above->consumer, cure.producer});
+    } else {
+      joined.push_back(cure);
+    }
+  }
+  std::erase_if(joined, [&](const Cure& cure) {
+    return !cure.producer.empty() && carries(carriers, cure.producer.front()) &&
+           std::ranges::count(cures, cure.producer, &Cure::consumer) > 0;
+  });
+  return joined;
+}
 
 CureSet::CureSet(std::span<const Cure> cures, Widths widths) {
   for (const Cure& seen : cures) {
@@ -79,6 +114,8 @@ CureSet::CureSet(std::span<const Cure> cures, Widths widths) {
     for (std::string& label : cure.producer) label = operation_class(label, false, widths);
     if (is_odd_operand(seen, cures))
       odd_operands_.insert(fmt::format("{} from {}", seen.producer.front(), cure.consumer.front()));
+    if (is_constant_beside_result(seen, cures))
+      with_constant_and_result_.insert(fmt::format("{}, {}", cure.consumer.front(), seen.producer.front()));
     std::vector<Cure>& kind = find_op(seen.producer.front()) != nullptr ? between_operations_ : at_leaves_;
     if (those_in(kind, {cure}, Match::kAsSeen).empty()) kind.push_back(std::move(cure));
   }
@@ -106,6 +143,11 @@ std::optional<std::string> CureSet::odd_operand_shared_with(const CureSet& other
   return both.empty() ? std::nullopt : std::optional("hiding " + *both.begin());
 }
 
+std::optional<std::string> CureSet::operands_shared_with(const CureSet& other) const {
+  const Labels both = shared(with_constant_and_result_, other.with_constant_and_result_);
+  return both.empty() ? std::nullopt : std::optional("hiding the same operands of " + *both.begin());
+}
+
 Labels CureSet::uncommon_operations() const {
   Labels operations;
   for (const Cure& cure : between_operations_) operations.insert({cure.consumer.front(), cure.producer.front()});
@@ -118,9 +160,12 @@ Labels CureSet::uncommon_operations() const {
   return operations;
 }
 
+size_t CureSet::count_shared_with(const CureSet& other) const {
+  return those_in(between_operations_, other.between_operations_, Match::kAsSeen).size();
+}
+
 bool CureSet::is_all_in(const CureSet& other) const {
-  return !between_operations_.empty() &&
-         those_in(between_operations_, other.between_operations_, Match::kAsSeen).size() == between_operations_.size();
+  return !between_operations_.empty() && count_shared_with(other) == between_operations_.size();
 }
 
 bool CureSet::hides_like_operations(const CureSet& other) const {
