@@ -106,6 +106,11 @@ std::string title_of(const Dossier& finding, std::string_view symptom) {
   const std::string expression = room.take_first(" for ", subject.expression);
   const std::string type = take_if(!expression.empty() && !subject.type.empty(), " on " + subject.type);
   take_constructs(3);
+  if (expression.empty() && constructs.empty()) {
+    // The kernel says more than the name of the build does.
+    const std::string instead = Room(head.size()).take_first(" for ", subject.expression);
+    if (!instead.empty()) return head + instead;
+  }
   return head + expression + type + loops + constructs + when + how + build;
 }
 
