@@ -105,7 +105,8 @@ std::optional<std::string> with_moves(Text code, const Carriers& carriers, const
   std::string text;
   for (const Text line : lines_in(code)) {
     bool names_one = false;
-    for_each_token(line, [&](Text token) { names_one |= carriers.contains(token); });
+    if (has(line, "param") || has(line, "retval"))
+      for_each_token(line, [&](Text token) { names_one |= carriers.contains(token); });
     if (!names_one) {
       if (!has(line, " temp_param_reg;")) text += line;
     } else if (!line.starts_with("\t.param .")) {
@@ -234,6 +235,7 @@ std::set<Text> functions_in_use(const std::vector<PtxPart>& parts, Inliner& inli
   const std::function<void(Text)> follow = [&](Text code) {
     for (const Text line : lines_in(code)) {
       for_each_token(line.substr(0, line.find("//")), [&](Text token) {
+        if (token.front() == '%' || !is_ptx_name_part(token.front())) return;
         const auto function = defined.find(token);
         if (function == defined.end() || !used.insert(function->first).second) return;
         if (function->second->has_body) follow(inliner.body_of(*function->second));
