@@ -45,16 +45,32 @@ std::vector<Moment> merged_timeline(std::span<const Tally> parts, double end) {
 }  // namespace
 
 void Tally::add(const Tally& more) {
-  for (Counts Tally::*counts :
-       {&Tally::programs, &Tally::statements, &Tally::live_statements, &Tally::hits, &Tally::core_milliseconds,
-        &Tally::verdicts, &Tally::examinations, &Tally::hits_by_bug, &Tally::generated, &Tally::interpreted,
-        &Tally::reduction_seconds, &Tally::bugs, &Tally::mutations, &Tally::phase_microseconds, &Tally::health,
-        &Tally::hunt_programs, &Tally::hunt_milliseconds, &Tally::hunt_bugs}) {
+  for (Counts Tally::*counts : {&Tally::programs,
+                                &Tally::statements,
+                                &Tally::live_statements,
+                                &Tally::hits,
+                                &Tally::core_milliseconds,
+                                &Tally::verdicts,
+                                &Tally::examinations,
+                                &Tally::hits_by_bug,
+                                &Tally::generated,
+                                &Tally::interpreted,
+                                &Tally::reduction_seconds,
+                                &Tally::bugs,
+                                &Tally::mutations,
+                                &Tally::phase_microseconds,
+                                &Tally::health,
+                                &Tally::hunt_programs,
+                                &Tally::hunt_milliseconds,
+                                &Tally::hunt_bugs,
+                                &Tally::ptx_instructions,
+                                &Tally::hunt_ptx_instructions}) {
     for (const auto& [key, count] : more.*counts) (this->*counts)[key] += count;
   }
   for (const auto& [key, count] : more.coverage) coverage[key] = std::max(coverage[key], count);
-  if (!more.split.empty()) split = more.split;
-  if (!more.hunt_split.empty()) hunt_split = more.hunt_split;
+  for (Counts Tally::*state : {&Tally::split, &Tally::hunt_split, &Tally::lately_found, &Tally::lately_expected}) {
+    if (!(more.*state).empty()) this->*state = more.*state;
+  }
   ptx_opcodes.insert(more.ptx_opcodes.begin(), more.ptx_opcodes.end());
   sass_opcodes.insert(more.sass_opcodes.begin(), more.sass_opcodes.end());
 }

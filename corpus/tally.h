@@ -41,11 +41,13 @@ struct Positions {
 struct Tally {
   double seconds = 0;
   bool executed = false;
-  Counts programs;  // By strategy, as are the next three.
+  Counts programs;  // By strategy, as are the next four.
   Counts statements;
-  Counts live_statements;  // Those whose result can reach an output.
+  Counts live_statements;   // Those whose result can reach an output.
+  Counts ptx_instructions;  // In all builds that a program went to.
   Counts hits;
-  Counts core_milliseconds;   // By strategy and "triage"; "waiting for the GPU" is part of the strategies'.
+  // By strategy and "triage". "waiting for the GPU" is part of the strategies', and "trying known bugs" of triage.
+  Counts core_milliseconds;
   Counts phase_microseconds;  // Parts of the strategies' time: "generation", "NVRTC", "interpreter".
   Counts verdicts;            // Of programs.
   Counts examinations;        // How hits ended: "explained", "flaky", "disputed", "dropped".
@@ -64,13 +66,19 @@ struct Tally {
   Counts hunt_milliseconds;
   Counts hunt_bugs;
   Counts hunt_split;
+  Counts hunt_ptx_instructions;
+  // Recent bugs, in thousandths, by the build, source, profile and size that found them, and as their time would have
+  // it.
+  Counts lately_found;
+  Counts lately_expected;
   Counts health;  // Events, by a name that a person can read: "compile workers crashed".
 
   Positions next;
   uint64_t pair_kernels_a_pass = 0;
   std::vector<Moment> timeline;
 
-  // Adds the counts and opcodes of `more`. Coverage becomes the larger of the two, and its splits replace these.
+  // Adds the counts and opcodes of `more`. Coverage becomes the larger of the two, and its splits and yields replace
+  // these.
   void add(const Tally& more);
   // Extends the timeline to now, thinning it so that it stays small however long the campaign runs.
   void note_moment(uint64_t known_bugs);

@@ -11,7 +11,7 @@ Benchmark four_jobs() {
   const Throughput campaign = {
       .jobs = 4, .programs = 900, .statements = 18000, .busy_seconds = 40, .reduction_seconds = 4};
   return {.setting = {"13.0", 90},
-          .limit = {.jobs = 4, .programs = 1200, .busy_seconds = 40},
+          .limit = {.jobs = 4, .programs = 900, .busy_seconds = 30},
           .campaign = campaign,
           .scaling = {{.programs = 400, .busy_seconds = 10}, campaign},
           .cpu_seconds = {{"NVRTC", 30}, {"reduction", 10}},
@@ -25,7 +25,18 @@ TEST(Benchmark, DerivesRatesSharesAndSpeedup) {
   EXPECT_EQ(record["share_of_limit"], 0.75);
   EXPECT_EQ(record["cpu_shares"]["reduction"], 0.25);
   EXPECT_EQ(record["scaling"][1]["speedup"], 2.5);
-  EXPECT_EQ(record["baseline"]["programs_per_second"], 0);
+}
+
+TEST(Benchmark, GivesTheYieldOfEachBuildAndTheGainOfRawPtx) {
+  Benchmark benchmark = four_jobs();
+  benchmark.by_default = {.whole = benchmark.campaign, .limit = benchmark.limit};
+  benchmark.by_default->builds["O3"] = {.jobs = 4, .ptx_instructions = 9000, .busy_seconds = 1800, .bugs = 3};
+  benchmark.raw_ptx = {.ptx_instructions = 600, .busy_seconds = 2};
+  benchmark.ptxas_baseline = {.ptx_instructions = 100, .busy_seconds = 1};
+  const auto record = nlohmann::json::parse(benchmark_json(benchmark));
+  EXPECT_EQ(record["default"]["builds"]["O3"]["bugs_per_core_hour"], 6);
+  EXPECT_EQ(record["default"]["builds"]["O3"]["ptx_instructions_per_second"], 20);
+  EXPECT_EQ(record["raw_ptx_speedup"], 3);
 }
 
 TEST(Benchmark, SaysWhatItCouldNotMeasure) {

@@ -15,6 +15,7 @@ json strategies_of(const Tally& tally) {
     strategies[name] = {{"programs", programs},
                         {"statements", count_of(tally.statements, name)},
                         {"live_statements", count_of(tally.live_statements, name)},
+                        {"ptx_instructions", count_of(tally.ptx_instructions, name)},
                         {"hits", count_of(tally.hits, name)},
                         {"bugs", count_of(tally.bugs, name)},
                         {"coverage", count_of(tally.coverage, name)},
@@ -28,6 +29,7 @@ json hunts_of(const Tally& tally) {
   for (const auto& [name, programs] : tally.hunt_programs) {
     hunts[name] = {{"programs", programs},
                    {"core_seconds", static_cast<double>(count_of(tally.hunt_milliseconds, name)) / 1000},
+                   {"ptx_instructions", count_of(tally.hunt_ptx_instructions, name)},
                    {"bugs", count_of(tally.hunt_bugs, name)},
                    {"split", count_of(tally.hunt_split, name)}};
   }

@@ -50,6 +50,10 @@ void for_each_later_member(T& tally, Visit visit) {
   visit("hunt_milliseconds", tally.hunt_milliseconds);
   visit("hunt_bugs", tally.hunt_bugs);
   visit("hunt_split", tally.hunt_split);
+  visit("ptx_instructions", tally.ptx_instructions);
+  visit("hunt_ptx_instructions", tally.hunt_ptx_instructions);
+  visit("lately_found", tally.lately_found);
+  visit("lately_expected", tally.lately_expected);
   visit("health", tally.health);
   visit("phase_microseconds", tally.phase_microseconds);
 }

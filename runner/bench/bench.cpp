@@ -2,73 +2,26 @@
 
 #include <fmt/format.h>
 
-#include <atomic>
-#include <mutex>
+#include <algorithm>
 
-#include "corpus/stopwatch.h"
-#include "generator/ir/walk.h"
+#include "generator/input_error.h"
 #include "reports/summary.h"
+#include "runner/bench/baselines.h"
 #include "runner/bench/footprint.h"
+#include "runner/bench/limit.h"
 #include "runner/campaign/interrupt.h"
-#include "runner/campaign/job_pool.h"
 #include "runner/machine_error.h"
 #include "runner/process/temporary_folder.h"
 
 namespace warpdiff {
 namespace {
 
-using Programs = std::span<const Program* const>;
-// Returns the seconds that count.
-using Work = std::function<double(Programs, Harness&)>;
-
 constexpr int kScalingFactor = 4;
+constexpr auto kOptionalParts =
+    std::to_array<std::string_view>({"baseline", "reference", "scaling", "default", "raw-ptx"});
 
-// Gives every job `batch` random programs at a time. Making them does not count.
-Throughput measure(const CampaignOptions& options, size_t batch, const Work& work) {
-  Throughput throughput = {.jobs = options.jobs};
-  std::mutex mutex;
-  std::atomic<uint64_t> next_seed = options.seed.value();
-  const Stopwatch run_time;
-  JobPool pool;
-  pool.run(options.jobs, options.testbeds, [&](Harness& harness) {
-    do {
-      const uint64_t first = next_seed.fetch_add(batch);
-      std::vector<Program> programs(batch);
-      std::vector<const Program*> pointers;
-      uint64_t statements = 0;
-      for (Program& program : programs) {
-        program = generate(first + pointers.size(), options.generation).program;
-        pointers.push_back(&program);
-        statements += count_statements(program);
-      }
-      const double seconds = work(pointers, harness);
-      const std::scoped_lock lock(mutex);
-      throughput.programs += batch;
-      throughput.statements += statements;
-      throughput.busy_seconds += seconds;
-    } while (run_time.seconds() < options.seconds.value() && !pool.is_dismissed());
-  });
-  return throughput;
-}
-
-double build_and_run(Programs programs, Harness& harness) {
-  const Stopwatch spent;
-  for (const BuildMode* mode : harness.testbed().bulk_builds()) harness.observe(programs, *mode);
-  return spent.seconds();
-}
-
-double only_compile(Programs programs, Harness& harness) {
-  double seconds = 0;
-  for (const ModuleMembers& module : modules_of(programs)) {
-    CompileRequest request = request_for(module.programs);
-    const Stopwatch spent;
-    for (const BuildMode* mode : harness.testbed().bulk_builds()) {
-      request.mode = mode;
-      harness.compiler().compile(request);
-    }
-    seconds += spent.seconds();
-  }
-  return seconds;
+double seconds_in(const Counts& milliseconds, const std::string& use) {
+  return static_cast<double>(count_of(milliseconds, use)) / 1000;
 }
 
 struct CampaignRun {
@@ -76,28 +29,75 @@ struct CampaignRun {
   Tally tally;
 };
 
-CampaignRun measure_campaign(const CampaignOptions& options) {
+CampaignRun measure_campaign(CampaignOptions options, CompileLog* log = nullptr) {
+  for (Testbed& testbed : options.testbeds) {
+    if (log != nullptr) testbed.on_batch_compiled = [log](const CompileRequest& request) { log->add(request); };
+  }
   const TemporaryFolder scratch;
   const CampaignFolder folder = CampaignFolder::open_or_create(scratch.path(), keep_quiet);
   run_campaign(folder, options);
-  Tally tally = folder.tally();
-  const auto seconds_in = [&](const std::string& use) {
-    return static_cast<double>(count_of(tally.core_milliseconds, use)) / 1000;
-  };
+  Summary summary = summarise(folder);
+  const Tally& tally = summary.tally;
+  // A run tries the known bugs once, however long it lasts.
+  const double triage =
+      seconds_in(tally.core_milliseconds, "triage") - seconds_in(tally.core_milliseconds, "trying known bugs");
   return {{.jobs = options.jobs,
            .programs = total(tally.programs),
            .statements = total(tally.statements),
-           .busy_seconds = seconds_in(std::string(options.sources.front()->strategy)) + seconds_in("triage"),
-           .reduction_seconds = seconds_in("triage"),
-           .bugs = summarise(folder).findings.size()},
-          std::move(tally)};
+           .ptx_instructions = total(tally.ptx_instructions),
+           .busy_seconds = static_cast<double>(total(tally.hunt_milliseconds)) / 1000 + triage,
+           .reduction_seconds = triage,
+           .bugs = summary.findings.size()},
+          std::move(summary.tally)};
+}
+
+Throughput limit_of(Throughput campaign, const CompileLog& log, const CampaignOptions& options) {
+  campaign.busy_seconds = log.seconds_to_repeat(options);
+  campaign.reduction_seconds = 0;
+  campaign.bugs = 0;
+  return campaign;
+}
+
+// The campaign that `fuzz` runs if neither builds nor strategies are named.
+DefaultCampaign measure_default(CampaignOptions options) {
+  options.hunts_by_default = true;
+  options.sources = sources_for({}, options.generation.profile != nullptr || options.generation.size > 0);
+  for (Testbed& testbed : options.testbeds) {
+    testbed.builds = {&testbed.mode(kDebugBuild), &testbed.mode(kOptimisedBuild)};
+    testbed.checks_by_reference = false;
+  }
+  CompileLog log;
+  const auto [whole, tally] = measure_campaign(options, &log);
+  DefaultCampaign measured = {whole, limit_of(whole, log, options)};
+  for (const auto& [name, programs] : tally.hunt_programs) {
+    measured.builds[name] = {.jobs = options.jobs,
+                             .programs = programs,
+                             .ptx_instructions = count_of(tally.hunt_ptx_instructions, name),
+                             .busy_seconds = seconds_in(tally.hunt_milliseconds, name),
+                             .bugs = count_of(tally.hunt_bugs, name)};
+  }
+  for (const auto& [name, programs] : tally.programs) {
+    measured.strategies[name] = {.jobs = options.jobs,
+                                 .programs = programs,
+                                 .ptx_instructions = count_of(tally.ptx_instructions, name),
+                                 .busy_seconds = seconds_in(tally.core_milliseconds, name),
+                                 .bugs = count_of(tally.bugs, name)};
+  }
+  return measured;
+}
+
+CampaignOptions hunting_only_in(const BuildMode& build, CampaignOptions options) {
+  options.compares_builds = false;
+  options.hunted = {&build};
+  for (Testbed& testbed : options.testbeds) testbed.builds = {&testbed.mode(kDebugBuild)};
+  return options;
 }
 
 // A job that waits for the GPU uses no CPU, but the executor does.
 std::map<std::string, double> cpu_seconds_of(const CampaignRun& run, const Footprint& footprint) {
   std::map<std::string, double> seconds = {{"reduction", run.throughput.reduction_seconds}};
   double other = run.throughput.busy_seconds - run.throughput.reduction_seconds -
-                 static_cast<double>(count_of(run.tally.core_milliseconds, "waiting for the GPU")) / 1000;
+                 seconds_in(run.tally.core_milliseconds, "waiting for the GPU");
   for (const char* phase : {"generation", "interpreter", "NVRTC"}) {
     seconds[phase] = static_cast<double>(count_of(run.tally.phase_microseconds, phase)) / 1e6;
     other -= seconds[phase];
@@ -118,39 +118,51 @@ CampaignOptions against_reference(CampaignOptions options) {
 
 }  // namespace
 
-Benchmark run_benchmark(const CampaignOptions& options, const std::function<void(const std::string&)>& announce) {
-  const auto begin = [&](const std::string& what) {
+Benchmark run_benchmark(const CampaignOptions& options, const Labels& skipped,
+                        const std::function<void(const std::string&)>& announce) {
+  for (const std::string& name : skipped) {
+    if (std::ranges::count(kOptionalParts, name) == 0)
+      throw InputError(fmt::format("--skip: \"{}\" is none of {}", name, fmt::join(kOptionalParts, ", ")));
+  }
+  const auto begin = [&](const std::string& part, const std::string& what) {
     stop_if_interrupted();
-    announce(fmt::format("measuring {} for {} s", what, options.seconds.value()));
+    if (!skipped.contains(part)) announce("measuring " + what);
+    return !skipped.contains(part);
   };
   const Testbed& testbed = options.testbeds.front();
   Benchmark benchmark = {.setting = testbed.setting()};
   for (const BuildMode* mode : testbed.bulk_builds()) benchmark.builds.emplace_back(mode->name);
 
   // First, while this process holds no memory from the other measurements.
-  begin("the campaign");
+  begin("campaign", fmt::format("the campaign and its limit, for {} s each", options.seconds.value()));
+  CompileLog log;
   CampaignRun run;
-  const Footprint footprint = footprint_of([&] { run = measure_campaign(options); });
+  const Footprint footprint = footprint_of([&] { run = measure_campaign(options, &log); });
   benchmark.campaign = run.throughput;
   benchmark.cpu_seconds = cpu_seconds_of(run, footprint);
   benchmark.peak_memory_bytes = footprint.peak_memory_bytes;
-  begin("the limit");
-  benchmark.limit = measure(options, options.sources.front()->batch, only_compile);
-  begin("the baseline");
-  benchmark.baseline = measure(options, 1, build_and_run);
+  benchmark.limit = limit_of(run.throughput, log, options);
+  if (begin("baseline", "the baseline")) benchmark.baseline = one_kernel_a_compile(options);
 
   const CampaignOptions by_reference = against_reference(options);
   if (testbed.gpu && testbed.builds.front() == &mode_named("G") &&
-      by_reference.testbeds.front().bulk_builds() != testbed.bulk_builds()) {
-    begin("the campaign against the reference");
+      by_reference.testbeds.front().bulk_builds() != testbed.bulk_builds() &&
+      begin("reference", "the campaign against the reference")) {
     benchmark.with_reference = measure_campaign(by_reference).throughput;
+  }
+  if (begin("default", "the default campaign and its limit")) benchmark.by_default = measure_default(options);
+  if (begin("raw-ptx", "raw-ptx and its baseline")) {
+    const BuildMode& raw = testbed.mode("raw-ptx");
+    benchmark.raw_ptx = measure_campaign(hunting_only_in(raw, options)).throughput;
+    if (const auto ptxas = testbed.toolkit.tool("ptxas"))
+      benchmark.ptxas_baseline = one_ptxas_a_program(options, raw, *ptxas);
   }
   CampaignOptions fewer = options;
   for (fewer.jobs = 1; fewer.jobs < options.jobs; fewer.jobs *= kScalingFactor) {
-    begin(fmt::format("the campaign with {} of {} jobs", fewer.jobs, options.jobs));
-    benchmark.scaling.push_back(measure_campaign(fewer).throughput);
+    if (begin("scaling", fmt::format("the campaign with {} of {} jobs", fewer.jobs, options.jobs)))
+      benchmark.scaling.push_back(measure_campaign(fewer).throughput);
   }
-  benchmark.scaling.push_back(benchmark.campaign);
+  if (!skipped.contains("scaling")) benchmark.scaling.push_back(benchmark.campaign);
   stop_if_interrupted();
   return benchmark;
 }

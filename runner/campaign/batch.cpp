@@ -14,6 +14,8 @@
 namespace warpdiff {
 namespace {
 
+constexpr double kTracingSeconds = 5;
+
 void count_features(const FeatureSet& features, Counts& counts) {
   for (const FeatureInfo& row : kFeatures) {
     if (features.has(row.feature)) ++counts[std::string(row.name)];
@@ -21,7 +23,7 @@ void count_features(const FeatureSet& features, Counts& counts) {
 }
 
 void count_program(const Subject& subject, const std::string& strategy, Tally& tally) {
-  const auto& [program, features] = subject.generated;
+  const auto& [program, features, profile] = subject.generated;
   ++tally.programs[strategy];
   tally.statements[strategy] += count_statements(program);
   tally.live_statements[strategy] += count_live_statements(program);
@@ -99,14 +101,14 @@ Verdict settle(size_t position, const std::vector<Subject>& subjects, Opinions o
 }  // namespace
 
 BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& strategy, Harness& harness,
-                       const std::vector<Exclusion>& exclusions, const BuildMode* hunted,
+                       const std::vector<Exclusion>& exclusions, const std::vector<const BuildMode*>& builds,
                        const ShouldStop& should_stop) {
   BatchResult result;
   Tally& tally = result.tally;
   std::vector<Opinions> by_program(subjects.size());
   result.readings.resize(subjects.size());
   LaunchCache launches;
-  for (const BuildMode* mode : hunted != nullptr ? std::vector{hunted} : harness.testbed().bulk_builds()) {
+  for (const BuildMode* mode : builds.empty() ? harness.testbed().bulk_builds() : builds) {
     ModuleMembers given;
     for (size_t position = 0; position < subjects.size(); ++position) {
       const Program& program = subjects[position].generated.program;
@@ -119,9 +121,11 @@ BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& 
     }
     const Watch watch = {.in_bulk = true,
                          .tally = &tally,
+                         .ptx_instructions = &tally.ptx_instructions[strategy],
                          .features = mode == &measured_build(harness.testbed()),
                          .launches = &launches,
-                         .should_stop = should_stop};
+                         .should_stop = should_stop,
+                         .tracing_seconds = kTracingSeconds};
     auto position = given.indices.begin();
     for (Observation& observation : harness.observe(given.programs, *mode, watch)) {
       const size_t index = *position++;

@@ -30,11 +30,11 @@ struct BatchResult {
   std::vector<Reading> readings;  // In order.
 };
 
-// Builds the programs as one module in each of the testbed's bulk builds, runs them and judges the results. A
-// program that is excluded from a build is checked against the interpreter instead. So is each program if a `hunted`
-// build takes their place. OutOfTime if it should stop while a module's failure is being traced.
+// Builds the programs as one module in each of the `builds`, or else of the testbed's bulk builds, runs them and judges
+// the results. A program that only one build takes is checked against the interpreter. OutOfTime if it should stop
+// while a module's failure is being traced.
 BatchResult test_batch(const std::vector<Subject>& subjects, const std::string& strategy, Harness& harness,
-                       const std::vector<Exclusion>& exclusions = {}, const BuildMode* hunted = nullptr,
+                       const std::vector<Exclusion>& exclusions = {}, const std::vector<const BuildMode*>& builds = {},
                        const ShouldStop& should_stop = {});
 
 }  // namespace warpdiff

@@ -140,10 +140,40 @@ TEST(Batch, IsGivenUpOnlyIfItShouldStopWhileAFailureIsTraced) {
   const FakeGpu gpu("");
   Harness harness = fake_harness();
   const auto test = [&](const std::string& mark) {
-    return test_batch(subjects_marked({"innocent", mark}), "random", harness, {}, nullptr, [] { return true; });
+    return test_batch(subjects_marked({"innocent", mark}), "random", harness, {}, {}, [] { return true; });
   };
   EXPECT_EQ(test("bystander").tally.programs.at("random"), 2);
   EXPECT_THROW(test("culprit"), OutOfTime);
+}
+
+TEST(Batch, CountsThePtxOfEveryBuild) {
+  const FakeNvrtc compiler("");
+  const FakeGpu gpu("");
+  Harness harness = fake_harness();
+  const auto instructions_in = [&](const std::vector<const BuildMode*>& builds) {
+    return test_batch(subjects_marked({"one"}), "random", harness, {}, builds).tally.ptx_instructions.at("random");
+  };
+  const uint64_t optimised = instructions_in({&mode_named("O3")});
+  EXPECT_GT(optimised, 0);
+  EXPECT_EQ(instructions_in({}), optimised + instructions_in({&mode_named("G")}));
+}
+
+TEST(Tracing, PastItsTimeSkipsThePartsThatFailAsAnEarlierProgramDid) {
+  const FakeNvrtc compiler("crash marker=culprit");
+  const FakeGpu gpu("");
+  Harness harness = fake_harness();
+  const std::vector<Subject> subjects = subjects_marked({"culprit", "innocent", "culprit", "bystander"});
+  std::vector<const Program*> programs;
+  for (const Subject& subject : subjects) programs.push_back(&subject.generated.program);
+  const auto verdicts = [&](double seconds) {
+    std::vector<Verdict> all;
+    for (const Observation& seen : harness.observe(programs, mode_named("O3"), {.tracing_seconds = seconds}))
+      all.push_back(seen.outcome.verdict);
+    return all;
+  };
+  using enum Verdict;
+  EXPECT_THAT(verdicts(0), ElementsAre(kCompilerCrash, kAgree, kInvalid, kInvalid));
+  EXPECT_THAT(verdicts(600), ElementsAre(kCompilerCrash, kAgree, kCompilerCrash, kAgree));
 }
 
 TEST(Batch, ChecksEveryProgramWhoseAnswerIsKnown) {

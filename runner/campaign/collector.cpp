@@ -40,11 +40,9 @@ void Collector::read_news(const std::stop_token& stop) {
   }
 }
 
-size_t Collector::collect(const std::string& strategy, const std::vector<Subject>& subjects,
-                          const BatchResult& result) {
-  if (!is_loaded_) return 0;
+void Collector::collect(const std::string& strategy, const std::vector<Subject>& subjects, const BatchResult& result) {
+  if (!is_loaded_) return;
   const std::scoped_lock lock(mutex_);
-  size_t found = 0;
   for (size_t position = 0; position < subjects.size(); ++position) {
     const auto& [verdict, features] = result.readings[position];
     if (!is_pass(verdict) && !is_bug(verdict)) continue;
@@ -52,9 +50,7 @@ size_t Collector::collect(const std::string& strategy, const std::vector<Subject
     const Subject& subject = subjects[position];
     if (fresh > 0 || (is_pass(verdict) && coverage_.lacks_holder(features)))
       coverage_.keep({print(subject.generated.program), features, verdict, subject.origin});
-    found += fresh;
   }
-  return found;
 }
 
 void Collector::exchange() {

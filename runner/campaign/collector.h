@@ -16,8 +16,7 @@ class Collector {
   // Compiles nothing. A large corpus is read in the background, and nothing is collected meanwhile.
   Collector(const std::filesystem::path& campaign, const CoverageKey& coverage_key, const Warn& warn);
 
-  // How many features were new to the campaign.
-  size_t collect(const std::string& strategy, const std::vector<Subject>& subjects, const BatchResult& result);
+  void collect(const std::string& strategy, const std::vector<Subject>& subjects, const BatchResult& result);
 
   // Stores what is new here, and learns what other processes have stored.
   void exchange();

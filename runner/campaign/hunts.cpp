@@ -10,16 +10,18 @@
 namespace warpdiff {
 namespace {
 
-constexpr int kOrdinaryWeight = 12;
+constexpr int kOrdinaryWeight = 44;
+// The interpreter is several times quicker than -G, so -G need only be built to find its own bugs.
+constexpr int kDebugWeight = 6;
 
 void keep_possible_sources(Hunt& hunt) {
   std::erase_if(hunt.sources, [&](const SourceInfo* source) { return !options_of(*source, hunt.generation); });
 }
 
-Hunt ordinary_hunt(const CampaignOptions& options) {
+Hunt ordinary_hunt(const CampaignOptions& options, const std::vector<const BuildMode*>& builds, int weight) {
   std::vector<std::string_view> names;
-  for (const BuildMode* mode : options.testbeds.front().bulk_builds()) names.push_back(mode->name);
-  Hunt hunt = {fmt::to_string(fmt::join(names, ",")), nullptr, kOrdinaryWeight, options.generation, options.sources};
+  for (const BuildMode* mode : builds) names.push_back(mode->name);
+  Hunt hunt = {fmt::to_string(fmt::join(names, ",")), nullptr, weight, options.generation, options.sources, builds};
   keep_possible_sources(hunt);
   return hunt;
 }
@@ -56,13 +58,18 @@ std::vector<const BuildMode*> default_hunts(const Testbed& testbed) {
 
 std::vector<Hunt> hunts_of(const CampaignOptions& options) {
   std::vector<Hunt> hunts;
-  if (options.compares_builds) hunts.push_back(ordinary_hunt(options));
   const Testbed& testbed = options.testbeds.front();
+  if (options.compares_builds) {
+    hunts.push_back(
+        ordinary_hunt(options, testbed.bulk_builds(), options.hunts_by_default ? kDebugWeight : kOrdinaryWeight));
+  }
+  if (options.hunts_by_default)
+    hunts.push_back(ordinary_hunt(options, {&testbed.mode(kOptimisedBuild)}, kOrdinaryWeight));
   // Guidance follows the code of O3.
   std::vector<const SourceInfo*> sources = options.sources;
   std::erase_if(sources, [](const SourceInfo* source) { return source->source == Source::kMutants; });
   for (const BuildMode* mode : options.hunts_by_default ? default_hunts(testbed) : options.hunted) {
-    Hunt hunt = {mode->name, mode, mode->hunting_weight, options.generation, sources};
+    Hunt hunt = {mode->name, mode, mode->hunting_weight, options.generation, sources, {mode}};
     try {
       Target target = testbed.target_of(*mode);
       target.is_specific &= mode->steps.front().arch == Arch();

@@ -44,10 +44,9 @@ Leases::Leases(const CampaignFolder& folder, std::span<const RunRecord> earlier,
   if (!hunted.empty()) next_.restart_walks();
   for (const SourceInfo* source : sources) {
     uint64_t& next = next_.*source->position;
-    const bool is_seeded = !source->is_walk();
-    if (is_seeded && next == 0) next = seed.value_or(std::random_device()());
+    if (!source->is_walk() && next == 0) next = seed.value_or(std::random_device()());
     const PositionPool pool(folder.root() / "positions" / pool_name(*source, setting, hunted), next);
-    if (is_seeded && seed) pool.move_to(*seed);
+    if (!source->is_walk() && seed) pool.move_to(*seed);
     next = pool.next();
     leases_.emplace(source->source, Lease{pool});
   }

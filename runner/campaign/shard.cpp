@@ -12,7 +12,7 @@ namespace {
 // While so many hits wait, no more are looked for.
 constexpr size_t kMostWaitingHits = 256;
 constexpr double kTriageShare = 0.25;
-// So long before a time limit, hits get every core that they can use.
+// At least so long before a time limit, hits get every core that they can use.
 constexpr double kCatchUpSeconds = 15;
 // So long after it, a hit is left for the next run. A new crash is filed as it then stands, so it gets longer.
 constexpr double kGraceSeconds = 3;
@@ -38,7 +38,8 @@ Shard::Shard(CampaignOptions options, Shared shared, std::span<const RunRecord> 
     : options_(std::move(options)),
       shared_(shared),
       record_(new_run(options_.testbeds.front().setting(), options_.jobs)),
-      strategies_(shared.folder, options_, [this](const std::string& news) { shared_.console.say(news); }),
+      strategies_(shared.folder, options_, shared.folder.tally(earlier),
+                  [this](const std::string& news) { shared_.console.say(news); }),
       triage_(shared.folder, record_, options_.known, options_.not_avoided,
               hunted_builds_in(*options_.testbeds.front().table),
               {.say = [this](const std::string& news) { shared_.console.say(news); },
@@ -48,8 +49,8 @@ Shard::Shard(CampaignOptions options, Shared shared, std::span<const RunRecord> 
       tally_{.executed = options_.testbeds.front().gpu.has_value(),
              .pair_kernels_a_pass = strategies_.pair_kernels_a_pass(strategies_.hunts().front())} {
   for (const Hunt& hunt : strategies_.hunts()) {
-    leases_.try_emplace(&hunt, shared.folder, earlier, record_.setting, hunt.sources, options_.seed,
-                        hunt.build != nullptr ? hunt.name : "");
+    leases_.try_emplace(hunt.walker(), shared.folder, earlier, record_.setting, hunt.sources, options_.seed,
+                        hunt.walker());
   }
   save();
   const size_t gpus = options_.testbeds.size();
@@ -57,7 +58,7 @@ Shard::Shard(CampaignOptions options, Shared shared, std::span<const RunRecord> 
   shared_.console.say(fmt::format("fuzzing {}{} with {} jobs, from {} {}", describe(record_.setting),
                                   gpus > 1 ? fmt::format(" ({} GPUs)", gpus) : "", options_.jobs,
                                   first.sources.front()->unit,
-                                  leases_.at(&first).next().*first.sources.front()->position));
+                                  leases_.at(first.walker()).next().*first.sources.front()->position));
 }
 
 Shard::Step Shard::step(Harness& harness) {
@@ -91,7 +92,11 @@ Shard::Step Shard::do_next(Harness& harness) {
     ++examining_;
     has_done_chores_ = true;
     lock.unlock();
-    triage([&](Tally&) { triage_.do_chore(*chore, harness, stop_after(kGraceSeconds), shared_.allowance.now()); });
+    triage([&](Tally& done) {
+      const Stopwatch spent;
+      triage_.do_chore(*chore, harness, stop_after(kGraceSeconds), shared_.allowance.now());
+      done.core_milliseconds["trying known bugs"] = spent.milliseconds();
+    });
   } else if (const std::optional<Hit> hit = is_triage_due() && are_chores_done ? waiting_.pop() : std::nullopt) {
     ++examining_;
     lock.unlock();
@@ -137,9 +142,15 @@ ShouldStop Shard::stop_after(double grace) const {
   return [this, grace] { return shared_.allowance.must_stop(grace); };
 }
 
+double Shard::seconds_to_catch_up() const {
+  const double seconds_a_hit = static_cast<double>(count_of(tally_.core_milliseconds, "triage")) / 1000 /
+                               static_cast<double>(total(tally_.reduction_seconds) + 1);
+  return kCatchUpSeconds + seconds_a_hit * (1 + static_cast<double>(waiting_.size()) / options_.jobs);
+}
+
 bool Shard::is_triage_due() const {
   const Allowance& allowance = shared_.allowance;
-  if (allowance.is_past_limit_by(-kCatchUpSeconds) || !allowance.has_programs_left() ||
+  if (allowance.is_past_limit_by(-seconds_to_catch_up()) || !allowance.has_programs_left() ||
       waiting_.size() >= kMostWaitingHits)
     return true;
   if (options_.jobs > 1) return examining_ < std::max(1.0, kTriageShare * options_.jobs);
@@ -147,16 +158,16 @@ bool Shard::is_triage_due() const {
          kTriageShare * 1000 * allowance.run_seconds();
 }
 
-double Shard::pairs_done(const Hunt& hunt) const {
-  return share_of_pairs(
-      {.next = leases_.at(&hunt).next(), .pair_kernels_a_pass = strategies_.pair_kernels_a_pass(hunt)});
+double Shard::pair_passes(const Hunt& hunt) const {
+  return static_cast<double>(leases_.at(hunt.walker()).next().pair_kernel) /
+         static_cast<double>(std::max<uint64_t>(strategies_.pair_kernels_a_pass(hunt), 1));
 }
 
 void Shard::fuzz(Harness& harness) {
-  Claim claim = strategies_.choose([this](const Hunt& hunt) { return pairs_done(hunt); });
+  Claim claim = strategies_.choose([this](const Hunt& hunt) { return pair_passes(hunt); });
   if (const uint64_t granted = shared_.allowance.reserve(batch_of(*claim.source, claim.hunt->generation));
       granted > 0) {
-    Leases& leases = leases_.at(claim.hunt);
+    Leases& leases = leases_.at(claim.hunt->walker());
     const Range range = leases.take(*claim.source, granted);
     shared_.allowance.refund(granted - range.count);
     claim.first = range.first;
@@ -186,7 +197,7 @@ void Shard::fuzz(Harness& harness) {
 
 void Shard::give_back(const Claim& claim) {
   shared_.allowance.refund(claim.count);
-  leases_.at(claim.hunt).give_back(*claim.source, {claim.first, claim.count});
+  leases_.at(claim.hunt->walker()).give_back(*claim.source, {claim.first, claim.count});
 }
 
 // Call from the handler. A tool that the user did not ask for, such as an nvcc without a host compiler, must not end
@@ -207,7 +218,7 @@ Tally Shard::test(const Claim& claim, Harness& harness) {
   Tally making;
   const std::vector<Subject> subjects = strategies_.make(claim, *knowledge, making);
   making.phase_microseconds["generation"] = spent.microseconds();
-  BatchResult result = test_batch(subjects, strategy, harness, knowledge->not_to_build, claim.hunt->build,
+  BatchResult result = test_batch(subjects, strategy, harness, knowledge->not_to_build, claim.hunt->builds,
                                   stop_after(kBatchGraceSeconds));
   result.tally.add(making);
   for (const Subject& subject : result.invalid) {
@@ -227,6 +238,7 @@ Tally Shard::test(const Claim& claim, Harness& harness) {
   result.tally.core_milliseconds[strategy] = spent.milliseconds();
   result.tally.hunt_milliseconds[claim.hunt->name] = spent.milliseconds();
   result.tally.hunt_programs[claim.hunt->name] = total(result.tally.programs);
+  result.tally.hunt_ptx_instructions[claim.hunt->name] = total(result.tally.ptx_instructions);
   const Stopwatch learning;
   for (const Hit& hit : accounted_for) triage_.look_again_at_times(hit, harness, stop_after(0));
   result.tally.core_milliseconds["triage"] = learning.milliseconds();
@@ -294,7 +306,7 @@ void Shard::count(const Tally& done) {
 
 void Shard::add_to(Progress& progress) const {
   progress.bugs = std::max(progress.bugs, triage_.knowledge()->count_own_bugs());
-  progress.share_of_sweep = std::max(progress.share_of_sweep, pairs_done(strategies_.hunts().front()));
+  progress.share_of_sweep = std::max(progress.share_of_sweep, std::min(1.0, pair_passes(strategies_.hunts().front())));
   progress.split = strategies_.describe_split();
   const std::scoped_lock lock(mutex_);
   progress.programs += total(tally_.programs);
@@ -306,11 +318,11 @@ void Shard::add_to(Progress& progress) const {
 void Shard::note_positions() {
   std::vector<Tally> parts;
   record_.tested.clear();
-  for (const auto& [hunt, leases] : leases_) {
+  for (const auto& [walker, leases] : leases_) {
     Positions& next = parts.emplace_back(Tally{.next = leases.next()}).next;
-    if (hunt->build != nullptr) next.restart_walks();
+    if (!walker.empty()) next.restart_walks();
     for (auto& [unit, ranges] : leases.tested()) {
-      record_.tested[hunt->build != nullptr ? hunt->name + " " + unit : unit] = std::move(ranges);
+      record_.tested[walker.empty() ? unit : walker + " " + unit] = std::move(ranges);
     }
   }
   record_.tally.next = merged(parts).next;
@@ -334,7 +346,7 @@ void Shard::save() {
 
 void Shard::end() {
   triage_.held().release();
-  for (auto& [hunt, leases] : leases_) leases.give_back_unused();
+  for (auto& [walker, leases] : leases_) leases.give_back_unused();
   record_.has_ended = true;
   save();
   triage_.publish();

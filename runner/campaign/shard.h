@@ -48,12 +48,13 @@ class Shard {
  private:
   Step do_next(Harness& harness);
   void catch_up(Harness& harness);
+  [[nodiscard]] double seconds_to_catch_up() const;
   [[nodiscard]] bool is_triage_due() const;
   // Counts the time that `work` takes as triage.
   void triage(const std::function<void(Tally&)>& work);
   void examine(const Hit& hit, Harness& harness, Tally& tally);
   [[nodiscard]] ShouldStop stop_after(double grace) const;
-  [[nodiscard]] double pairs_done(const Hunt& hunt) const;
+  [[nodiscard]] double pair_passes(const Hunt& hunt) const;
   void note_positions();
   void fuzz(Harness& harness);
   void give_back(const Claim& claim);
@@ -72,7 +73,7 @@ class Shard {
   Strategies strategies_;
   CampaignTriage triage_;
   OtherToolkits other_toolkits_;
-  std::map<const Hunt*, Leases> leases_;
+  std::map<std::string, Leases> leases_;  // By Hunt::walker.
   std::atomic<bool> is_lost_ = false;
 
   mutable std::mutex mutex_;  // For all below.

@@ -32,9 +32,9 @@ struct SourceInfo {
   std::string_view unit;      // What a position is called.
   uint64_t Positions::*position;
   size_t batch;  // Programs a module: enough to hide the fixed cost of a compile.
-  int percent;   // Of its strategy's time.
+  int weight;    // Its part of a hunt's time, until new bugs say otherwise.
   // The same in a hunted build. Most pairs are inline PTX, which takes the same way through every build.
-  int hunted_percent;
+  int hunted_weight;
   std::string_view profile = {};  // Its positions are the seeds of this one.
 
   // It starts at 0 and goes through a list, which each hunt needs whole.
@@ -44,17 +44,17 @@ struct SourceInfo {
 };
 
 inline constexpr auto kSources = std::to_array<SourceInfo>({
-    {Source::kRandom, "random", "seed", &Positions::seed, 48, 100, 100},
-    {Source::kPairs, "sweep", "pair kernel", &Positions::pair_kernel, 6, 36, 10},
-    {Source::kContexts, "sweep", "context kernel", &Positions::context_kernel, 6, 13, 15},
-    {Source::kChains, "sweep", "chain kernel", &Positions::chain_kernel, 4, 23, 17},
-    {Source::kTangles, "sweep", "tangle kernel", &Positions::tangle_kernel, 8, 13, 43},
-    {Source::kMemory, "sweep", "memory kernel", &Positions::memory_kernel, 6, 15, 15},
-    {Source::kMutants, "guided", "mutant", &Positions::mutant, 48, 100, 100},
-    {Source::kLarge, "realistic", "large kernel", &Positions::large_kernel, 4, 40, 35, "large"},
-    {Source::kCpp, "realistic", "cpp kernel", &Positions::cpp_kernel, 32, 50, 60, "cpp"},
+    {Source::kRandom, "random", "seed", &Positions::seed, 48, 16, 22},
+    {Source::kPairs, "sweep", "pair kernel", &Positions::pair_kernel, 6, 17, 4},
+    {Source::kContexts, "sweep", "context kernel", &Positions::context_kernel, 6, 5, 5},
+    {Source::kChains, "sweep", "chain kernel", &Positions::chain_kernel, 4, 32, 30},
+    {Source::kTangles, "sweep", "tangle kernel", &Positions::tangle_kernel, 8, 7, 18},
+    {Source::kMemory, "sweep", "memory kernel", &Positions::memory_kernel, 6, 3, 3},
+    {Source::kMutants, "guided", "mutant", &Positions::mutant, 48, 10, 0},
+    {Source::kLarge, "realistic", "large kernel", &Positions::large_kernel, 4, 3, 4, "large"},
+    {Source::kCpp, "realistic", "cpp kernel", &Positions::cpp_kernel, 32, 11, 12, "cpp"},
     // The headers take seconds, once for each module.
-    {Source::kLibraries, "realistic", "library kernel", &Positions::library_kernel, 64, 10, 5, "libraries"},
+    {Source::kLibraries, "realistic", "library kernel", &Positions::library_kernel, 64, 1, 1, "libraries"},
 });
 
 // The rows for the strategies named. With none named: all, or with a profile or a size, `random`.

@@ -1,53 +1,69 @@
 #include "runner/campaign/split.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace warpdiff {
 namespace {
 
-constexpr double kFloor = 0.15;
-// The first pass over the pairs finds the most bugs, and it ends.
-constexpr double kFirstPassFloor = 0.5;
-constexpr double kFeaturesABug = 100;
-constexpr double kPriorFeatures = 10;
-constexpr double kPriorSeconds = 5;
+Shares in_proportion(Shares weights) {
+  double all = 0;
+  for (const auto& [name, weight] : weights) all += weight;
+  for (auto& [name, weight] : weights) weight /= all;
+  return weights;
+}
 
 }  // namespace
 
-Split::Split(std::vector<const SourceInfo*> sources, int jobs, bool has_gpu, bool is_hunted)
-    : sources_(std::move(sources)), has_gpu_(has_gpu), is_hunted_(is_hunted), yields_(jobs) {
-  for (const SourceInfo* source : sources_) yields_.enter(source->strategy, kPriorFeatures, kPriorSeconds);
+Split::Split(std::span<const Hunt> hunts, const Yields& yields) : yields_(yields) {
+  for (const Hunt& hunt : hunts) entries_.emplace(hunt.name, Entry{&hunt});
 }
 
-Shares Split::shares() const {
-  Shares floors;
-  for (const SourceInfo* source : sources_) {
-    const bool is_favoured = source->source == Source::kPairs && is_first_pass_ && has_gpu_;
-    floors[source->strategy] = std::max(floors[source->strategy], is_favoured ? kFirstPassFloor : kFloor);
+Shares Split::by_hunt() const {
+  Shares weights;
+  for (const auto& [name, entry] : entries_) weights[name] = entry.hunt->weight * yields_.merit(Axis::kBuild, name);
+  return in_proportion(std::move(weights));
+}
+
+Shares Split::by_unit(const Entry& entry) const {
+  const Hunt& hunt = *entry.hunt;
+  Shares weights;
+  for (const SourceInfo* source : hunt.sources) {
+    double& weight = weights[source->unit] = hunt.build != nullptr ? source->hunted_weight : source->weight;
+    weight *= yields_.merit(Axis::kSource, source->unit);
+    // A later pass has the same pairs, with other operands beside them.
+    if (source->source == Source::kPairs) weight /= 1 + std::floor(entry.pair_passes);
   }
-  return yields_.shares(std::move(floors));
+  return in_proportion(std::move(weights));
 }
 
-double Split::share_of(const SourceInfo& source) const {
-  return shares().at(source.strategy) * (is_hunted_ ? source.hunted_percent : source.percent) / 100;
-}
-
-const SourceInfo& Split::choose(double pairs_done) {
-  is_first_pass_ = pairs_done < 1;
-  // A sweep by itself walks all pairs before any longer chain.
-  const bool must_chains_wait = is_first_pass_ && shares().size() == 1;
-  Shares by_unit;
-  for (const SourceInfo* source : sources_) {
-    if (source->source != Source::kChains || !must_chains_wait) by_unit[source->unit] = share_of(*source);
+Shares Split::by_strategy() const {
+  Shares shares;
+  for (const auto& [name, of_hunt] : by_hunt()) {
+    const Entry& entry = entries_.at(name);
+    const Shares units = by_unit(entry);
+    for (const SourceInfo* source : entry.hunt->sources) shares[source->strategy] += of_hunt * units.at(source->unit);
   }
-  return **std::ranges::find(sources_, turns_.take(by_unit), &SourceInfo::unit);
+  return shares;
 }
 
-void Split::charge(const SourceInfo& source, double seconds, size_t new_features) {
-  turns_.charge(source.unit, seconds, share_of(source));
-  yields_.add(source.strategy, seconds, static_cast<double>(new_features));
+Claim Split::choose(const PairPasses& pair_passes) {
+  Entry& entry = entries_.at(turns_.take(by_hunt()));
+  entry.pair_passes = pair_passes(*entry.hunt);
+  return {entry.hunt, *std::ranges::find(entry.hunt->sources, entry.turns.take(by_unit(entry)), &SourceInfo::unit)};
 }
 
-void Split::credit_bug(std::string_view strategy) { yields_.add(strategy, 0, kFeaturesABug); }
+void Split::charge(const Claim& claim, double seconds) {
+  const auto entry = entries_.find(claim.hunt->name);
+  if (entry == entries_.end()) return;
+  turns_.charge(entry->first, seconds, by_hunt().at(entry->first));
+  entry->second.turns.charge(claim.source->unit, seconds, by_unit(entry->second).at(claim.source->unit));
+}
+
+bool Split::withdraw(const Hunt& hunt) {
+  if (entries_.size() == 1 && entries_.contains(hunt.name)) return false;
+  entries_.erase(hunt.name);
+  return true;
+}
 
 }  // namespace warpdiff

@@ -1,36 +1,53 @@
 #pragma once
 
-#include <vector>
+#include <functional>
+#include <span>
 
-#include "runner/campaign/sources.h"
+#include "runner/campaign/hunts.h"
+#include "runner/campaign/turns.h"
 #include "runner/campaign/yields.h"
 
 namespace warpdiff {
 
-// Divides one hunt's cores among the strategies, by what each has lately yielded for its time.
+// Programs that one thread has taken on.
+struct Claim {
+  const Hunt* hunt;
+  const SourceInfo* source;
+  uint64_t first = 0;
+  uint64_t count = 0;
+};
+
+// Divides the cores that fuzz among the hunts, and each hunt's among its sources. Each gets its weight times its merit.
 class Split {
  public:
-  // Without a GPU the pairs get no favour, since what they find is wrong code.
-  Split(std::vector<const SourceInfo*> sources, int jobs, bool has_gpu, bool is_hunted = false);
+  // How many times a hunt has been through all pairs of operations, such as 0.4.
+  using PairPasses = std::function<double(const Hunt&)>;
 
-  // The source that is furthest behind its share. `pairs_done` is the share of the sweep's first pass.
-  const SourceInfo& choose(double pairs_done);
+  // The hunts and the yields must outlive this.
+  Split(std::span<const Hunt> hunts, const Yields& yields);
+
+  // Those that are furthest behind their shares. The claim has no positions yet.
+  Claim choose(const PairPasses& pair_passes);
   // For one chosen batch.
-  void charge(const SourceInfo& source, double seconds, size_t new_features);
-  void credit_bug(std::string_view strategy);
+  void charge(const Claim& claim, double seconds);
+  // False, and it stays, if it is the last.
+  bool withdraw(const Hunt& hunt);
 
-  // By strategy.
-  [[nodiscard]] Shares shares() const;
+  [[nodiscard]] Shares by_hunt() const;
+  [[nodiscard]] Shares by_strategy() const;
 
  private:
-  [[nodiscard]] double share_of(const SourceInfo& source) const;
+  struct Entry {
+    const Hunt* hunt;
+    double pair_passes = 0;
+    Turns turns = Turns(false);  // By unit.
+  };
 
-  std::vector<const SourceInfo*> sources_;
-  bool has_gpu_;
-  bool is_hunted_;
-  bool is_first_pass_ = true;
-  Yields yields_;
-  Turns turns_;  // By unit.
+  [[nodiscard]] Shares by_unit(const Entry& entry) const;
+
+  const Yields& yields_;
+  std::map<std::string_view, Entry> entries_;
+  Turns turns_ = Turns(true);  // A build whose tools do not work should say so at once.
 };
 
 }  // namespace warpdiff

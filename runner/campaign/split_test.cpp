@@ -2,98 +2,87 @@
 
 #include <gtest/gtest.h>
 
-#include "runner/campaign/build_split.h"
-
 namespace warpdiff {
 namespace {
 
-using ByStrategy = std::map<std::string_view, double>;
-
-// Runs batches of different lengths, and gives each strategy's part of their time.
-ByStrategy run(Split& split, ByStrategy features_a_second, double pairs_done = 1) {
-  constexpr double kSeconds = 3000;
-  ByStrategy parts;
-  for (double spent = 0; spent < kSeconds;) {
-    const SourceInfo& source = split.choose(pairs_done);
-    const double seconds = source.strategy == "sweep" ? 1 : 3;
-    split.charge(source, seconds, static_cast<size_t>(seconds * features_a_second[source.strategy]));
-    parts[source.strategy] += seconds / kSeconds;
-    spent += seconds;
+class Splits : public testing::Test {
+ protected:
+  // Gives the part of the time that each hunt and each source had. The one called `finder` finds a bug in every 20 s.
+  Shares run(std::string_view finder, double pair_passes = 0) {
+    constexpr int kSeconds = 4000;
+    Shares parts;
+    for (int spent = 0, own = 0; spent < kSeconds;) {
+      const Claim claim = split_.choose([=](const Hunt&) { return pair_passes; });
+      const int seconds = claim.source->strategy == "sweep" ? 1 : 2;
+      split_.charge(claim, seconds);
+      yields_.charge(Axis::kBuild, claim.hunt->name, seconds);
+      yields_.charge(Axis::kSource, claim.source->unit, seconds);
+      if ((claim.hunt->name == finder || claim.source->unit == finder) && (own += seconds) >= 20) {
+        own = 0;
+        yields_.credit_bug(Axis::kBuild, claim.hunt->name);
+        yields_.credit_bug(Axis::kSource, claim.source->unit);
+      }
+      parts[claim.hunt->name] += 1.0 * seconds / kSeconds;
+      parts[claim.source->unit] += 1.0 * seconds / kSeconds;
+      spent += seconds;
+    }
+    return parts;
   }
-  return parts;
+
+  const std::vector<Hunt> hunts_ = {{.name = "heavy", .weight = 9, .sources = sources_for({}, false)},
+                                    {.name = "light", .weight = 1, .sources = sources_for({}, false)}};
+  Yields yields_;
+  Split split_ = Split(hunts_, yields_);
+};
+
+TEST_F(Splits, GoByWeightUntilBugsAreFound) {
+  Shares parts = run("nobody");
+  EXPECT_NEAR(parts["light"], 0.1, 0.01);
+  EXPECT_NEAR(parts["chain kernel"] / parts["seed"], 2, 0.1);
 }
 
-TEST(Split, FollowsWhatYieldsLatelyAndKeepsAFloor) {
-  Split split(sources_for({}, false), 1, true);
-  ByStrategy parts = run(split, {{"guided", 100}});
-  EXPECT_GT(parts["guided"], 0.5);
-  EXPECT_GT(parts["realistic"], 0.14);
-  EXPECT_GT(parts["random"], 0.14);
-  EXPECT_GT(parts["sweep"], 0.14);
-  EXPECT_GT(run(split, {{"random", 100}})["random"], 0.45);
-}
-
-TEST(Split, PutsOneBugAboveDozensOfFeatures) {
-  Split split(sources_for({"random", "guided"}, false), 1, true);
-  for (int batch = 0; batch < 40; ++batch) {
-    const SourceInfo& source = split.choose(1);
-    split.charge(source, 3, source.strategy == "guided" ? 1 : 0);
-  }
-  EXPECT_GT(split.shares()["guided"], split.shares()["random"]);
-  split.credit_bug("random");
-  EXPECT_GT(split.shares()["random"], 2 * split.shares()["guided"]);
-}
-
-TEST(Split, DoesNotStarveTheFirstPassOverPairs) {
-  Split split(sources_for({}, false), 1, true);
-  EXPECT_GT(run(split, {{"guided", 1000}}, 0.3)["sweep"], 0.49);
-}
-
-TEST(Split, WalksAllPairsFirstInASweepByItself) {
-  Split split(sources_for({"sweep"}, false), 1, true);
-  const auto chosen = [&](double pairs_done) {
-    std::map<Source, int> counts;
-    for (int batch = 0; batch < 20; ++batch) ++counts[split.choose(pairs_done).source];
-    return counts;
-  };
-  std::map<Source, int> first = chosen(0.9);
-  EXPECT_EQ(first[Source::kChains], 0);
-  EXPECT_GT(first[Source::kPairs], first[Source::kContexts]);
-  EXPECT_GT(first[Source::kContexts], 0);
-  std::map<Source, int> later = chosen(1);
-  EXPECT_GT(later[Source::kChains], 3);
-  EXPECT_LT(later[Source::kChains], 10) << "chains are not owed the time of the first pass";
-}
-
-// Gives each hunt's part of the time, if `finder` finds a bug every so many seconds of its own.
-Shares run(BuildSplit& split, std::string_view finder) {
-  constexpr int kSeconds = 2000;
-  constexpr int kSecondsABug = 20;
-  Shares parts;
-  for (int second = 0, own = 0; second < kSeconds; ++second) {
-    const std::string_view hunt = split.choose();
-    split.charge(hunt, 1);
-    if (hunt == finder && ++own % kSecondsABug == 0) split.credit_bug(hunt);
-    parts[hunt] += 1.0 / kSeconds;
-  }
-  return parts;
-}
-
-TEST(BuildSplit, StartsByWeightThenFollowsNewBugsAndStopsNoHunt) {
-  BuildSplit split(1);
-  split.enter("heavy", 9);
-  split.enter("light", 1);
-  EXPECT_NEAR(split.shares()["light"], 0.1, 0.001);
-  Shares parts = run(split, "light");
+TEST_F(Splits, FollowTheBuildThatLatelyFoundBugsAndStopNone) {
+  Shares parts = run("light");
   EXPECT_GT(parts["light"], 0.45);
-  EXPECT_GT(parts["heavy"], 0.35);
-  parts = run(split, "heavy");
-  EXPECT_GT(parts["heavy"], 0.75);
-  EXPECT_GT(parts["light"], 0.04);
+  EXPECT_GT(parts["heavy"], 0.2);
+  parts = run("heavy");
+  EXPECT_GT(parts["heavy"], 0.85);
+  EXPECT_GT(parts["light"], 0.03);
+}
 
-  EXPECT_TRUE(split.withdraw("heavy"));
-  EXPECT_FALSE(split.withdraw("light"));
-  EXPECT_EQ(split.choose(), "light");
+TEST_F(Splits, FollowTheSourceThatLatelyFoundBugs) {
+  const double usual = run("nobody")["tangle kernel"];
+  EXPECT_GT(run("tangle kernel")["tangle kernel"], 3 * usual);
+  run("seed");
+  EXPECT_LT(run("seed")["tangle kernel"], usual);
+}
+
+TEST_F(Splits, MoveOnFromThePairsWithEachPass) {
+  const double first = run("nobody", 0.9)["pair kernel"];
+  EXPECT_LT(run("nobody", 1)["pair kernel"], 0.6 * first);
+  EXPECT_LT(run("nobody", 9)["pair kernel"], 0.15 * first);
+}
+
+TEST_F(Splits, KeepTheLastHunt) {
+  EXPECT_TRUE(split_.withdraw(hunts_[0]));
+  EXPECT_FALSE(split_.withdraw(hunts_[1]));
+  EXPECT_NEAR(run("nobody")["light"], 1, 0.001);
+}
+
+TEST(Yields, JudgeByBugsForTheTimeSpentAndOutlastARun) {
+  Yields yields;
+  for (int bug = 0; bug < 20; ++bug) {
+    yields.charge(Axis::kProfile, "slow", 90);
+    yields.charge(Axis::kProfile, "quick", 10);
+    yields.credit_bug(Axis::kProfile, bug % 2 == 0 ? "slow" : "quick");
+  }
+  EXPECT_EQ(yields.merit_against_best(Axis::kProfile, "quick"), 1);
+  EXPECT_LT(yields.merit_against_best(Axis::kProfile, "slow"), 0.3);
+  EXPECT_EQ(yields.merit(Axis::kSize, "quick"), 1);
+
+  Tally tally;
+  yields.save(tally);
+  EXPECT_NEAR(Yields(tally).merit(Axis::kProfile, "quick"), yields.merit(Axis::kProfile, "quick"), 0.01);
 }
 
 }  // namespace

@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
+#include "generator/ir/walk.h"
 #include "generator/rng.h"
 #include "generator/text/text.h"
 #include "runner/harness/measure.h"
@@ -29,6 +31,9 @@ std::string origin_of(const SourceInfo& source, uint64_t position) {
   return fmt::format("{} {}", source.unit, position);
 }
 
+// The power of two above its statements.
+std::string size_class_of(const Program& program) { return std::to_string(std::bit_ceil(count_statements(program))); }
+
 Counts in_percent(const Shares& shares) {
   Counts percents;
   for (const auto& [name, share] : shares) percents[std::string(name)] = std::lround(100 * share);
@@ -37,30 +42,36 @@ Counts in_percent(const Shares& shares) {
 
 }  // namespace
 
-Strategies::Strategies(const CampaignFolder& folder, const CampaignOptions& options, const Say& say)
+Strategies::Strategies(const CampaignFolder& folder, const CampaignOptions& options, const Tally& earlier,
+                       const Say& say)
     : measured_build_(measured_build(options.testbeds.front()).name),
+      may_skip_seeds_(options.sources.size() == kSources.size()),
       hunts_(hunts_of(options)),
       nursery_(options.generation),
       collector_(folder.root(), coverage_key_of(options.testbeds.front()), say),
       guide_(folder.root(), coverage_key_of(options.testbeds.front()), held_to_profile(options.generation), say),
-      build_split_(options.jobs) {
-  for (const Hunt& hunt : hunts_) {
-    makers_.emplace(&hunt, hunt.generation);
-    splits_.try_emplace(&hunt, hunt.sources, options.jobs, options.testbeds.front().gpu.has_value(),
-                        hunt.build != nullptr);
-    build_split_.enter(hunt.name, hunt.weight);
-  }
+      yields_(earlier),
+      split_(hunts_, yields_) {
+  for (const Hunt& hunt : hunts_) makers_.emplace(&hunt, hunt.generation);
 }
 
-Claim Strategies::choose(const std::function<double(const Hunt&)>& pairs_done) {
+Claim Strategies::choose(const Split::PairPasses& pair_passes) {
   const std::scoped_lock lock(mutex_);
-  const Hunt& hunt = *std::ranges::find(hunts_, build_split_.choose(), &Hunt::name);
-  return {&hunt, &splits_.at(&hunt).choose(pairs_done(hunt))};
+  return split_.choose(pair_passes);
 }
 
 bool Strategies::give_up(const Hunt& hunt) {
   const std::scoped_lock lock(mutex_);
-  return build_split_.withdraw(hunt.name);
+  return split_.withdraw(hunt);
+}
+
+bool Strategies::is_out_of_favour(const Generated& generated, uint64_t seed) const {
+  constexpr uint32_t kScale = 1000;
+  const std::string size = size_class_of(generated.program);
+  const std::scoped_lock lock(mutex_);
+  const double favour =
+      yields_.merit_against_best(Axis::kProfile, generated.profile) * yields_.merit_against_best(Axis::kSize, size);
+  return Rng(~seed).below(kScale) >= favour * kScale;
 }
 
 bool Strategies::is_useless(const Program& program, const Hunt& hunt, const Knowledge& knowledge) const {
@@ -75,12 +86,16 @@ Subject Strategies::make_subject(const Claim& claim, uint64_t position, const Kn
   const SourceInfo& source = *claim.source;
   const ProgramMaker& maker = makers_.at(claim.hunt);
   Generated generated = maker.make(source, position, operations_to_leave_out(knowledge, main_build_of(*claim.hunt)));
-  const bool is_random = source.strategy != "sweep";
-  // An excluded seed gives way to a far one. The tries are few because the user may have asked for just that feature.
-  for (int tries = 0; tries < 3 && is_random && is_useless(generated.program, *claim.hunt, knowledge); ++tries) {
-    position = combine(position, 0);
-    generated = maker.make(source, position);
-  }
+  const auto give_way_while = [&](const auto& holds) {
+    // The tries are few because the user may have asked for just that feature.
+    for (int tries = 0; tries < 3 && holds(); ++tries) {
+      position = combine(position, 0);
+      generated = maker.make(source, position);
+    }
+  };
+  if (may_skip_seeds_ && source.source == Source::kRandom)
+    give_way_while([&] { return is_out_of_favour(generated, position); });
+  if (source.strategy != "sweep") give_way_while([&] { return is_useless(generated.program, *claim.hunt, knowledge); });
   patterns_for(position, knowledge).avoid(generated.program);
   return {std::move(generated), origin_of(source, position), position % kOneSampledIn == 0};
 }
@@ -122,7 +137,7 @@ std::vector<Subject> Strategies::make(const Claim& claim, const Knowledge& knowl
 
 void Strategies::learn(const Claim& claim, const std::vector<Subject>& subjects, const BatchResult& result,
                        double seconds) {
-  const size_t new_features = collector_.collect(std::string(claim.source->strategy), subjects, result);
+  collector_.collect(std::string(claim.source->strategy), subjects, result);
   // The other strategies' programs reach the guide through the corpus.
   if (claim.source->source == Source::kMutants) {
     std::vector<Lesson> lessons;
@@ -134,8 +149,18 @@ void Strategies::learn(const Claim& claim, const std::vector<Subject>& subjects,
     guide_.teach(std::move(lessons));
   }
   const std::scoped_lock lock(mutex_);
-  splits_.at(claim.hunt).charge(*claim.source, seconds, new_features);
-  build_split_.charge(claim.hunt->name, seconds);
+  split_.charge(claim, seconds);
+  yields_.charge(Axis::kBuild, claim.hunt->name, seconds);
+  yields_.charge(Axis::kSource, claim.source->unit, seconds);
+  if (claim.source->source != Source::kRandom) return;
+  // A module is compiled as a whole, so each program is charged by its size.
+  const double seconds_a_statement =
+      seconds / static_cast<double>(std::max<uint64_t>(total(result.tally.statements), 1));
+  for (const Subject& subject : subjects) {
+    const double own = seconds_a_statement * static_cast<double>(count_statements(subject.generated.program));
+    yields_.charge(Axis::kProfile, subject.generated.profile, own);
+    yields_.charge(Axis::kSize, size_class_of(subject.generated.program), own);
+  }
 }
 
 void Strategies::hear_of_bug(const Announcement& finding, Tally& tally) {
@@ -145,30 +170,21 @@ void Strategies::hear_of_bug(const Announcement& finding, Tally& tally) {
     if (!finding.origin.starts_with(source.unit)) continue;
     ++tally.bugs[std::string(source.strategy)];
     ++tally.hunt_bugs[hunt->name];
+    const uint64_t position = std::strtoull(finding.origin.c_str() + source.unit.size(), nullptr, 10);
     const std::scoped_lock lock(mutex_);
-    splits_.at(&*hunt).credit_bug(source.strategy);
-    build_split_.credit_bug(hunt->name);
+    yields_.credit_bug(Axis::kBuild, hunt->name);
+    yields_.credit_bug(Axis::kSource, source.unit);
+    if (source.source != Source::kRandom) continue;
+    const Generated generated = makers_.at(&*hunt).make(source, position);
+    yields_.credit_bug(Axis::kProfile, generated.profile);
+    yields_.credit_bug(Axis::kSize, size_class_of(generated.program));
   }
-}
-
-Counts Strategies::percents() const {
-  const std::scoped_lock lock(mutex_);
-  Shares all;
-  for (const auto& [name, of_hunt] : build_split_.shares()) {
-    const Split& split = splits_.at(&*std::ranges::find(hunts_, name, &Hunt::name));
-    for (const auto& [strategy, share] : split.shares()) all[strategy] += of_hunt * share;
-  }
-  return in_percent(all);
-}
-
-Counts Strategies::hunt_percents() const {
-  const std::scoped_lock lock(mutex_);
-  return in_percent(build_split_.shares());
 }
 
 std::string Strategies::describe_split() const {
+  const std::scoped_lock lock(mutex_);
   std::vector<std::string> parts;
-  for (const auto& [name, percent] : hunts_.size() > 1 ? hunt_percents() : percents()) {
+  for (const auto& [name, percent] : in_percent(hunts_.size() > 1 ? split_.by_hunt() : split_.by_strategy())) {
     parts.push_back(fmt::format("{} {}%", name, percent));
   }
   return fmt::to_string(fmt::join(parts, ", "));
@@ -178,8 +194,10 @@ void Strategies::save() { collector_.exchange(); }
 
 void Strategies::note_state(Tally& tally) const {
   tally.coverage = collector_.counts();
-  tally.split = percents();
-  tally.hunt_split = hunt_percents();
+  const std::scoped_lock lock(mutex_);
+  tally.split = in_percent(split_.by_strategy());
+  tally.hunt_split = in_percent(split_.by_hunt());
+  yields_.save(tally);
 }
 
 }  // namespace warpdiff

@@ -8,7 +8,6 @@
 
 #include "corpus/triage/knowledge.h"
 #include "runner/campaign/batch.h"
-#include "runner/campaign/build_split.h"
 #include "runner/campaign/collector.h"
 #include "runner/campaign/hunts.h"
 #include "runner/campaign/split.h"
@@ -17,25 +16,17 @@
 
 namespace warpdiff {
 
-// Programs that one thread has taken on.
-struct Claim {
-  const Hunt* hunt;
-  const SourceInfo* source;
-  uint64_t first = 0;
-  uint64_t count = 0;
-};
-
 // Decides what a campaign tests next, makes it, and learns from how that went. Thread-safe.
 class Strategies {
  public:
   using Say = std::function<void(const std::string&)>;
 
-  Strategies(const CampaignFolder& folder, const CampaignOptions& options, const Say& say);
+  Strategies(const CampaignFolder& folder, const CampaignOptions& options, const Tally& earlier, const Say& say);
 
   [[nodiscard]] const std::vector<Hunt>& hunts() const { return hunts_; }
 
-  // A claim that has no positions yet. `pairs_done` gives the share of the sweep's first pass.
-  Claim choose(const std::function<double(const Hunt&)>& pairs_done);
+  // A claim that has no positions yet.
+  Claim choose(const Split::PairPasses& pair_passes);
   // For a hunt whose tools do not work. False if it is the last.
   bool give_up(const Hunt& hunt);
 
@@ -62,13 +53,14 @@ class Strategies {
   [[nodiscard]] std::string_view main_build_of(const Hunt& hunt) const;
   // It is excluded from that build.
   [[nodiscard]] bool is_useless(const Program& program, const Hunt& hunt, const Knowledge& knowledge) const;
+  // By chance, the more often the fewer bugs its profile and size have lately found.
+  [[nodiscard]] bool is_out_of_favour(const Generated& generated, uint64_t seed) const;
   [[nodiscard]] Subject make_subject(const Claim& claim, uint64_t position, const Knowledge& knowledge) const;
   Subject make_mutant(const Claim& claim, uint64_t position, std::span<const Parents> orders,
                       const Knowledge& knowledge, Tally& tally);
-  [[nodiscard]] Counts percents() const;
-  [[nodiscard]] Counts hunt_percents() const;
 
   const std::string_view measured_build_;
+  const bool may_skip_seeds_;  // Not if the user has asked for one strategy.
   const std::vector<Hunt> hunts_;
   std::map<const Hunt*, ProgramMaker> makers_;
   Nursery nursery_;
@@ -76,8 +68,8 @@ class Strategies {
   Guide guide_;
 
   mutable std::mutex mutex_;
-  BuildSplit build_split_;
-  std::map<const Hunt*, Split> splits_;
+  Yields yields_;
+  Split split_;
 };
 
 }  // namespace warpdiff

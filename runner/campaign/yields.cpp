@@ -6,54 +6,64 @@
 namespace warpdiff {
 namespace {
 
-constexpr double kHalfLifeSeconds = 180;
-// Charged when a turn is taken, or every idle thread would choose alike.
-constexpr double kAdvanceSeconds = 1;
+// Counted in bugs, not seconds, so that it suits a campaign of minutes and one of weeks.
+constexpr double kHalfLifeBugs = 24;
+// Everyone starts with so many, found as expected, so that one lucky hit does not decide.
+constexpr double kPriorBugs = 2;
+// Triage takes a while, so a bug may come from the time before the last one.
+constexpr double kTimeCarriedOver = 0.5;
+constexpr double kStoredUnitsABug = 1000;
 
 }  // namespace
 
-Yields::Yields(int jobs) : half_life_(kHalfLifeSeconds * jobs) {}
-
-void Yields::enter(std::string_view name, double prior, double prior_seconds) {
-  records_[name] = {prior, prior_seconds};
-}
-
-void Yields::add(std::string_view name, double seconds, double yield) {
-  const double kept = std::exp2(-seconds / half_life_);
-  for (auto& [other, record] : records_) {
-    record.seconds = record.seconds * kept + (other == name ? seconds : 0);
-    record.yield = record.yield * kept + (other == name ? yield : 0);
+Yields::Yields(const Tally& earlier) {
+  for (size_t axis = 0; axis < rivals_.size(); ++axis) {
+    for (const auto& [key, expected] : earlier.lately_expected) {
+      if (!key.starts_with(kAxisNames[axis])) continue;
+      rivals_[axis][key.substr(kAxisNames[axis].size())] = {
+          static_cast<double>(count_of(earlier.lately_found, key)) / kStoredUnitsABug,
+          static_cast<double>(expected) / kStoredUnitsABug};
+    }
   }
 }
 
-Shares Yields::shares(Shares floors) const {
-  const auto rate_of = [this](std::string_view name) {
-    const Record& record = records_.at(name);
-    return (record.yield + record.prior) / (record.seconds + record.prior_seconds);
-  };
-  double rest = 1;
-  double rates = 0;
-  for (const auto& [name, floor] : floors) {
-    rest -= floor;
-    rates += rate_of(name);
+void Yields::save(Tally& tally) const {
+  for (size_t axis = 0; axis < rivals_.size(); ++axis) {
+    for (const auto& [name, record] : rivals_[axis]) {
+      const std::string key = std::string(kAxisNames[axis]) + name;
+      tally.lately_found[key] = std::lround(record.found * kStoredUnitsABug);
+      tally.lately_expected[key] = std::lround(record.expected * kStoredUnitsABug);
+    }
   }
-  for (auto& [name, share] : floors) share += rest * rate_of(name) / rates;
-  return floors;
 }
 
-std::string_view Turns::take(const Shares& shares) {
-  const auto backlog = [this](const auto& entry) { return std::pair(spent_[entry.first], -entry.second); };
-  // One that joins late is not owed the time before.
-  double latest = 0;
-  for (const auto& [name, spent] : spent_) latest = std::max(latest, spent);
-  for (const auto& [name, share] : shares) spent_.try_emplace(name, latest);
-  const auto& [name, share] = *std::ranges::min_element(shares, {}, backlog);
-  spent_[name] += kAdvanceSeconds / share;
-  return name;
+void Yields::charge(Axis axis, std::string_view name, double seconds) {
+  rivals_[static_cast<size_t>(axis)][std::string(name)].recent_seconds += seconds;
 }
 
-void Turns::charge(std::string_view name, double seconds, double share) {
-  spent_[name] += (seconds - kAdvanceSeconds) / share;
+void Yields::credit_bug(Axis axis, std::string_view name) {
+  Rivals& rivals = rivals_[static_cast<size_t>(axis)];
+  double seconds = 0;
+  for (const auto& [rival, record] : rivals) seconds += record.recent_seconds;
+  if (seconds == 0) return;
+  const double kept = std::exp2(-1 / kHalfLifeBugs);
+  for (auto& [rival, record] : rivals) {
+    record = {record.found * kept, record.expected * kept + record.recent_seconds / seconds,
+              record.recent_seconds * kTimeCarriedOver};
+  }
+  rivals[std::string(name)].found += 1;
+}
+
+double Yields::merit(Axis axis, std::string_view name) const {
+  const Rivals& rivals = rivals_[static_cast<size_t>(axis)];
+  const auto own = rivals.find(name);
+  return own == rivals.end() ? 1 : (own->second.found + kPriorBugs) / (own->second.expected + kPriorBugs);
+}
+
+double Yields::merit_against_best(Axis axis, std::string_view name) const {
+  double best = 1;
+  for (const auto& [rival, record] : rivals_[static_cast<size_t>(axis)]) best = std::max(best, merit(axis, rival));
+  return merit(axis, name) / best;
 }
 
 }  // namespace warpdiff

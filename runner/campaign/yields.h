@@ -1,47 +1,46 @@
 #pragma once
 
+#include <array>
 #include <map>
+#include <string>
 #include <string_view>
+
+#include "corpus/tally.h"
 
 namespace warpdiff {
 
-// Of the cores, by name. They add up to 1.
-using Shares = std::map<std::string_view, double>;
+// The ways in which the time of a campaign is divided.
+enum class Axis : uint8_t { kBuild, kSource, kProfile, kSize };
 
-// What each of several rivals for the cores has lately yielded for its time.
+// Who has lately found new bugs. At each one, every rival is expected to have found it by its part of the time, so
+// the general decline of a long campaign counts against nobody.
 class Yields {
  public:
-  explicit Yields(int jobs);
+  Yields() = default;
+  // Goes on from what `save` wrote.
+  explicit Yields(const Tally& earlier);
 
-  // One that has not run is taken to yield `prior` in `prior_seconds`, so that one batch does not decide.
-  void enter(std::string_view name, double prior, double prior_seconds);
-  void add(std::string_view name, double seconds, double yield);
+  void charge(Axis axis, std::string_view name, double seconds);
+  void credit_bug(Axis axis, std::string_view name);
 
-  // Those that have a floor get it, and the rest by their rates.
-  [[nodiscard]] Shares shares(Shares floors) const;
+  // How many times the usual number of bugs it finds in a given time. 1 while nothing is known.
+  [[nodiscard]] double merit(Axis axis, std::string_view name) const;
+  // The same as a part of the best on that axis.
+  [[nodiscard]] double merit_against_best(Axis axis, std::string_view name) const;
+
+  void save(Tally& tally) const;
 
  private:
   struct Record {
-    double prior = 0;
-    double prior_seconds = 0;
-    double seconds = 0;
-    double yield = 0;
+    double found = 0;
+    double expected = 0;
+    double recent_seconds = 0;
   };
+  using Rivals = std::map<std::string, Record, std::less<>>;
 
-  double half_life_;  // In core seconds.
-  std::map<std::string_view, Record> records_;
-};
+  static constexpr auto kAxisNames = std::to_array<std::string_view>({"build ", "source ", "profile ", "size "});
 
-// Whose turn it is, if time is to follow the shares.
-class Turns {
- public:
-  // The one that is furthest behind.
-  std::string_view take(const Shares& shares);
-  // For one turn that was taken.
-  void charge(std::string_view name, double seconds, double share);
-
- private:
-  std::map<std::string_view, double> spent_;  // Seconds, each divided by the share at the time.
+  std::array<Rivals, kAxisNames.size()> rivals_;
 };
 
 }  // namespace warpdiff

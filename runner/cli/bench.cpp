@@ -15,9 +15,12 @@ ExitStatus bench_command(const Flags& flags) {
                              .sources = sources_for({"random"}, false),
                              .seconds = flags.seconds.value_or(kDefaultSeconds),
                              .seed = flags.seed.value_or(0)};
-  options.generation = generation_options(flags.profile, flags.features, options.testbeds.front().target(), flags.size);
+  options.generation_for = [&](const Target& target) {
+    return generation_options(flags.profile, flags.features, target, flags.size);
+  };
+  options.generation = options.generation_for(options.testbeds.front().target());
   options.known = known_from(flags);
-  const Benchmark benchmark = run_benchmark(options, warn);
+  const Benchmark benchmark = run_benchmark(options, {flags.skipped.begin(), flags.skipped.end()}, warn);
   std::cout << (flags.json ? benchmark_json(benchmark) : benchmark_text(benchmark));
   return kNoFinding;
 }

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "runner/testing/command.h"
+#include "runner/testing/machine.h"
 #include "runner/testing/scratch.h"
 
 namespace warpdiff {
@@ -17,10 +18,26 @@ TEST(BenchCommand, MeasuresWhatItCanWithoutAGpuAndSaysSo) {
     EXPECT_GT(run[row]["programs"], 0) << row;
     EXPECT_GT(run[row]["statements"], run[row]["programs"]) << row;
   }
+  EXPECT_EQ(run["limit"]["programs"], run["campaign"]["programs"]);
+  EXPECT_GT(run["raw_ptx"]["ptx_instructions_per_second"], 0);
+  EXPECT_GT(run["default"]["builds"]["O3"]["ptx_instructions_per_second"], 0);
+  EXPECT_GT(run["default"]["strategies"]["random"]["programs"], 0);
   EXPECT_GT(run["cpu_shares"]["NVRTC"], 0);
   EXPECT_GT(run["cpu_shares"]["generation"], 0);
   EXPECT_EQ(run["cpu_shares"]["executor"], 0);
   EXPECT_GT(run["peak_memory_bytes"], 10'000'000);
+}
+
+TEST(BenchCommand, HoldsRawPtxAgainstThePtxasProgramAndSkipsWhatItIsTold) {
+  SKIP_UNLESS_NVRTC_13_0();
+  if (!test_toolkit().tool("ptxas")) GTEST_SKIP() << "this toolkit has no ptxas program";
+  const JsonRun run({"bench", "--compile-only", "--time=0.2s", "--jobs=1", "--builds=O3", "--profile=arithmetic",
+                     "--skip=baseline,scaling,default"});
+  ASSERT_EQ(run.exit_status, 0) << run.errors;
+  EXPECT_GT(run["raw_ptx_baseline"]["ptx_instructions_per_second"], 0);
+  EXPECT_TRUE(run["default"].is_null());
+  EXPECT_THAT(run_warpdiff({"bench", "--compile-only", "--skip=limit"}).errors,
+              testing::HasSubstr("--skip: \"limit\""));
 }
 
 TEST(ReferenceBuild, NeedsAnOptimisedBuildAndNoDebugOne) {

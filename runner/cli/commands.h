@@ -36,6 +36,7 @@ struct Flags {
   std::optional<double> seconds;
   std::optional<uint64_t> programs;
   std::vector<std::string> strategies;
+  std::vector<std::string> skipped;
   std::vector<std::string> known;
   bool no_avoid = false;
   std::vector<std::string> not_avoided;

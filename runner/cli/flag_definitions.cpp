@@ -173,6 +173,8 @@ void add_known(CLI::App& command, Flags& flags) {
 void define_bench(CLI::App& command, Flags& flags) {
   as_time(command.add_option("--time", flags.seconds, "For each measurement (default: 20s)"));
   command.add_option("--seed", flags.seed, "The first seed (default: 0)")->transform(whole_number());
+  add_list(command, "--skip", flags.skipped,
+           "Measurements to leave out: baseline, reference, scaling, default, raw-ptx");
   add_known(command, flags);
   add_testbed(command, flags);
 }
@@ -326,7 +328,7 @@ void define_commands(CLI::App& app, Flags& flags, CommandFunction& chosen) {
   define_mine(add_command("mine", "Turn campaigns into a regression suite", mine_command), flags);
   define_report(add_command("report", "Show a campaign's findings", report_command), flags);
   define_mark(add_command("mark", "Say that a finding is filed, ignored or a duplicate", mark_command), flags);
-  define_bench(add_command("bench", "Measure a campaign's speed against what NVRTC allows", bench_command), flags);
+  define_bench(add_command("bench", "Measure a campaign's speed and yield", bench_command), flags);
 }
 
 }  // namespace warpdiff

@@ -41,9 +41,9 @@ std::vector<std::string_view> operand_words(std::string_view operands) {
   return words;
 }
 
-std::set<std::string> ptx_opcodes(std::string_view ptx) {
+std::set<std::string> ptx_opcodes(const std::vector<PtxInstruction>& instructions) {
   std::set<std::string_view> opcodes;
-  for (const PtxInstruction& instruction : ptx_instructions(ptx)) opcodes.insert(instruction.opcode);
+  for (const PtxInstruction& instruction : instructions) opcodes.insert(instruction.opcode);
   return {opcodes.begin(), opcodes.end()};
 }
 

@@ -18,7 +18,7 @@ struct PtxInstruction {
 std::vector<PtxInstruction> ptx_instructions(std::string_view ptx);
 // The registers, numbers and names among some operands, in order.
 std::vector<std::string_view> operand_words(std::string_view operands);
-std::set<std::string> ptx_opcodes(std::string_view ptx);
+std::set<std::string> ptx_opcodes(const std::vector<PtxInstruction>& instructions);
 
 // NVIDIA does not document the encoding; from sm_70 on, an instruction is 16 bytes, and its lowest nine bits
 // choose the operation, whatever the kinds of its operands.

@@ -27,7 +27,8 @@ $L__BB0_2:
 	ret;
 }
 )";
-  EXPECT_THAT(ptx_opcodes(kPtx), testing::ElementsAre("add.u32", "bra", "mul.wide.u32", "ret", "setp.ne.u32"));
+  EXPECT_THAT(ptx_opcodes(ptx_instructions(kPtx)),
+              testing::ElementsAre("add.u32", "bra", "mul.wide.u32", "ret", "setp.ne.u32"));
 }
 
 TEST(Opcodes, OfSassTellOperationsApartButNotTheirOperands) {

@@ -34,6 +34,14 @@ std::vector<Observation> all_invalid(size_t count, const std::string& why) {
   return {count, {.outcome = {Verdict::kInvalid, why}}};
 }
 
+void count_code(const CompileResult& compiled, const BuildMode& mode, const Watch& watch) {
+  const std::vector<PtxInstruction> instructions = ptx_instructions(compiled.ptx);
+  if (watch.ptx_instructions != nullptr) *watch.ptx_instructions += instructions.size();
+  if (mode.only_compiles()) return;
+  watch.tally->ptx_opcodes.merge(ptx_opcodes(instructions));
+  watch.tally->sass_opcodes.merge(sass_opcodes(compiled.cubin));
+}
+
 Verdict verdict_of(CompileResult::Status status) {
   switch (status) {
     case CompileResult::kCompiled: return Verdict::kCompiled;
@@ -102,11 +110,20 @@ CompileRequest request_for(std::span<const Program* const> programs) {
   return {.source = emit_module(programs), .linkage = linkage_of(programs), .is_generated = true};
 }
 
-CompileResult Harness::compile(std::span<const Program* const> programs, const BuildMode& mode, bool want_ptx) {
+CompileRequest Harness::request_in(const BuildMode& mode, std::span<const Program* const> programs,
+                                   bool want_ptx) const {
   CompileRequest request = request_for(programs);
   request.mode = &mode;
   request.want_ptx = want_ptx;
   request.timeout = testbed_.compile_timeout + std::chrono::seconds(programs.size());
+  return request;
+}
+
+CompileResult Harness::compile(std::span<const Program* const> programs, const BuildMode& mode, bool want_ptx) {
+  return compile(request_in(mode, programs, want_ptx));
+}
+
+CompileResult Harness::compile(const CompileRequest& request) {
   CompileResult result = compiler_.compile(request);
   if (result.status == CompileResult::kRejected && is_linkers_error(result))
     result.status = CompileResult::kInternalError;
@@ -127,16 +144,17 @@ std::vector<Observation> Harness::observe_whole(std::span<const Program* const> 
   const bool has_children = linkage_of(programs).has_children;
   if (const auto why = has_children ? why_no_child_launches(testbed_.toolkit) : std::nullopt)
     return all_invalid(count, *why);
+  const bool is_ptx_free = !mode.is_hunted() || !(mode.uses(Tool::kLinker) || mode.uses(Tool::kNvcc));
+  const CompileRequest request = request_in(mode, programs, watch.features || (watch.tally != nullptr && is_ptx_free));
   const Stopwatch compiling;
-  const CompileResult compiled =
-      compile(programs, mode, watch.features || (watch.tally != nullptr && !mode.is_hunted()));
+  const CompileResult compiled = compile(request);
   if (watch.tally != nullptr) watch.tally->phase_microseconds["NVRTC"] += compiling.microseconds();
   if (has_children && is_linkers_error(compiled) && !child_launch_trouble(mode, false).empty()) {
     return all_invalid(count, child_launch_trouble(mode, false));
   }
-  if (compiled.status == CompileResult::kCompiled && watch.tally != nullptr && !mode.only_compiles()) {
-    watch.tally->ptx_opcodes.merge(ptx_opcodes(compiled.ptx));
-    watch.tally->sass_opcodes.merge(sass_opcodes(compiled.cubin));
+  if (compiled.status == CompileResult::kCompiled && watch.tally != nullptr) {
+    count_code(compiled, mode, watch);
+    if (testbed_.on_batch_compiled) testbed_.on_batch_compiled(request);
   }
   const auto with_features = [&](std::vector<Observation> observations) {
     if (!watch.features || compiled.status != CompileResult::kCompiled) return observations;
@@ -166,29 +184,45 @@ std::vector<Observation> Harness::observe_whole(std::span<const Program* const> 
   return with_features(std::move(observations));
 }
 
+struct Harness::Tracing {
+  Stopwatch spent;
+  std::set<Outcome> traced;
+};
+
 std::vector<Observation> Harness::observe(std::span<const Program* const> programs, const BuildMode& mode,
                                           const Watch& watch) {
   std::vector<Observation> observations(programs.size());
   for (const ModuleMembers& module : modules_of(programs)) {
     auto index = module.indices.begin();
-    for (Observation& seen : observe_module(module.programs, mode, watch)) observations[*index++] = std::move(seen);
+    Tracing tracing;
+    for (Observation& seen : observe_module(module.programs, mode, watch, tracing))
+      observations[*index++] = std::move(seen);
   }
   return observations;
 }
 
 std::vector<Observation> Harness::observe_module(std::span<const Program* const> programs, const BuildMode& mode,
-                                                 const Watch& watch) {
+                                                 const Watch& watch, Tracing& tracing) {
   const size_t half = programs.size() / 2;
   const auto observe_halves = [&] {
     if (watch.should_stop && watch.should_stop()) throw OutOfTime();
-    std::vector<Observation> parts = observe_module(programs.first(half), mode, watch);
-    std::ranges::move(observe_module(programs.subspan(half), mode, watch), std::back_inserter(parts));
+    std::vector<Observation> parts = observe_module(programs.first(half), mode, watch, tracing);
+    std::ranges::move(observe_module(programs.subspan(half), mode, watch, tracing), std::back_inserter(parts));
     return parts;
   };
   if (!fit_one_module(programs)) return observe_halves();
   std::vector<Observation> whole = observe_whole(programs, 0, programs.size(), mode, watch);
   const auto spoiled = std::ranges::find_if(whole, spoils_module);
-  if (programs.size() == 1 || spoiled == whole.end()) return whole;
+  if (spoiled == whole.end()) return whole;
+  if (programs.size() == 1) {
+    tracing.traced.insert(spoiled->outcome);
+    return whole;
+  }
+  if (watch.tracing_seconds && tracing.spent.seconds() >= *watch.tracing_seconds &&
+      tracing.traced.contains(spoiled->outcome)) {
+    return {programs.size(),
+            {.outcome = {Verdict::kInvalid, "too many of their module fail alike"}, .refusal = Refusal::kSkipped}};
+  }
 
   std::vector<Observation> parts = observe_halves();
   const bool is_traced = std::ranges::any_of(parts, [](const Observation& part) {  //

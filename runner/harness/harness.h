@@ -58,10 +58,14 @@ struct Watch {
   bool outputs = false;
   bool in_bulk = false;
   Tally* tally = nullptr;  // Gets the opcodes of the compiled code, and the time spent waiting for the GPU.
+  uint64_t* ptx_instructions =
+      nullptr;  // Counts those that ptxas has compiled, where the build gives its PTX for free.
   bool features = false;
   FeatureNames* feature_names = nullptr;  // Gets their names.
   LaunchCache* launches = nullptr;        // Saves drawing the same inputs for each build.
   ShouldStop should_stop = {};            // Asked before a module is split, which can take many compiles.
+  // After so long on one module, further parts that fail as a program of it did are skipped, and not split.
+  std::optional<double> tracing_seconds = {};
 };
 
 // A module was left half-traced, because Watch::should_stop said so.
@@ -103,8 +107,12 @@ class Harness {
   [[nodiscard]] Compiler& compiler() { return compiler_; }
 
  private:
+  [[nodiscard]] CompileRequest request_in(const BuildMode& mode, std::span<const Program* const> programs,
+                                          bool want_ptx) const;
+  CompileResult compile(const CompileRequest& request);
+  struct Tracing;
   std::vector<Observation> observe_module(std::span<const Program* const> programs, const BuildMode& mode,
-                                          const Watch& watch);
+                                          const Watch& watch, Tracing& tracing);
   // Why not even the simplest program with children works in this mode; empty if it does.
   const std::string& child_launch_trouble(const BuildMode& mode, bool execute);
 

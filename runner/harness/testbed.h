@@ -1,13 +1,14 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "corpus/record/announcement.h"
-#include "runner/compile/modes.h"
+#include "runner/compile/compile_job.h"
 #include "runner/compile/toolkit.h"
 #include "runner/device/cards.h"
 
@@ -32,6 +33,8 @@ struct Testbed {
   const BuildTable* table = &standard_builds();
   std::shared_ptr<void> survey_process = {};  // See GpuSurvey.
   bool allows_children = true;                // False once the GPU has refused a child launch.
+  // Hears, on any thread, of each module of a batch that has compiled.
+  std::function<void(const CompileRequest&)> on_batch_compiled = {};
 
   [[nodiscard]] const BuildMode& mode(std::string_view name) const { return table->named(name); }
 
