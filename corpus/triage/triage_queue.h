@@ -9,13 +9,14 @@
 
 namespace warpdiff {
 
-// Hits that wait to be examined, the least familiar first. It drops none. Not thread-safe.
+// Hits that wait to be examined: first the small and unfamiliar, last those that generation would now leave out. It
+// drops none. Not thread-safe.
 class TriageQueue {
  public:
   void push(Hit hit, const Knowledge& knowledge);
-  // None whose signature is being examined: it will be known soon. Nor a fault while another is, since reducing one
-  // faults the GPU many times and may yield the cure of the next. Call `finish` for each that is given.
-  std::optional<Hit> pop();
+  // None that is like one in hand, whose examination may explain it: one with that signature, another fault, or another
+  // with the same unusual control flow. Those take long, and must not hold up the rest. Call `finish` for each.
+  std::optional<Hit> pop(const Knowledge& knowledge);
   void finish(const Hit& hit);
 
   [[nodiscard]] size_t size() const { return waiting_.size(); }
@@ -23,11 +24,13 @@ class TriageQueue {
  private:
   struct Waiting {
     Hit hit;
-    int familiarity = 0;  // How many known cases it may hold.
+    Labels vocabulary;
+    Labels kinds;
+    size_t cost = 0;  // Grows with its size, and with how many known cases it may hold.
   };
 
   std::vector<Waiting> waiting_;
-  std::set<Outcome> in_hand_;
+  Labels kinds_in_hand_;
 };
 
 }  // namespace warpdiff

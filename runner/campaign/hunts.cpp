@@ -12,7 +12,7 @@ namespace {
 
 constexpr int kOrdinaryWeight = 44;
 // The interpreter is several times quicker than -G, so -G need only be built to find its own bugs.
-constexpr int kDebugWeight = 6;
+constexpr int kDebugWeight = 5;
 
 void keep_possible_sources(Hunt& hunt) {
   std::erase_if(hunt.sources, [&](const SourceInfo* source) { return !options_of(*source, hunt.generation); });

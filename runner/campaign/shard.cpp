@@ -97,7 +97,8 @@ Shard::Step Shard::do_next(Harness& harness) {
       triage_.do_chore(*chore, harness, stop_after(kGraceSeconds), shared_.allowance.now());
       done.core_milliseconds["trying known bugs"] = spent.milliseconds();
     });
-  } else if (const std::optional<Hit> hit = is_triage_due() && are_chores_done ? waiting_.pop() : std::nullopt) {
+  } else if (const std::optional<Hit> hit =
+                 is_triage_due() && are_chores_done ? waiting_.pop(*triage_.knowledge()) : std::nullopt) {
     ++examining_;
     lock.unlock();
     triage([&](Tally& done) { examine(*hit, harness, done); });

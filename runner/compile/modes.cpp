@@ -33,7 +33,7 @@ std::vector<BuildMode> standard_rows() {
       {.name = "raw-ptx",
        .steps = {{.flags = "-Xnvvm=-opt=0", .is_tested = false}, {.tool = kInliner, .is_tested = false}, {kPtxas}},
        .taints = true,
-       .hunting_weight = 10},
+       .hunting_weight = 7},
       {.name = "next-nvvm",
        .steps = {{.arch = 100}, {.tool = kPtxas, .is_tested = false}},
        .oldest_toolkit = 1208,

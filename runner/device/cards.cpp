@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace warpdiff {
 namespace {
@@ -65,8 +66,8 @@ Counts Cards::health() const {
   const std::scoped_lock lock(mutex_);
   Counts events;
   for (const auto& [card, flaky_results, retired_as] : members_) {
-    events["executors replaced"] += card.executor->replacements();
-    if (card.bulk_executor != card.executor) events["executors replaced"] += card.bulk_executor->replacements();
+    for (const auto& executor : std::set{card.executor, card.bulk_executor, card.quarantine})
+      events["executors replaced"] += executor->replacements();
     events["flaky results on " + card.gpu.label()] = flaky_results;
     if (!retired_as.empty()) events[fmt::format("{} {}", card.gpu.label(), retired_as)] = 1;
   }

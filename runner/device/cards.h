@@ -15,11 +15,13 @@ struct Card {
   explicit Card(const Gpu& which)
       : gpu(which),
         executor(std::make_shared<Executor>(which)),
-        bulk_executor(which.admits_one_process() ? executor : std::make_shared<Executor>(which)) {}
+        bulk_executor(which.admits_one_process() ? executor : std::make_shared<Executor>(which)),
+        quarantine(which.admits_one_process() ? executor : std::make_shared<Executor>(which)) {}
 
   Gpu gpu;
   std::shared_ptr<Executor> executor;
   std::shared_ptr<Executor> bulk_executor;
+  std::shared_ptr<Executor> quarantine;
 };
 
 // GPUs of one architecture, which can check and stand in for each other. The last is never retired. Thread-safe.

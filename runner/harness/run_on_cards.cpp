@@ -64,6 +64,11 @@ void arbitrate(const Program& program, Observation& kept, Gpu kept_on, Observati
                              name_of(other.against(expected).verdict), kept_on.label());
 }
 
+bool has_poisoned(const Observation& seen) {
+  const Verdict last = (seen.relaunches.empty() ? seen : seen.relaunches.back()).outcome.verdict;
+  return last == Verdict::kFault || last == Verdict::kHang;
+}
+
 // The module is loaded anew each time, so that its __device__ variables start from zero.
 Observations launch_each(Executor& executor, const Bytes& cubin, std::span<const Launch> launches, const Watch& watch) {
   Observations observations;
@@ -94,6 +99,7 @@ Observations run_on_cards(Testbed& testbed, const Bytes& cubin, std::span<const 
   const Job job = [&](Executor& executor) { return launch_each(executor, cubin, launches, watch); };
   Observations observations = run_on_first_that_works(testbed, job, watch.in_bulk);
   if (watch.in_bulk || !testbed.cards || !testbed.gpu) return observations;
+  if (std::ranges::any_of(observations, has_poisoned)) testbed.executor = testbed.quarantine;
   if (std::optional<Opinion> second = second_opinion(*testbed.cards, *testbed.gpu, job)) {
     for (size_t index = 0; index < programs.size(); ++index) {
       arbitrate(*programs[index], observations[index], *testbed.gpu, std::move(second->observations[index]),

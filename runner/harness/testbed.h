@@ -25,6 +25,8 @@ struct Testbed {
   std::shared_ptr<Executor> executor = {};
   // For a campaign's batches. Triage provokes hangs and faults, and each would stall every core that shared with it.
   std::shared_ptr<Executor> bulk_executor = {};
+  // Takes the place of `executor` after a fault or a hang, until the next move. Where there is one, more will follow.
+  std::shared_ptr<Executor> quarantine = {};
   std::shared_ptr<Cards> cards = {};  // Its GPU and the like ones, if it may use them.
   // Hundreds of times the usual, so that a busy machine is never mistaken for a stuck compiler.
   std::chrono::seconds compile_timeout = std::chrono::seconds(30);
@@ -69,6 +71,7 @@ struct Testbed {
     gpu = std::move(card.gpu);
     executor = std::move(card.executor);
     bulk_executor = std::move(card.bulk_executor);
+    quarantine = std::move(card.quarantine);
   }
 
   // The same with executors that have run nothing yet, on another like GPU if there is one.
