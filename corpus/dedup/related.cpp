@@ -81,10 +81,10 @@ std::string catalogued_as(const Bug& bug, std::span<const Bug> catalogue) {
     for (const auto& [pair, link] : bug.links()) {
       if (link.is_same && known.cases().contains(link.other)) links.push_back(link);
     }
-    if (share_a_kernel(bug, known) || std::ranges::count(links, Link::Ground::kIdentity, &Link::ground) > 0)
-      return known.first().id;
-    if (by_experiment.empty() && !links.empty() && !fail_on_different_toolkits(bug, known))
-      by_experiment = known.first().id;
+    if (share_a_kernel(bug, known)) return known.first().id;
+    if (links.empty() || fail_on_different_toolkits(bug, known)) continue;
+    if (std::ranges::count(links, Link::Ground::kIdentity, &Link::ground) > 0) return known.first().id;
+    if (by_experiment.empty()) by_experiment = known.first().id;
   }
   return by_experiment;
 }

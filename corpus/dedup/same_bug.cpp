@@ -55,6 +55,7 @@ struct Studied {
       CureSet(seen_through(Carriers::kChoicesAndWidths, sighting.evidence->cures), Widths::kIgnored);
   Labels control = unusual_control_in(sighting.evidence->constructs);
   Labels intrinsics = intrinsics_of(*sighting.evidence);
+  bool needs_its_intrinsic = std::ranges::count(sighting.evidence->cures, Remedy::kFallback, &Cure::remedy) > 0;
   Labels preconditions = preconditions_of(*sighting.evidence);
 };
 
@@ -71,6 +72,8 @@ std::vector<Studied> studied_in(const Ledger& ledger) {
 std::optional<std::string> same_wrong_instruction(const Studied& one, const Studied& other) {
   // Each kind of intrinsic has its own code in the compiler, and the instructions around it are mostly addresses.
   if (!one.intrinsics.empty() && !other.intrinsics.empty() && shared(one.intrinsics, other.intrinsics).empty())
+    return std::nullopt;
+  if ((one.needs_its_intrinsic && other.intrinsics.empty()) || (other.needs_its_intrinsic && one.intrinsics.empty()))
     return std::nullopt;
   if (auto mistreated = same_mistreated_ptx(one.wrong, other.wrong)) return mistreated;
   // The compiler makes each instruction in many places, so it must have been made from like code.

@@ -74,6 +74,28 @@ TEST(SameCure, AnUncommonOperationJoinsCasesThatNeedTheSameConstantBesideAnyResu
   EXPECT_FALSE(are_joined(shift_of(1, "and.u32"), shift_of(0, "rem.u32")));
 }
 
+TEST(SameCure, AllOperationsWithACarryCountAsOneIfEveryCureMatches) {
+  const DedupEvidence borrow = cured_by_hiding({"neg.u32"}, "ptx_subc.u32");
+  EXPECT_TRUE(are_joined(borrow, cured_by_hiding({"neg.u32"}, "ptx_mad_hi_cc.u32")));
+  EXPECT_FALSE(are_joined(borrow, cured_by_hiding({"neg.u32"}, "ptx_mad_hi.u32")));
+}
+
+TEST(SameWrongInstruction, SaysNothingOfACaseWithoutTheIntrinsicThatTheOtherNeeds) {
+  const DedupEvidence plain = {.stage = "ptxas", .ptx = {"min.32"}, .twins = {{.sass = {.removed = {"VIMNMX 0 ri"}}}}};
+  DedupEvidence hinted = plain;
+  hinted.constructs = {"cache hint"};
+  EXPECT_TRUE(are_joined(plain, hinted));
+  hinted.cures = {{Remedy::kFallback, {"annotated.load"}}};
+  EXPECT_FALSE(are_joined(plain, hinted));
+}
+
+TEST(SameWrongInstruction, ACulpritOfOneInstructionIsTheSameAtAnyWidth) {
+  const auto blaming = [](const std::string& ptx) { return DedupEvidence{.stage = "ptxas", .culprit = {ptx}}; };
+  EXPECT_TRUE(are_joined(blaming("abs.16"), blaming("abs.32")));
+  EXPECT_FALSE(are_joined(blaming("abs.16"), blaming("neg.16")));
+  EXPECT_FALSE(are_joined(blaming("cvt.rn.f32.16"), blaming("cvt.rn.f32.32")));
+}
+
 TEST(SameCure, HidingAValueIsOneCureWhicheverSelectorItTakes) {
   const DedupEvidence hidden = cured_by_hiding({"neg.u32"}, "min.u32");
   DedupEvidence other = hidden;

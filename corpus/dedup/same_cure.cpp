@@ -29,6 +29,8 @@ std::string operation_class(const std::string& label, bool is_consumer, Widths w
   if (family.ends_with("_nsw")) family.erase(family.size() - 4);
   if (family.starts_with("sub")) family.replace(0, 3, "add");
   if (family == "max") family = "min";
+  const bool has_carry = family.starts_with("addc") || family.starts_with("madc") || family.ends_with("_cc");
+  if (widths == Widths::kIgnored && has_carry) return "carry";
   const bool is_set = family.starts_with("set_");
   if (is_set && !is_consumer) return "set";
   if (type != Scalar::kBool && (op->result == Scalar::kBool || is_set))

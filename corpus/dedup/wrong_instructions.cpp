@@ -74,6 +74,13 @@ void add_removed(const CodeChange& change, Labels& wrong) {
   }
 }
 
+// Of a culprit that is one instruction: "abs." for abs.16. A conversion is another operation at another width.
+std::string without_width(const WrongInstructions& wrong) {
+  if (wrong.mistreated.size() != 1 || wrong.is_culprit_mixed || wrong.mistreated.begin()->starts_with("cvt")) return "";
+  const std::string& instruction = *wrong.mistreated.begin();
+  return instruction.substr(0, instruction.find_last_not_of("0123456789") + 1);
+}
+
 bool loses_mistreated_of(const WrongInstructions& one, const WrongInstructions& other) {
   // With a wrong instruction of its own, it has only lost that PTX on the way.
   return one.emitted.empty() && !other.is_culprit_mixed && std::ranges::includes(one.suspected, other.mistreated);
@@ -104,7 +111,8 @@ std::optional<std::string> same_mistreated_ptx(const WrongInstructions& one, con
   if (!other.mistreated.empty() && (one.mistreated == other.mistreated || loses_mistreated_of(one, other))) {
     return *other.mistreated.begin();
   }
-  if (!one.mistreated.empty() && loses_mistreated_of(other, one)) return *one.mistreated.begin();
+  const bool is_alike = !without_width(one).empty() && without_width(one) == without_width(other);
+  if (is_alike || (!one.mistreated.empty() && loses_mistreated_of(other, one))) return *one.mistreated.begin();
   return std::nullopt;
 }
 

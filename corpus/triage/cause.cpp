@@ -88,13 +88,32 @@ void add_cures_at_intrinsics(const Program& program, const CuringValues& curing,
   });
 }
 
+void erase_values_of(const CureTree& tree, std::set<const Expr*>& values) {
+  for (const CureTree& operand : tree.operands) erase_values_of(operand, values);
+  values.erase(tree.expr);
+  for (const Expr& operand : tree.expr->operands) values.erase(&operand);
+}
+
+// Hiding a bystander cures too. If another tree holds a culprit, that is the one that goes wrong.
+std::optional<CureTree> tree_to_blame(const Program& program, std::set<const Expr*> curing, Remedy remedy,
+                                      const Program& witness, Trial& trial) {
+  std::optional<CureTree> best = cure_tree_of(program, curing);
+  if (!best || trial.is_dear() || !constructs_of(program).empty() || !needs_bystander(program)) return best;
+  erase_values_of(*best, curing);
+  std::optional<CureTree> other = cure_tree_of(program, curing);
+  const auto holds_culprit = [&](const CureTree& tree) {
+    return CulpritSearch(program, tree, witness, trial).under(tree, remedy) != nullptr;
+  };
+  return other && holds_culprit(*other) && !holds_culprit(*best) ? other : best;
+}
+
 // Remedies at values. Leaves `found` as it is if none cures.
 void try_values(const Specimen& reduced, const Program& witness, Trial& trial, Remedies& found) {
   const Program& program = reduced.program;
   for (const Remedy remedy : {Remedy::kOpaque, Remedy::kOpaqueLane}) {
     CuringValues curing = try_every_value(reduced, remedy, trial);
     add_cures_at_intrinsics(program, curing, remedy, found);
-    const std::optional<CureTree> tree = cure_tree_of(program, curing.values);
+    const std::optional<CureTree> tree = tree_to_blame(program, curing.values, remedy, witness, trial);
     if (!tree) continue;
     // Only in straight-line code can a value be handed to another consumer and stay what it was.
     std::optional<CulpritSearch> search;

@@ -82,6 +82,7 @@ class Inquest {
   // Each round works round all that is known; what still fails is another bug.
   End isolate_each_bug() {
     for (int round = 0; round < kMostBugsInAHit; ++round) {
+      if (backend_.should_stop()) return End::kInterrupted;
       const auto knowledge = tracker_.knowledge(hit_.failure.build);
       Specimen treated = hit_.specimen;
       Failure failure = hit_.failure;

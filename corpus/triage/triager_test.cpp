@@ -270,6 +270,19 @@ TEST_F(Examine, ABystanderStaysBesideTheCulpritEvenIfHidingItsConstantCures) {
   EXPECT_THAT(findings[0].workaround, HasSubstr("`__umulhi(a, b)`"));
 }
 
+TEST_F(Examine, ABystanderIsNotBlamedThoughAsManyOfItsValuesCure) {
+  for (const char* consumer : {"shr.u32", "and.u32", "div.u32", "rem.u32"}) bugs.push_back({consumer, "mulhi.u32"});
+  compiler = [this](const Specimen& specimen) {
+    const bool is_set_off = std::ranges::any_of(values_of(specimen.program), [](const Expr* value) {
+      return value->op == find_op("brev.u32") && value->operands[0].op == find_op("rhadd.u32");
+    });
+    return Outcome{is_set_off && is_miscompiled(specimen, bugs) ? Verdict::kMismatch : Verdict::kAgree};
+  };
+  examine(small_kernel("out[0] = brev.u32(rhadd.u32(in[2], in[3]))\nout[1] = max.u32(mulhi.u32(in[0], in[1]), in[2])"));
+  ASSERT_THAT(findings, SizeIs(1));
+  EXPECT_THAT(findings[0].title, HasSubstr("__umulhi"));
+}
+
 // This compiler gets two operations wrong, each only where a pointer is restricted.
 TEST_F(Examine, ARemedyForAWholeConstructDoesNotHideAnotherBugForGood) {
   compiler = [](const Specimen& specimen) {

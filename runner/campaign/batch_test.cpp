@@ -158,6 +158,23 @@ TEST(Batch, CountsThePtxOfEveryBuild) {
   EXPECT_EQ(instructions_in({}), optimised + instructions_in({&mode_named("G")}));
 }
 
+TEST(Quarantine, TakesTriageAfterAFaultUntilItsNextPieceOfWork) {
+  const FakeNvrtc compiler("");
+  const FakeGpu gpu("fault input=culprit");
+  Testbed testbed = fake_harness().testbed();
+  testbed.cards = std::make_shared<Cards>(std::array{Gpu{}}, [](const std::string&) {});
+  testbed.move_to(testbed.cards->card_of({}));
+  Harness harness(testbed);
+  const auto executor_after = [&](const std::string& mark) {
+    harness.observe(parse(quiet_program(mark), mark), {}, mode_named("O3"));
+    return harness.testbed().executor;
+  };
+  EXPECT_EQ(executor_after("innocent"), testbed.executor);
+  EXPECT_NE(executor_after("culprit"), testbed.executor);
+  harness.move_to_next_gpu();
+  EXPECT_EQ(executor_after("innocent"), testbed.executor);
+}
+
 TEST(Tracing, PastItsTimeSkipsThePartsThatFailAsAnEarlierProgramDid) {
   const FakeNvrtc compiler("crash marker=culprit");
   const FakeGpu gpu("");

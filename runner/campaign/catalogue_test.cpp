@@ -35,7 +35,7 @@ TEST(Catalogue, ItsBugsCanBeKnownFromTheStart) {
   EXPECT_EQ(run.exit_status, 0);
   EXPECT_THAT(run["findings"], testing::IsEmpty());
   // Only those that stop a compile can be tried without a GPU.
-  EXPECT_THAT(run.errors, testing::HasSubstr("known bugs: 11 still present, 2 gone"));
+  EXPECT_THAT(run.errors, testing::HasSubstr("known bugs: 11 still present, 3 gone"));
 }
 
 }  // namespace

@@ -12,6 +12,9 @@ namespace {
 // While so many hits wait, no more are looked for.
 constexpr size_t kMostWaitingHits = 256;
 constexpr double kTriageShare = 0.25;
+// Work that has taken so long gives up its place in that share, or a few slow hits would hold up all others.
+constexpr double kSlowTriageSeconds = 20;
+constexpr double kLargestTriageShare = 0.5;
 // At least so long before a time limit, hits get every core that they can use.
 constexpr double kCatchUpSeconds = 15;
 // So long after it, a hit is left for the next run. A new crash is filed as it then stands, so it gets longer.
@@ -89,33 +92,26 @@ Shard::Step Shard::do_next(Harness& harness) {
     catch_up(harness);
   } else if (const std::optional<Chore> chore =
                  is_triage_due() && !stop_after(0)() ? triage_.take_chore() : std::nullopt) {
-    ++examining_;
     has_done_chores_ = true;
-    lock.unlock();
-    triage([&](Tally& done) {
+    triage(lock, [&](Tally& done) {
       const Stopwatch spent;
       triage_.do_chore(*chore, harness, stop_after(kGraceSeconds), shared_.allowance.now());
       done.core_milliseconds["trying known bugs"] = spent.milliseconds();
     });
   } else if (const std::optional<Hit> hit =
                  is_triage_due() && are_chores_done ? waiting_.pop(*triage_.knowledge()) : std::nullopt) {
-    ++examining_;
-    lock.unlock();
-    triage([&](Tally& done) { examine(*hit, harness, done); });
-    lock.lock();
+    triage(lock, [&](Tally& done) { examine(*hit, harness, done); });
     waiting_.finish(*hit);
   } else if (const auto task = is_triage_due() && are_chores_done && !stop_after(kOtherToolkitsGraceSeconds)()
                                    ? other_toolkits_.take(triage_.knowledge())
                                    : std::nullopt) {
-    ++examining_;
-    lock.unlock();
-    triage([&](Tally&) { triage_.add(other_toolkits_.carry_out(*task, harness.testbed())); });
+    triage(lock, [&](Tally&) { triage_.add(other_toolkits_.carry_out(*task, harness.testbed())); });
   } else if (has_programs_left && waiting_.size() < kMostWaitingHits) {
     ++fuzzing_;
     lock.unlock();
     fuzz(harness);
   } else {
-    return has_programs_left || is_catching_up_ || fuzzing_ + examining_ > 0 ? Step::kIdle : Step::kFinished;
+    return has_programs_left || is_catching_up_ || fuzzing_ > 0 || !examining_.empty() ? Step::kIdle : Step::kFinished;
   }
   return Step::kWorked;
 }
@@ -154,7 +150,14 @@ bool Shard::is_triage_due() const {
   if (allowance.is_past_limit_by(-seconds_to_catch_up()) || !allowance.has_programs_left() ||
       waiting_.size() >= kMostWaitingHits)
     return true;
-  if (options_.jobs > 1) return examining_ < std::max(1.0, kTriageShare * options_.jobs);
+  if (options_.jobs > 1) {
+    const auto is_below = [this](size_t jobs, double share) {
+      return static_cast<double>(jobs) < std::max(1.0, share * options_.jobs);
+    };
+    const auto is_quick = [](const Stopwatch& spent) { return spent.seconds() < kSlowTriageSeconds; };
+    return is_below(std::ranges::count_if(examining_, is_quick), kTriageShare) &&
+           is_below(examining_.size(), kLargestTriageShare);
+  }
   return static_cast<double>(count_of(tally_.core_milliseconds, "triage")) <=
          kTriageShare * 1000 * allowance.run_seconds();
 }
@@ -265,18 +268,19 @@ void Shard::enqueue(Hit hit) {
   waiting_.push(std::move(hit), *triage_.knowledge());
 }
 
-void Shard::triage(const std::function<void(Tally&)>& work) {
-  const Stopwatch spent;
+void Shard::triage(std::unique_lock<std::mutex>& lock, const std::function<void(Tally&)>& work) {
+  const auto spent = examining_.emplace(examining_.end());
+  lock.unlock();
   Tally done;
   try {
     work(done);
   } catch (const OutOfMemory&) {
     skip_for_lack_of_memory();  // A hit stays on the disk for another run.
   }
-  done.core_milliseconds["triage"] = spent.milliseconds();
-  const std::scoped_lock lock(mutex_);
+  done.core_milliseconds["triage"] = spent->milliseconds();
+  lock.lock();
   tally_.add(done);
-  --examining_;
+  examining_.erase(spent);
 }
 
 void Shard::examine(const Hit& hit, Harness& harness, Tally& tally) {
@@ -312,7 +316,7 @@ void Shard::add_to(Progress& progress) const {
   const std::scoped_lock lock(mutex_);
   progress.programs += total(tally_.programs);
   progress.hits += total(tally_.hits);
-  progress.unexamined_hits += waiting_.size() + examining_;
+  progress.unexamined_hits += waiting_.size() + examining_.size();
 }
 
 // Of the walks, only the ordinary builds' are recorded. The others' are in their pools.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <list>
 #include <mutex>
 
 #include "corpus/triage/triage_queue.h"
@@ -50,8 +51,8 @@ class Shard {
   void catch_up(Harness& harness);
   [[nodiscard]] double seconds_to_catch_up() const;
   [[nodiscard]] bool is_triage_due() const;
-  // Counts the time that `work` takes as triage.
-  void triage(const std::function<void(Tally&)>& work);
+  // Counts the time that `work` takes as triage. The lock is released meanwhile.
+  void triage(std::unique_lock<std::mutex>& lock, const std::function<void(Tally&)>& work);
   void examine(const Hit& hit, Harness& harness, Tally& tally);
   [[nodiscard]] ShouldStop stop_after(double grace) const;
   [[nodiscard]] double pair_passes(const Hunt& hunt) const;
@@ -84,7 +85,7 @@ class Shard {
   bool has_done_chores_ = false;  // Since it last caught up.
   Labels given_up_;               // Hunts.
   int fuzzing_ = 0;
-  int examining_ = 0;
+  std::list<Stopwatch> examining_;  // How long each piece of triage in hand has taken.
   int skips_in_a_row_ = 0;
   std::exception_ptr lack_of_memory_;
 };

@@ -130,6 +130,19 @@ CompileResult Harness::compile(const CompileRequest& request) {
   return result;
 }
 
+CompileResult Harness::compile_unless_recent(const CompileRequest& request) {
+  constexpr size_t kMostRecent = 6;
+  for (const auto& [earlier, result] : recent_) {
+    if (earlier.mode == request.mode && earlier.want_ptx == request.want_ptx && earlier.linkage == request.linkage &&
+        earlier.source == request.source)
+      return result;
+  }
+  CompileResult result = compile(request);
+  if (result.status == CompileResult::kCompiled) recent_.emplace_front(request, result);
+  if (recent_.size() > kMostRecent) recent_.pop_back();
+  return result;
+}
+
 const std::string& Harness::child_launch_trouble(const BuildMode& mode, bool execute) {
   // Empty while the test itself runs.
   const auto [known, is_new] = child_launch_troubles_.try_emplace({&mode, execute});
@@ -147,7 +160,9 @@ std::vector<Observation> Harness::observe_whole(std::span<const Program* const> 
   const bool is_ptx_free = !mode.is_hunted() || !(mode.uses(Tool::kLinker) || mode.uses(Tool::kNvcc));
   const CompileRequest request = request_in(mode, programs, watch.features || (watch.tally != nullptr && is_ptx_free));
   const Stopwatch compiling;
-  const CompileResult compiled = compile(request);
+  // If it is not to be run, the compile itself is the test.
+  const bool is_only_for_running = watch.execute && testbed_.executor && watch.tally == nullptr && programs.size() == 1;
+  const CompileResult compiled = is_only_for_running ? compile_unless_recent(request) : compile(request);
   if (watch.tally != nullptr) watch.tally->phase_microseconds["NVRTC"] += compiling.microseconds();
   if (has_children && is_linkers_error(compiled) && !child_launch_trouble(mode, false).empty()) {
     return all_invalid(count, child_launch_trouble(mode, false));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
@@ -110,6 +111,7 @@ class Harness {
   [[nodiscard]] CompileRequest request_in(const BuildMode& mode, std::span<const Program* const> programs,
                                           bool want_ptx) const;
   CompileResult compile(const CompileRequest& request);
+  CompileResult compile_unless_recent(const CompileRequest& request);
   struct Tracing;
   std::vector<Observation> observe_module(std::span<const Program* const> programs, const BuildMode& mode,
                                           const Watch& watch, Tracing& tracing);
@@ -122,6 +124,8 @@ class Harness {
 
   Testbed testbed_;
   Compiler compiler_;
+  // The last few that compiled. Triage asks about one program several times, and a large one can take many seconds.
+  std::deque<std::pair<CompileRequest, CompileResult>> recent_;
   std::map<std::pair<const BuildMode*, bool>, std::string> child_launch_troubles_;
 };
 
