@@ -13,7 +13,7 @@ namespace {
 
 constexpr uint64_t kChainStream = 0xc4a1;  // Keeps these draws apart from the pair kernel's of the same index.
 
-constexpr uint64_t kOneUniformIn = 7;
+constexpr uint64_t kOneUniformIn = 14;
 
 Chain chain_on_inputs(Draft& draft, const Vocabulary& vocabulary) {
   return {draft, vocabulary, [&draft](Scalar type) { return draft.input(type); }};

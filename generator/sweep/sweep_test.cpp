@@ -175,7 +175,7 @@ TEST(ChainKernel, SomeTakeAllInputsFromTablesByTheBlocksNumber) {
     uniform += std::ranges::any_of(program.globals, is_input_row) ? 0 : 1;
     EXPECT_TRUE(std::ranges::any_of(chain_kernel(index, generation_options("", "-tables")).globals, is_input_row));
   }
-  EXPECT_EQ(uniform, 2);
+  EXPECT_EQ(uniform, 1);
 }
 
 TEST(TangleKernel, NestsBranchesAndLoopsAndMostOfItReachesAnOutput) {

@@ -44,14 +44,14 @@ struct SourceInfo {
 };
 
 inline constexpr auto kSources = std::to_array<SourceInfo>({
-    {Source::kRandom, "random", "seed", &Positions::seed, 48, 16, 22},
-    {Source::kPairs, "sweep", "pair kernel", &Positions::pair_kernel, 6, 17, 4},
-    {Source::kContexts, "sweep", "context kernel", &Positions::context_kernel, 6, 5, 5},
-    {Source::kChains, "sweep", "chain kernel", &Positions::chain_kernel, 4, 32, 30},
-    {Source::kTangles, "sweep", "tangle kernel", &Positions::tangle_kernel, 8, 7, 18},
+    {Source::kRandom, "random", "seed", &Positions::seed, 48, 20, 24},
+    {Source::kPairs, "sweep", "pair kernel", &Positions::pair_kernel, 6, 11, 2},
+    {Source::kContexts, "sweep", "context kernel", &Positions::context_kernel, 6, 3, 3},
+    {Source::kChains, "sweep", "chain kernel", &Positions::chain_kernel, 4, 40, 42},
+    {Source::kTangles, "sweep", "tangle kernel", &Positions::tangle_kernel, 8, 4, 10},
     {Source::kMemory, "sweep", "memory kernel", &Positions::memory_kernel, 6, 3, 3},
-    {Source::kMutants, "guided", "mutant", &Positions::mutant, 48, 10, 0},
-    {Source::kLarge, "realistic", "large kernel", &Positions::large_kernel, 4, 3, 4, "large"},
+    {Source::kMutants, "guided", "mutant", &Positions::mutant, 48, 7, 0},
+    {Source::kLarge, "realistic", "large kernel", &Positions::large_kernel, 4, 2, 3, "large"},
     {Source::kCpp, "realistic", "cpp kernel", &Positions::cpp_kernel, 32, 11, 12, "cpp"},
     // The headers take seconds, once for each module.
     {Source::kLibraries, "realistic", "library kernel", &Positions::library_kernel, 64, 1, 1, "libraries"},
