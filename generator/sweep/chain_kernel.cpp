@@ -112,7 +112,8 @@ void add_reused(Draft& draft, const Vocabulary& vocabulary) {
 void add_siblings(Draft& draft, const Vocabulary& vocabulary) {
   Rng& rng = draft.rng;
   Chain chain(draft, vocabulary, [&](Scalar type) { return draft.local_holding(draft.input(type)); });
-  const auto [one, other] = chain.siblings_of(chain.extend(chain.start(), rng.pick({0, 0, 1})));
+  const int operations = rng.pick({0, 0, 1});
+  const auto [one, other] = chain.siblings_of(chain.extend(chain.start(), operations));
   const Scalar type = one.type.scalar;
   const uint32_t form = rng.below(100);
   if (form < 35) {
@@ -154,7 +155,8 @@ void add_induction(Draft& draft, const Vocabulary& vocabulary) {
   });
   const auto stepping = [&] {
     const Expr induced = rng.pick({counter, follower});
-    return chain.extend(rng.percent(30) ? convert(induced, some_integer()) : induced, rng.pick({0, 0, 1, 1, 2}));
+    const int operations = rng.pick({0, 0, 1, 1, 2});
+    return chain.extend(rng.percent(30) ? convert(induced, some_integer()) : induced, operations);
   };
   Expr term = convert(stepping(), total.type.scalar);
   const char* fold = rng.pick({"add", "add", "add", "sub", "mul", "xor", "min", "max"});
