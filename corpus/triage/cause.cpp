@@ -94,17 +94,30 @@ void erase_values_of(const CureTree& tree, std::set<const Expr*>& values) {
   for (const Expr& operand : tree.expr->operands) values.erase(&operand);
 }
 
-// Hiding a bystander cures too. If another tree holds a culprit, that is the one that goes wrong.
-std::optional<CureTree> tree_to_blame(const Program& program, std::set<const Expr*> curing, Remedy remedy,
-                                      const Program& witness, Trial& trial) {
-  std::optional<CureTree> best = cure_tree_of(program, curing);
-  if (!best || trial.is_dear() || !constructs_of(program).empty() || !needs_bystander(program)) return best;
-  erase_values_of(*best, curing);
-  std::optional<CureTree> other = cure_tree_of(program, curing);
-  const auto holds_culprit = [&](const CureTree& tree) {
-    return CulpritSearch(program, tree, witness, trial).under(tree, remedy) != nullptr;
+// A tree of cures, and its culprit if it has one.
+struct SuspectTree {
+  CureTree tree;
+  std::optional<CulpritSearch> search = {};
+  const CureTree* culprit = nullptr;  // Below the root, so it stays where it is when the tree is moved.
+};
+
+// Hiding a bystander cures too. If only another tree holds a culprit, that is the one that goes wrong.
+std::optional<SuspectTree> tree_to_blame(const Program& program, std::set<const Expr*> curing, Remedy remedy,
+                                         const Program& witness, Trial& trial) {
+  const auto best_tree = [&]() -> std::optional<SuspectTree> {
+    std::optional<CureTree> tree = cure_tree_of(program, curing);
+    if (!tree) return std::nullopt;
+    SuspectTree suspect = {std::move(*tree)};
+    // Only in straight-line code can a value be handed to another consumer and stay what it was.
+    if (!trial.is_dear() && constructs_of(program).empty())
+      suspect.culprit = suspect.search.emplace(program, suspect.tree, witness, trial).under(suspect.tree, remedy);
+    return suspect;
   };
-  return other && holds_culprit(*other) && !holds_culprit(*best) ? other : best;
+  std::optional<SuspectTree> best = best_tree();
+  if (!best || !best->search || best->culprit != nullptr || !needs_bystander(program)) return best;
+  erase_values_of(best->tree, curing);
+  if (std::optional<SuspectTree> other = best_tree(); other && other->culprit != nullptr) return other;
+  return best;
 }
 
 // Remedies at values. Leaves `found` as it is if none cures.
@@ -113,14 +126,13 @@ void try_values(const Specimen& reduced, const Program& witness, Trial& trial, R
   for (const Remedy remedy : {Remedy::kOpaque, Remedy::kOpaqueLane}) {
     CuringValues curing = try_every_value(reduced, remedy, trial);
     add_cures_at_intrinsics(program, curing, remedy, found);
-    const std::optional<CureTree> tree = tree_to_blame(program, curing.values, remedy, witness, trial);
-    if (!tree) continue;
-    // Only in straight-line code can a value be handed to another consumer and stay what it was.
-    std::optional<CulpritSearch> search;
-    if (!trial.is_dear() && constructs_of(program).empty()) search.emplace(program, *tree, witness, trial);
-    const CureTree* culprit = search ? search->under(*tree, remedy) : nullptr;
-    const CureTree& blamed = culprit != nullptr ? *culprit : *tree;
-    const Pattern exact = {.tree = pattern_tree(*tree), .remedy = remedy};
+    std::optional<SuspectTree> suspect = tree_to_blame(program, curing.values, remedy, witness, trial);
+    if (!suspect) continue;
+    const CureTree& tree = suspect->tree;
+    const CureTree* culprit = suspect->culprit;
+    std::optional<CulpritSearch>& search = suspect->search;
+    const CureTree& blamed = culprit != nullptr ? *culprit : tree;
+    const Pattern exact = {.tree = pattern_tree(tree), .remedy = remedy};
     Pattern general = culprit != nullptr ? Pattern{.tree = pattern_tree_cut_at_root(blamed), .remedy = remedy} : exact;
     if (!trial.is_dear()) general = with_other_operations(general, blamed, reduced, trial);
     if (search && culprit != nullptr) search->drop_lesser_stand_ins(*culprit, general);
@@ -130,7 +142,7 @@ void try_values(const Specimen& reduced, const Program& witness, Trial& trial, R
 
     found.cause.pattern = patterns.front();
     std::ranges::move(curing.twins, std::back_inserter(found.twins));
-    add_cures(*tree, (culprit != nullptr ? exact : general).tree, remedy, found.cures);
+    add_cures(tree, (culprit != nullptr ? exact : general).tree, remedy, found.cures);
     if (!search || culprit == nullptr) return;
     found.culprit_cures = {{remedy, {kAnyConsumer}, general.tree.labels}};
     std::ranges::copy(search->failing_consumers(), std::back_inserter(found.culprit_cures.front().consumer));

@@ -46,7 +46,8 @@ class Campaign {
         hook_(options.on_finding, console_),
         page_(folder, console_) {
     for (CampaignOptions& part : divided(options)) {
-      Shard& shard = shards_.emplace_back(std::move(part), Shard::Shared{folder, allowance_, console_, hook_}, earlier);
+      Shard& shard =
+          shards_.emplace_back(std::move(part), Shard::Shared{folder, earlier_, allowance_, console_, hook_}, earlier);
       turns_.insert(turns_.end(), shard.testbeds().size(), &shard);
     }
   }

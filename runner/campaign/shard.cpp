@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "corpus/store/files.h"
-#include "reports/summary.h"
 #include "runner/machine_error.h"
 
 namespace warpdiff {
@@ -41,7 +40,7 @@ Shard::Shard(CampaignOptions options, Shared shared, std::span<const RunRecord> 
     : options_(std::move(options)),
       shared_(shared),
       record_(new_run(options_.testbeds.front().setting(), options_.jobs)),
-      strategies_(shared.folder, options_, shared.folder.tally(earlier),
+      strategies_(shared.folder, options_, shared.earlier,
                   [this](const std::string& news) { shared_.console.say(news); }),
       triage_(shared.folder, record_, options_.known, options_.not_avoided,
               hunted_builds_in(*options_.testbeds.front().table),

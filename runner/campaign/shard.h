@@ -23,6 +23,7 @@ class Shard {
   // What all shards of a process use.
   struct Shared {
     const CampaignFolder& folder;
+    const Tally& earlier;  // Of the folder's runs before this one.
     Allowance& allowance;
     Console& console;
     FindingHook& hook;

@@ -64,8 +64,12 @@ void arbitrate(const Program& program, Observation& kept, Gpu kept_on, Observati
                              name_of(other.against(expected).verdict), kept_on.label());
 }
 
+Verdict last_verdict(const Observation& seen) {
+  return (seen.relaunches.empty() ? seen : seen.relaunches.back()).outcome.verdict;
+}
+
 bool has_poisoned(const Observation& seen) {
-  const Verdict last = (seen.relaunches.empty() ? seen : seen.relaunches.back()).outcome.verdict;
+  const Verdict last = last_verdict(seen);
   return last == Verdict::kFault || last == Verdict::kHang;
 }
 
@@ -75,9 +79,7 @@ Observations launch_each(Executor& executor, const Bytes& cubin, std::span<const
   for (RunResult& result : executor.run(cubin, launches, {.want_outputs = watch.outputs})) {
     observations.push_back(observation_of(std::move(result)));
   }
-  const auto has_run = [](const Observation& seen) {
-    return (seen.relaunches.empty() ? seen : seen.relaunches.back()).outcome.verdict == Verdict::kAgree;
-  };
+  const auto has_run = [](const Observation& seen) { return last_verdict(seen) == Verdict::kAgree; };
   for (int round = 1; round < watch.launches_each && std::ranges::any_of(observations, has_run); ++round) {
     std::vector<Launch> again;
     for (size_t index = 0; index < launches.size(); ++index) {
