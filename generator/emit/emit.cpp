@@ -52,10 +52,13 @@ class Helpers {
   std::string text() && { return std::move(text_); }
 
  private:
-  void add(const Expr& expr) {
-    for (const Expr& operand : expr.operands) add(operand);
+  void add(const Expr& expr, bool keeps_nans = false) {
+    for (size_t position = 0; position < expr.operands.size(); ++position) {
+      add(expr.operands[position], may_keep_nans(expr, position));
+    }
     if (expr.op == nullptr) return;
-    for (const std::string_view helper : expr.op->helpers) add(helper);
+    const std::span<const std::string> helpers = expr.op->helpers;
+    for (const std::string_view helper : keeps_nans ? helpers.last(1) : helpers) add(helper);
   }
 
   void add(std::string_view helper) {

@@ -63,6 +63,19 @@ TEST(Emit, DeclaresEarlyALocalThatItsFirstValueMentions) {
   EXPECT_THAT(code, HasSubstr("  unsigned v;\n  int i;\n  v = v;\n  for (i = i;"));
 }
 
+TEST(Emit, MakesNansCanonicalOnlyWhereTheirBitsCouldShow) {
+  const auto emitted = [](const std::string& value) {
+    return emit(program_of(
+        "launch blocks(1) threads(1)\nrow const u32 in[1]\nrow u32 out[1]\nkernel {\nout[0] = " + value + "\n}"));
+  };
+  EXPECT_THAT(emitted("ptx_abs_f16x2.u32(ptx_neg_f16x2.u32(in[0]))"),
+              HasSubstr("= canonical_f16x2(ptx_abs_f16x2_u32(ptx_neg_f16x2_u32(in[0])));"));
+  EXPECT_THAT(emitted("ptx_set_ge_u32_f16x2.u32(ptx_neg_f16x2.u32(in[0]), in[0])"), Not(HasSubstr("canonical")));
+  for (const std::string consumer : {"ptx_set_ge_u32_bf16x2", "ptx_min_xorsign_abs_f16x2", "xor"}) {
+    EXPECT_THAT(emitted(consumer + ".u32(ptx_neg_f16x2.u32(in[0]), in[0])"), HasSubstr("canonical_f16x2(ptx_neg"));
+  }
+}
+
 TEST(Emit, WritesLiteralsOfExactlyTheirType) {
   using enum Scalar;
   EXPECT_EQ(cuda_literal(kBool, 1), "true");

@@ -32,6 +32,12 @@ Code block_size(const Shape& shape) {
   return {"blockDim.x"};
 }
 
+bool may_keep_nans(const Expr& expr, size_t position) {
+  const Expr& operand = expr.operands[position];
+  return expr.kind == kApply && operand.kind == kApply && !operand.op->cuda_with_any_nan.empty() &&
+         operand.op->gives_numbers_to(expr.op->operands[position]);
+}
+
 ExpressionWriter::ExpressionWriter(const Program& program, const Function& function, ModuleSlot slot)
     : program_(program), function_(function), slot_(slot), variables_(variables_of(program, function)) {}
 

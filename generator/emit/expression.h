@@ -13,6 +13,10 @@ namespace warpdiff::emitter {
 Code thread_in_block(const Shape& shape);
 Code block_size(const Shape& shape);
 
+// Whether that operand of an operation needs no canonical NaNs, so that the compiler sees the two instructions
+// together.
+bool may_keep_nans(const Expr& expr, size_t position);
+
 // Writes the expressions of one function.
 class ExpressionWriter {
  public:

@@ -68,6 +68,7 @@ Code ExpressionWriter::row_operand(const Expr& application, size_t position) con
       position == 0 ? has_family(op, {"select", "not", "land", "lor"}) : has_family(op, {"land", "lor"});
   if (is_tested && expr.type.scalar == Scalar::kBool) return condition(expr);
   if (!has_integer_type(expr)) return operand(expr);
+  if (may_keep_nans(application, position)) return row_code(expr.op->cuda_with_any_nan, expr);
   if (position == 1 && has_family(op, {"shl", "shr"})) return count(expr);
   // Its helper's parameters have the operands' types.
   if (op.feature == Feature::kPtx || op.feature == Feature::kVideo) return assigned(expr);

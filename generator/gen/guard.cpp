@@ -7,6 +7,7 @@
 #include "generator/ir/boundary.h"
 #include "generator/ir/build.h"
 #include "generator/ir/float_bits.h"
+#include "generator/ops/small_floats.h"
 
 namespace warpdiff {
 namespace {
@@ -160,7 +161,15 @@ Word anywhere_in_range(const Operand& operand, Rng& rng) {
   return static_cast<Word>(range.low + rng.next() % (range.high - range.low + 1));
 }
 
+// Those that a compiler folds. Both of a pair are often the same.
+Word special_numbers(const ops::FloatFormat& format, Rng& rng) {
+  const auto special = [&] { return encode(format, rng.pick<double>({0, -0.0, 1, 1, -1, 2, 0.5, INFINITY, NAN})); };
+  const Word low = special();
+  return (rng.percent(65) ? low : special()) << format.bits | low;
+}
+
 Word candidate_for(const Operand& operand, Rng& rng) {
+  if (operand.format != nullptr && rng.percent(65)) return special_numbers(*operand.format, rng);
   if (operand.domain.kind == Domain::Kind::kRange && rng.percent(10)) return anywhere_in_range(operand, rng);
   if (operand.small_limit > 0 && rng.percent(60)) return rng.between(0, operand.small_limit);
   return rng.percent(45) ? rng.pick(boundary_values(operand.type)) : boundary_rich(operand.type, rng);

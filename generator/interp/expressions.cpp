@@ -23,9 +23,10 @@ template <size_t... Positions>
 Values apply_to_lanes(const Op& op, const std::array<Values, kMaxOperands>& operands, const Lanes& lanes,
                       Scratch& scratch, std::index_sequence<Positions...> /*positions*/) {
   Operands words = {};
+  const Word mask = low_mask(bits_of(op.result));
   return scratch.compute(lanes, (operands[Positions].is_uniform() && ...), [&](Lane lane) {
     ((words[Positions] = operands[Positions][lane]), ...);
-    return op.evaluate(words);
+    return op.meaning(words) & mask;
   });
 }
 

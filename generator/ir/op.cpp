@@ -10,23 +10,10 @@ namespace warpdiff {
 namespace {
 
 constexpr auto kRowSources = std::to_array<void (*)(ops::Rows&)>({
-    ops::add_arithmetic,
-    ops::add_logic,
-    ops::add_conversions,
-    ops::add_products,
-    ops::add_floats,
-    ops::add_opaque,
-    ops::add_intrinsics,
-    ops::add_packed,
-    ops::add_dpx,
-    ops::add_int128,
-    ops::add_rounding,
-    ops::add_half,
-    ops::add_fp8,
-    ops::add_ptx_bits,
-    ops::add_ptx_arithmetic,
-    ops::add_ptx_predicates,
-    ops::add_video,
+    ops::add_arithmetic,     ops::add_logic,      ops::add_conversions,      ops::add_products, ops::add_floats,
+    ops::add_opaque,         ops::add_intrinsics, ops::add_packed,           ops::add_dpx,      ops::add_int128,
+    ops::add_rounding,       ops::add_half,       ops::add_half_conversions, ops::add_fp8,      ops::add_ptx_bits,
+    ops::add_ptx_arithmetic, ops::add_ptx_floats, ops::add_ptx_predicates,   ops::add_video,
 
 });
 

@@ -14,6 +14,10 @@
 
 namespace warpdiff {
 
+namespace ops {
+struct FloatFormat;
+}
+
 // The values for which an operand is defined. Generation guards by it and the interpreter checks by it.
 struct Domain {
   enum class Kind : uint8_t {
@@ -37,6 +41,8 @@ struct Operand {
   Domain domain = {};
   // Where a defined operand is interesting only when small (a count, a bit position): the largest such value, else 0.
   int small_limit = 0;
+  // If its bits are numbers of an 8-bit or 16-bit format, and the row takes all their NaNs alike.
+  const ops::FloatFormat* format = nullptr;
 };
 
 inline constexpr size_t kMaxOperands = 6;
@@ -60,10 +66,21 @@ struct Op {
   Feature feature = Feature::kCore;
   int weight = 1;  // How common it is in real code, from 1 to 10; 0 is never generated.
   Target needs = {};
-  // Total: called on any bits, though the result counts only inside the domains. Gives a truncated word.
-  std::function<Word(const Operands&)> evaluate;
+  // Total: called on any bits, though the result counts only inside the domains. It need not truncate.
+  std::function<Word(const Operands&)> meaning;
 
   std::optional<Ambiguity> ambiguity;
+  // If the result's bits are numbers of an 8-bit or 16-bit format.
+  const ops::FloatFormat* format = nullptr;
+  // For most such rows: `cuda` without the step that makes NaNs canonical. It needs only the last helper.
+  std::string cuda_with_any_nan;
+
+  [[nodiscard]] Word evaluate(const Operands& words) const { return truncate(meaning(words), result); }
+
+  // Whether the operand reads the result as the numbers that it is.
+  [[nodiscard]] bool gives_numbers_to(const Operand& operand) const {
+    return format != nullptr && operand.format == format && operand.type == result;
+  }
 
   [[nodiscard]] std::string_view family() const { return std::string_view(name).substr(0, name.find('.')); }
 };

@@ -6,6 +6,7 @@
 
 #include "generator/ir/boundary.h"
 #include "generator/ir/float_bits.h"
+#include "generator/ops/small_floats.h"
 
 namespace warpdiff {
 namespace {
@@ -73,6 +74,24 @@ TEST(OpTable, NoRowShowsTheBitsOfANan) {
         return is_float(op.result) ? from_real(to_real(result, op.result), op.result) : result;
       };
       EXPECT_EQ(result_with(nan), result_with(~Word{5})) << op.name;
+    }
+  }
+}
+
+TEST(OpTable, ARowThatReadsSmallFloatsTakesAllTheirNansAlike) {
+  Rng rng(4);
+  for (const Op& op : all_ops()) {
+    for (size_t position = 0; position < op.operands.size(); ++position) {
+      const Operand& operand = op.operands[position];
+      for (int round = 0; operand.format != nullptr && round < 20; ++round) {
+        Operands operands = rich_operands(op, rng);
+        const auto result_with = [&](Word nan) {
+          operands[position] = truncate(nan << operand.format->bits | nan, operand.type);
+          return op.evaluate(operands);
+        };
+        const Word other_nan = operand.format->sign_bit() | (operand.format->largest() + 1);
+        EXPECT_EQ(result_with(operand.format->canonical_nan()), result_with(other_nan)) << op.name;
+      }
     }
   }
 }

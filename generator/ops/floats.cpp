@@ -1,5 +1,6 @@
 // float and double, rounded to nearest. No row lets a NaN's bits be seen.
 #include "generator/ir/float_bits.h"
+#include "generator/ops/ptx_floats.h"
 #include "generator/ops/rows.h"
 
 namespace warpdiff::ops {
@@ -37,6 +38,8 @@ void add_functions(Rows& rows, Scalar type) {
   add_real(rows, 2, "floor", type, 1, library_call("floor", type, 1), [](double a, double) { return std::floor(a); });
   add_real(rows, 1, "ceil", type, 1, library_call("ceil", type, 1), [](double a, double) { return std::ceil(a); });
   add_real(rows, 1, "trunc", type, 1, library_call("trunc", type, 1), [](double a, double) { return std::trunc(a); });
+  add_real(rows, 1, "round", type, 1, library_call("round", type, 1), [](double a, double) { return std::round(a); });
+  add_real(rows, 1, "fdim", type, 2, library_call("fdim", type, 2), [](double a, double b) { return std::fdim(a, b); });
   add_uniform(rows, {.weight = 4}, "fma", type, 3, library_call("fma", type, 3), [type](In in) {
     const double a = to_real(in[0], type);
     const double b = to_real(in[1], type);
@@ -65,9 +68,15 @@ void add_bit_casts(Rows& rows, Scalar type) {
           [rest = low_mask(bits_of(type) - 1)](In in) { return (in[0] & rest) | (in[1] & ~rest); });
 }
 
-void add_nan_test(Rows& rows, Scalar type) {
-  add_row(rows, {}, "isnan", type, kBool, {{type}}, "(bool)isnan($0)",
-          [type](In in) -> Word { return std::isnan(to_real(in[0], type)); });
+void add_tests(Rows& rows, Scalar type) {
+  const auto add = [&](std::string_view function, Domain domain, bool (*holds)(double)) {
+    add_row(rows, {}, function, type, kBool, {{type, domain}}, cast(kBool, call_text(function, 1)),
+            [=](In in) -> Word { return holds(to_real(in[0], type)); });
+  };
+  add("isnan", {}, [](double a) { return std::isnan(a); });
+  add("isinf", {}, [](double a) { return std::isinf(a); });
+  add("isfinite", {}, [](double a) { return std::isfinite(a); });
+  add("signbit", {Domain::Kind::kNotNan}, [](double a) { return std::signbit(a); });
 }
 
 }  // namespace
@@ -77,10 +86,9 @@ void add_floats(Rows& rows) {
     add_operators(rows, type);
     add_functions(rows, type);
     add_bit_casts(rows, type);
-    add_nan_test(rows, type);
+    add_tests(rows, type);
   }
-  add_real(rows, 2, "saturate", kF32, 1, "__saturatef($0)",
-           [](double a, double) { return a > 0 ? std::min(a, 1.0) : 0.0; });
+  add_real(rows, 2, "saturate", kF32, 1, "__saturatef($0)", [](double a, double) { return saturated(a); });
 }
 
 }  // namespace warpdiff::ops

@@ -10,42 +10,27 @@ namespace {
 constexpr Target kFp8Needs = {.arch = 89, .toolkit = 1201};
 
 struct PairConversion {
-  FloatFormat to;
+  const FloatFormat* to;
   Narrowing narrowing;
   bool relu;
 
-  [[nodiscard]] Scalar result() const { return integer_type(2 * to.bits, false); }
+  [[nodiscard]] Scalar result() const { return integer_type(2 * to->bits, false); }
 
   // Without the source's type.
   [[nodiscard]] std::string opcode() const {
     return join({narrowing.toward_zero ? "cvt.rz" : "cvt.rn", narrowing.saturates ? ".satfinite" : "",
-                 relu ? ".relu." : ".", to.name, "x2"});
+                 relu ? ".relu." : ".", to->name, "x2"});
   }
 
   [[nodiscard]] Word convert(double high, double low) const {
-    const auto one = [this](double value) { return encode(to, relu && value <= 0 ? 0 : value, narrowing); };
-    return one(high) << to.bits | one(low);
+    const auto one = [this](double value) { return encode(*to, relu && value <= 0 ? 0 : value, narrowing); };
+    return one(high) << to->bits | one(low);
   }
 };
 
-// The manual does not say whether .relu takes -0 for negative, so either zero must pass.
-void hide_sign_of_zeros(Assembly& assembly, const PairConversion& conversion) {
-  const FloatFormat& format = conversion.to;
-  const std::string name = join({"unsigned_zeros_", format.name, "x2"});
-  const auto clear = [&](int shift) {
-    return fmt::format("if ((x & {0:#x}) == {1:#x}) x ^= {1:#x};", low_mask(format.bits) << shift,
-                       format.sign_bit() << shift);
-  };
-  assembly.filter_helpers.push_back(
-      device_function(fmt::format("{0} {1}({0} x)", info(conversion.result()).cuda, name),
-                      {clear(format.bits), clear(0), join({"return ", assembly.result_filter, "(x);"})}));
-  assembly.result_filter = name;
-}
-
 Assembly assembly_of(const PairConversion& conversion, std::string_view opcode, size_t arity) {
-  Assembly assembly = with_canonical_nans(instruction(opcode, arity), conversion.to, conversion.result());
-  if (conversion.relu) hide_sign_of_zeros(assembly, conversion);
-  return assembly;
+  const auto filtered = conversion.relu ? with_unsigned_zeros : with_canonical_nans;
+  return filtered(instruction(opcode, arity), *conversion.to, conversion.result());
 }
 
 void add_from_two_floats(Rows& rows, const PairConversion& conversion, const Target& needs) {
@@ -58,22 +43,22 @@ void add_from_two_floats(Rows& rows, const PairConversion& conversion, const Tar
 void add_from_pair(Rows& rows, const PairConversion& conversion, const FloatFormat& from) {
   const std::string opcode = join({conversion.opcode(), ".", from.name, "x2"});
   add_ptx(rows, {Feature::kFp8, 1, kFp8Needs}, ptx_family(opcode), conversion.result(),
-          {{integer_type(2 * from.bits, false)}}, assembly_of(conversion, opcode, 1),
+          {numbers(from, integer_type(2 * from.bits, false))}, assembly_of(conversion, opcode, 1),
           [=](In in) { return conversion.convert(decode(from, in[0] >> from.bits), decode(from, in[0])); });
 }
 
 void add_8_bit_pairs(Rows& rows, const FloatFormat& format, bool relu) {
-  const PairConversion narrow = {format, {.saturates = true}, relu};
+  const PairConversion narrow = {&format, {.saturates = true}, relu};
   add_from_two_floats(rows, narrow, kFp8Needs);
   add_from_pair(rows, narrow, kF16);
-  add_from_pair(rows, {kF16, {}, relu}, format);
+  add_from_pair(rows, {&kF16, {}, relu}, format);
 }
 
 void add_16_bit_pairs(Rows& rows, const FloatFormat& format, bool relu) {
   for (const bool toward_zero : {false, true}) {
     for (const bool saturates : {false, true}) {
       if (!relu && !toward_zero && !saturates) continue;  // half.cpp has the plain form.
-      add_from_two_floats(rows, {format, {toward_zero, saturates}, relu},
+      add_from_two_floats(rows, {&format, {toward_zero, saturates}, relu},
                           {.arch = 80, .toolkit = saturates ? 1201 : 0});
     }
   }
@@ -83,8 +68,8 @@ void add_16_bit_pairs(Rows& rows, const FloatFormat& format, bool relu) {
 
 void add_fp8(Rows& rows) {
   for (const bool relu : {false, true}) {
-    for (const FloatFormat& format : {kE4m3, kE5m2}) add_8_bit_pairs(rows, format, relu);
-    for (const FloatFormat& format : {kF16, kBf16}) add_16_bit_pairs(rows, format, relu);
+    for (const FloatFormat* format : {&kE4m3, &kE5m2}) add_8_bit_pairs(rows, *format, relu);
+    for (const FloatFormat* format : {&kF16, &kBf16}) add_16_bit_pairs(rows, *format, relu);
   }
 }
 

@@ -1,17 +1,14 @@
-// half and bfloat16, single and paired, as bit patterns. cuda_fp16.h takes too long to compile, so these are inline
-// PTX.
+// Arithmetic and comparisons on half and bfloat16.
+#include "generator/ops/half.h"
+
 #include "generator/ir/float_bits.h"
 #include "generator/ops/bit_fields.h"
-#include "generator/ops/inline_ptx.h"
+#include "generator/ops/ptx_floats.h"
 
 namespace warpdiff::ops {
 namespace {
 
-struct Format : FloatFormat {
-  int first_arch;  // That has all of its instructions apart from min, max and the paired conversion.
-};
-
-constexpr std::array<Format, 2> kFormats = {{{kF16, 60}, {kBf16, 90}}};
+using HalfArithmetic = double (*)(double, double, double);
 
 // a * b + c, with its last bit set if it is inexact, so that rounding it again gives what one rounding would.
 double fused_to_odd(double a, double b, double c) {
@@ -23,80 +20,125 @@ double fused_to_odd(double a, double b, double c) {
   return std::nextafter(sum, error > 0 ? INFINITY : -INFINITY);
 }
 
-// -0 is below +0, and a NaN loses to a number.
-double smaller(double a, double b) { return std::isnan(a) || b < a || (b == a && std::signbit(b)) ? b : a; }
-
-// Adds a row whose result is one or two numbers of the format, with any NaN made canonical.
-void add_half_row(Rows& rows, const Format& format, int arch, std::string_view opcode, Scalar result,
-                  std::vector<Operand> operands, std::string text, Evaluator evaluate) {
-  add_ptx(rows, {Feature::kHalf, 1, {.arch = std::max(arch, format.first_arch)}}, ptx_family(opcode), result,
-          std::move(operands), with_canonical_nans(std::move(text), format, result), std::move(evaluate));
+Evaluator on_each_half(const FloatFormat& format, HalfArithmetic compute) {
+  return fieldwise(16, false, [&format, compute](Wide a, Wide b, Wide c) {
+    return encode(format, compute(decode(format, a), decode(format, b), decode(format, c)));
+  });
 }
 
 // Every operation names its rounding, or ptxas could fuse a product with a sum.
-void add_arithmetic_on(Rows& rows, const Format& format, Scalar type) {
-  const std::string suffix = join({".", format.name, type == kU32 ? "x2" : ""});
-  const auto add = [&](const std::string& stem, size_t arity, int arch, double (*compute)(double, double, double),
-                       std::string text = {}) {
+void add_arithmetic_on(Rows& rows, const FloatFormat& format, Scalar type) {
+  const std::string suffix = "." + half_type(format, type);
+  const auto add = [&](const std::string& stem, size_t arity, int arch, HalfArithmetic compute,
+                       std::string text = {}) -> Op& {
     if (text.empty()) text = instruction(stem + suffix, arity);
-    add_half_row(rows, format, arch, stem + suffix, type, {arity, Operand{type}}, std::move(text),
-                 fieldwise(16, false, [=](Wide a, Wide b, Wide c) {
-                   return encode(format, compute(decode(format, a), decode(format, b), decode(format, c)));
-                 }));
+    return add_half_row(rows, format, arch, stem + suffix, type, {arity, numbers(format, type)}, std::move(text),
+                        on_each_half(format, compute));
   };
-  add("add.rn", 2, 0, [](double a, double b, double) { return a + b; });
+  add("add.rn", 2, 0, [](double a, double b, double) { return a + b; }).weight = 2;
   add("sub.rn", 2, 0, [](double a, double b, double) { return a - b; });
-  add("mul.rn", 2, 0, [](double a, double b, double) { return a * b; });
-  add("fma.rn", 3, 0, fused_to_odd);
-  add("neg", 1, 0, [](double a, double, double) { return -a; });
-  add("abs", 1, 0, [](double a, double, double) { return std::abs(a); });
-  add("min", 2, 80, [](double a, double b, double) { return smaller(a, b); });
-  add("max", 2, 80, [](double a, double b, double) { return -smaller(-a, -b); });
-  // Making a NaN canonical keeps two rows apart, so the modifiers that ptxas folds into an operand get a row.
+  add("mul.rn", 2, 0, [](double a, double b, double) { return a * b; }).weight = 2;
+  add("fma.rn", 3, 0, fused_to_odd).weight = 2;
+  add("neg", 1, 0, [](double a, double, double) { return -a; }).weight = 2;
+  add("abs", 1, 0, [](double a, double, double) { return std::abs(a); }).weight = 2;
+  add("min", 2, 80, [](double a, double b, double) { return ptx_minimum(a, b); });
+  add("max", 2, 80, [](double a, double b, double) { return ptx_maximum(a, b); });
+  add("max.NaN", 2, 80, [](double a, double b, double) { return std::isunordered(a, b) ? NAN : ptx_maximum(a, b); });
+  // Only stored programs have it.
   add(
       "fma.abs.neg", 3, 0, [](double a, double b, double c) { return fused_to_odd(std::abs(a), b, -c); },
       join({"{ .reg .b", std::to_string(bits_of(type)), " s, t; abs", suffix, " s, %1; neg", suffix, " t, %3; fma.rn",
-            suffix, " %0, s, %2, t; }"}));
+            suffix, " %0, s, %2, t; }"}))
+      .weight = 0;
 }
 
-void add_conversions_of(Rows& rows, const Format& format) {
-  const auto from_float = [format](Word bits, bool toward_zero) {
-    return encode(format, to_real(bits, kF32), {.toward_zero = toward_zero});
+// It shows the sign of a NaN, so its operands are plain bits.
+void add_least_magnitude(Rows& rows, const FloatFormat& format, Scalar type) {
+  const std::string opcode = "min.xorsign.abs." + half_type(format, type);
+  add_half_row(rows, format, 86, opcode, type, {{type}, {type}}, instruction(opcode, 2),
+               fieldwise(16, false, [&format](Wide a, Wide b, Wide) {
+                 const double least = ptx_minimum(std::abs(decode(format, a)), std::abs(decode(format, b)));
+                 return encode(format, ((a ^ b) & format.sign_bit()) != 0 ? -least : least);
+               }));
+}
+
+void add_clamping(Rows& rows, const FloatFormat& format, Scalar type) {
+  const auto add = [&](std::string_view stem, size_t arity, int arch, HalfArithmetic compute) {
+    const std::string opcode = join({stem, ".", half_type(format, type)});
+    add_ptx(rows, half_traits(format, arch), ptx_family(opcode), type, {arity, numbers(format, type)},
+            with_unsigned_zeros(instruction(opcode, arity), format, type), on_each_half(format, compute));
   };
-  for (const bool toward_zero : {false, true}) {
-    const std::string opcode = join({toward_zero ? "cvt.rz." : "cvt.rn.", format.name});
-    add_half_row(rows, format, 0, opcode, kU16, {{kF32}}, instruction(opcode + ".f32", 1),
-                 [=](In in) { return from_float(in[0], toward_zero); });
-  }
-  const std::string paired = join({"cvt.rn.", format.name, "x2"});
-  add_half_row(rows, format, 80, paired, kU32, {{kF32}, {kF32}}, instruction(paired + ".f32", 2),
-               [=](In in) { return from_float(in[0], false) << 16 | from_float(in[1], false); });
-  const std::string from_integer = join({"cvt.rn.", format.name});
-  add_half_row(rows, format, 0, from_integer, kU16, {{kI32}}, instruction(from_integer + ".s32", 1),
-               [=](In in) { return encode(format, static_cast<double>(to_integer(in[0], kI32))); });
-  const std::string widen = join({"cvt.f32.", format.name});
-  add_ptx(rows, {Feature::kHalf, 2, {.arch = format.first_arch}}, ptx_family(widen), kF32, {{kU16}},
-          {instruction(widen, 1)}, [=](In in) { return from_real(decode(format, in[0]), kF32); });
+  add("fma.rn.relu", 3, 80, [](double a, double b, double c) {
+    const double sum = fused_to_odd(a, b, c);
+    return sum <= 0 ? 0 : sum;
+  });
+  if (&format != &kF16) return;
+  add("add.rn.sat", 2, 0, [](double a, double b, double) { return saturated(a + b); });
+  add("mul.rn.sat", 2, 0, [](double a, double b, double) { return saturated(a * b); });
+  add("fma.rn.sat", 3, 0, [](double a, double b, double c) { return saturated(fused_to_odd(a, b, c)); });
 }
 
-void add_comparisons_of(Rows& rows, const Format& format) {
-  const Traits traits = {Feature::kHalf, 1, {.arch = format.first_arch}};
-  const std::string single = join({"setp.lt.", format.name});
-  add_ptx(rows, traits, ptx_family(single), kBool, {{kU16}, {kU16}},
-          {join({"{ .reg .pred p; ", single, " p, %1, %2; selp.u32 %0, 1, 0, p; }"})},
-          [=](In in) -> Word { return decode(format, in[0]) < decode(format, in[1]); });
-  const std::string paired = join({"set.ge.u32.", format.name, "x2"});
-  add_ptx(rows, traits, ptx_family(paired), kU32, {{kU32}, {kU32}}, {instruction(paired, 2)},
-          fieldwise(16, false, [=](Wide a, Wide b, Wide) { return decode(format, a) >= decode(format, b) ? -1 : 0; }));
+void add_comparisons_of(Rows& rows, const FloatFormat& format) {
+  const Traits traits = half_traits(format);
+  const Operand single = numbers(format, kU16);
+  const Operand pair = numbers(format, kU32);
+  const auto each = [&format](std::string_view name, Word if_true) {
+    return fieldwise(16, false, [&format, if_true, holds = float_comparison(name)](Wide a, Wide b, Wide) {
+      return holds(decode(format, a), decode(format, b)) ? if_true : 0;
+    });
+  };
+  for (const std::string_view name : {"lt", "eq", "geu"}) {
+    const std::string opcode = join({"setp.", name, ".", format.name});
+    add_ptx(rows, traits, ptx_family(opcode), kBool, {single, single}, {predicate_from(opcode + " p, %1, %2")},
+            each(name, 1));
+  }
+  const std::string both = join({"setp.le.", format.name, "x2"});
+  add_ptx(rows, traits, ptx_family(both), kBool, {pair, pair},
+          {predicate_from(join({".reg .pred q; ", both, " p|q, %1, %2; not.pred q, q; and.pred p, p, q"}))},
+          [holds = each("le", 1)](In in) -> Word { return holds(in) == 1; });
+  const std::string mask = join({"set.ge.u32.", format.name, "x2"});
+  add_ptx(rows, traits, ptx_family(mask), kU32, {pair, pair}, {instruction(mask, 2)}, each("ge", 0xffff));
+  const std::string paired_ones = join({"set.neu.", format.name, "x2.", format.name, "x2"});
+  add_half_row(rows, format, 0, paired_ones, kU32, {pair, pair}, instruction(paired_ones, 2),
+               each("neu", encode(format, 1)));
+  const std::string one = join({"set.gt.", format.name, ".f16"});
+  add_half_row(rows, format, 0, one, kU16, {2, numbers(kF16, kU16)}, instruction(one, 2),
+               [&format](In in) { return encode(format, decode(kF16, in[0]) > decode(kF16, in[1]) ? 1 : 0); });
+}
+
+// ptxas folds these into the operands of the next instruction.
+void add_moves_of(Rows& rows, const FloatFormat& format) {
+  const Operand single = numbers(format, kU16);
+  const Operand pair = numbers(format, kU32);
+  const auto add = [&](std::string_view name, Scalar result, std::vector<Operand> operands, std::string text,
+                       Word (*move)(In)) {
+    const Evaluator canonical = on_each_half(format, [](double a, double, double) { return a; });
+    add_half_row(rows, format, 0, join({name, ".", format.name}), result, std::move(operands), std::move(text),
+                 [=](In in) { return canonical({move(in)}); });
+  };
+  const auto unpacked = [](std::string_view move) {
+    return join({"{ .reg .b16 low, high; mov.b32 {low, high}, %1; ", move, "; }"});
+  };
+  add("low", kU16, {pair}, unpacked("mov.b16 %0, low"), [](In in) { return in[0]; });
+  add("high", kU16, {pair}, unpacked("mov.b16 %0, high"), [](In in) { return in[0] >> 16; });
+  add("swap", kU32, {pair}, unpacked("mov.b32 %0, {high, low}"), [](In in) { return in[0] << 16 | in[0] >> 16; });
+  add("both", kU32, {single}, "mov.b32 %0, {%1, %1};", [](In in) { return in[0] << 16 | in[0]; });
+  add("pack", kU32, {single, single}, "mov.b32 %0, {%1, %2};", [](In in) { return in[1] << 16 | in[0]; });
+  add("selp", kU16, {single, single, {kBool}}, "{ .reg .pred p; setp.ne.u32 p, %3, 0; selp.b16 %0, %1, %2, p; }",
+      [](In in) { return in[2] != 0 ? in[0] : in[1]; });
 }
 
 }  // namespace
 
 void add_half(Rows& rows) {
-  for (const Format& format : kFormats) {
-    for (const Scalar type : {kU16, kU32}) add_arithmetic_on(rows, format, type);
-    add_conversions_of(rows, format);
-    add_comparisons_of(rows, format);
+  for (const FloatFormat* format : kHalfFormats) {
+    for (const Scalar type : {kU16, kU32}) {
+      add_arithmetic_on(rows, *format, type);
+      add_least_magnitude(rows, *format, type);
+      add_clamping(rows, *format, type);
+    }
+    add_comparisons_of(rows, *format);
+    add_moves_of(rows, *format);
   }
 }
 

@@ -37,14 +37,16 @@ void write_helper(Op& op, const Assembly& assembly) {
     append_item(inputs, join({"\"", operand.domain.literal ? "n" : constraint(operand.type), "\"(",
                               operand.type == kBool ? cast(kU32, variable) : variable, ")"}));
   }
-  const std::string result = assembly.result_filter.empty() ? "r" : assembly.result_filter + "(r)";
-  op.cuda = join({name, literal, "(", arguments, ")"});
+  const std::string call = join({name, literal, "(", arguments, ")"});
+  op.cuda = assembly.result_filter.empty() ? call : join({assembly.result_filter, "(", call, ")"});
+  op.format = assembly.format;
+  if (assembly.filters_only_nans) op.cuda_with_any_nan = call;
   op.helpers = assembly.filter_helpers;
   op.helpers.push_back(header + device_function(join({info(op.result).cuda, " ", name, "(", parameters, ")"}),
                                                 {join({info(op.result == kBool ? kU32 : op.result).cuda, " r;"}),
                                                  join({"asm(\"", assembly.text, "\" : \"=", constraint(op.result),
                                                        "\"(r) : ", inputs, ");"}),
-                                                 join({"return ", result, ";"})}));
+                                                 "return r;"}));
 }
 
 }  // namespace
@@ -54,12 +56,33 @@ Assembly with_canonical_nans(std::string text, const FloatFormat& format, Scalar
   const std::string single_helper = device_function(
       fmt::format("{0} {1}({0} x)", info(integer_type(format.bits, false)).cuda, single),
       {fmt::format("return (x & {0:#x}) > {1:#x} ? {0:#x} : x;", format.canonical_nan(), format.largest())});
-  if (bits_of(result) == format.bits) return {std::move(text), single, {single_helper}};
+  if (bits_of(result) == format.bits) return {std::move(text), single, {single_helper}, &format, true};
   const std::string pair = single + "x2";
   const std::string pair_helper =
       device_function(fmt::format("{0} {1}({0} x)", info(result).cuda, pair),
                       {fmt::format("return (unsigned){0}(x >> {1}) << {1} | {0}(x);", single, format.bits)});
-  return {std::move(text), pair, {single_helper, pair_helper}};
+  return {std::move(text), pair, {single_helper, pair_helper}, &format, true};
+}
+
+Assembly with_unsigned_zeros(std::string text, const FloatFormat& format, Scalar result) {
+  Assembly assembly = with_canonical_nans(std::move(text), format, result);
+  const bool is_pair = bits_of(result) > format.bits;
+  const std::string name = join({"unsigned_zeros_", format.name, is_pair ? "x2" : ""});
+  const auto clear = [&](int shift) {
+    return fmt::format("if ((x & {0:#x}) == {1:#x}) x ^= {1:#x};", low_mask(format.bits) << shift,
+                       format.sign_bit() << shift);
+  };
+  const std::string signature = fmt::format("{0} {1}({0} x)", info(result).cuda, name);
+  const std::string last = join({"return ", assembly.result_filter, "(x);"});
+  assembly.filter_helpers.push_back(is_pair ? device_function(signature, {clear(format.bits), clear(0), last})
+                                            : device_function(signature, {clear(0), last}));
+  assembly.result_filter = name;
+  assembly.filters_only_nans = false;
+  return assembly;
+}
+
+std::string predicate_from(std::string_view statements) {
+  return join({"{ .reg .pred p; ", statements, "; selp.u32 %0, 1, 0, p; }"});
 }
 
 std::string ptx_type(Scalar type) {

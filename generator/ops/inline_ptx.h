@@ -14,11 +14,21 @@ struct Assembly {
   std::string text;
   std::string result_filter = {};                // A helper through which the result passes, if any.
   std::vector<std::string> filter_helpers = {};  // Its definition, after those that it needs.
+  const FloatFormat* format = nullptr;           // As in Op.
+  bool filters_only_nans = false;
 };
 
 // For a result that holds one or two numbers of an 8-bit or 16-bit format.
 Assembly with_canonical_nans(std::string text, const FloatFormat& format, Scalar result);
+// The same with -0 made +0. The manual does not say whether .relu and .sat take -0 for negative, so either must pass.
+Assembly with_unsigned_zeros(std::string text, const FloatFormat& format, Scalar result);
+// One or two numbers of the format.
+constexpr Operand numbers(const FloatFormat& format, Scalar type) { return {.type = type, .format = &format}; }
+// Statements that leave their answer in the predicate p, for a row whose result is a bool.
+std::string predicate_from(std::string_view statements);
 
+// A conversion's result that is narrower than 32 bits is extended to fill this.
+constexpr Scalar register_for(Scalar type) { return integer_type(std::max(bits_of(type), 32), is_signed(type)); }
 // "s32" for an int; "u32" for an unsigned.
 std::string ptx_type(Scalar type);
 // "opcode %0, %1...;".

@@ -1,6 +1,5 @@
 // Inline PTX arithmetic. Even the plain instructions earn their rows: the optimiser cannot tidy them, so ptxas meets
 // sequences that C++ never gives it.
-#include "generator/ir/float_bits.h"
 #include "generator/ops/bit_fields.h"
 #include "generator/ops/inline_ptx.h"
 
@@ -104,6 +103,7 @@ void add_mixed_dot_products(Rows& rows) {
             std::move(evaluate));
   };
   add("dp4a.u32.s32", dot_product(8, false, true, 0));
+  add("dp4a.s32.u32", dot_product(8, true, false, 0));
   add("dp2a.lo.s32.u32", dot_product(16, true, false, 0));
   add("dp2a.hi.u32.s32", dot_product(16, false, true, 2));
 }
@@ -122,9 +122,12 @@ void add_carry_chains(Rows& rows, Scalar type) {
       [bits](In in) -> Word { return in[2] + in[3] + ((Bits{in[0]} + in[1]) >> bits); });
   add("ptx_subc", {"sub.cc t, %1, %2", "subc %0, %3, %4"},
       [](In in) -> Word { return in[2] - in[3] - (in[0] < in[1] ? 1 : 0); });
-  add("ptx_madc", {"mad.lo.cc t, %1, %2, %3", "madc.hi %0, %1, %2, %4"},
-      [bits](In in) -> Word { return ((Bits{in[0]} * in[1] + in[2]) >> bits) + in[3]; });
-  if (bits == 64) return;
+  add("ptx_madc", {"mad.lo.cc t, %1, %2, %3", "madc.hi %0, %1, %2, %4"}, [=](In in) -> Word {
+    return ((static_cast<Bits>(value_of(in[0], type)) * value_of(in[1], type) + in[2]) >> bits) + in[3];
+  });
+  add("ptx_madc_lo", {"add.cc t, %3, %4", "madc.lo %0, %1, %2, t"},
+      [bits](In in) -> Word { return in[0] * in[1] + in[2] + in[3] + ((Bits{in[2]} + in[3]) >> bits); });
+  if (type != kU32) return;
   add("ptx_addc_cc", {"add.cc t, %1, %2", "addc.cc t, %3, %4", "addc %0, t, 0"}, [](In in) {
     const Word middle = in[2] + in[3] + ((in[0] + in[1]) >> 32);
     return middle + (middle >> 32);
@@ -139,9 +142,15 @@ void add_carry_chains(Rows& rows, Scalar type) {
   });
 }
 
-// A result narrower than 32 bits is extended to fill its register.
+// Its operand is the low bits of a 32-bit register.
+void add_chopping_conversion(Rows& rows, Scalar to, Scalar from) {
+  const std::string opcode = join({"cvt.", ptx_type(to), ".", ptx_type(from)});
+  add_ptx(rows, kRarePtx, ptx_family(opcode), register_for(to), {{kU32}}, {instruction(opcode, 1)},
+          [=](In in) -> Word { return value_of(value_of(in[0], from), to); });
+}
+
 void add_saturating_conversion(Rows& rows, Scalar to, Scalar from) {
-  add_instruction(rows, kRarePtx, "cvt.sat." + ptx_type(to), integer_type(32, is_signed(to)), {{from}},
+  add_instruction(rows, kRarePtx, "cvt.sat." + ptx_type(to), register_for(to), {{from}},
                   [=](In in) -> Word { return saturate(value_of(in[0], from), bits_of(to), is_signed(to)); });
 }
 
@@ -164,16 +173,17 @@ void add_conversion_instructions(Rows& rows) {
   for (const Scalar to : {kI32, kU32}) add_saturating_conversion(rows, to, kI64);
   add_instruction(rows, kCommonPtx, "cvt.s32", kI32, {{kI16}}, op_evaluator(rows, "cvt.i32.i16"));
   add_instruction(rows, kCommonPtx, "cvt.u32", kU32, {{kU16}}, op_evaluator(rows, "cvt.u32.u16"));
-  for (const int bits : {16, 8}) {
+  for (const Scalar to : {kI8, kU8, kU16}) add_saturating_conversion(rows, to, kU32);
+  for (const Scalar to : {kI8, kU8}) add_saturating_conversion(rows, to, kI16);
+  for (const Scalar to : {kI16, kU64}) add_saturating_conversion(rows, to, kI64);
+  for (const Scalar to : {kU32, kI64}) add_saturating_conversion(rows, to, kU64);
+  add_saturating_conversion(rows, kU64, kI32);
+  add_chopping_conversion(rows, kI32, kI8);
+  add_chopping_conversion(rows, kU16, kI8);
+  add_chopping_conversion(rows, kI16, kU32);
+  add_chopping_conversion(rows, kU64, kI16);
+  for (const int bits : {16, 8, 4, 2}) {
     for (const bool with_sign : {false, true}) add_packing_conversion(rows, bits, with_sign);
-  }
-  // Unlike a cast, the instruction clamps.
-  for (const Scalar to : {kI32, kU32}) {
-    add_instruction(rows, kRarePtx, "cvt.rzi." + ptx_type(to), to, {{kF32}}, [to](In in) -> Word {
-      const double value = to_real(in[0], kF32);
-      if (std::isnan(value)) return 0;
-      return saturate(static_cast<Wide>(std::clamp(value, -0x1p40, 0x1p40)), 32, is_signed(to));
-    });
   }
 }
 
@@ -187,7 +197,7 @@ void add_ptx_arithmetic(Rows& rows) {
   add_saturating(rows);
   add_paired(rows);
   add_mixed_dot_products(rows);
-  for (const Scalar type : {kU32, kU64}) add_carry_chains(rows, type);
+  for (const Scalar type : {kI32, kU32, kU64}) add_carry_chains(rows, type);
   add_conversion_instructions(rows);
 }
 

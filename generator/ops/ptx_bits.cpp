@@ -1,4 +1,6 @@
 // Inline PTX that moves, masks and finds bits.
+#include <fmt/format.h>
+
 #include <bit>
 
 #include "generator/ops/bit_fields.h"
@@ -32,6 +34,11 @@ Word look_up_bits(In in) {
 void add_lookup_and_not(Rows& rows) {
   const Operand table = {kU32, {Domain::Kind::kRange, 0, 255, true}, 255};
   add_bit_instruction(rows, {Feature::kPtx, 4}, "lop3", {{kU32}, {kU32}, {kU32}, table}, look_up_bits);
+  add_ptx(rows, {Feature::kPtx, 2, {.arch = 70, .toolkit = 1202}}, "ptx_lop3_or", kBool,
+          {{kU32}, {kU32}, {kU32}, table, {kBool}},
+          {predicate_from(".reg .b32 t; setp.ne.u32 p, %5, 0; lop3.or.b32 t|p, %1, %2, %3, %4, p")},
+          [](In in) -> Word { return truncate(look_up_bits(in), kU32) != 0 || in[4] != 0; });
+  add_bit_instruction(rows, kRarePtx, "cnot", {{kU64}}, [](In in) -> Word { return in[0] == 0; });
   add_bit_instruction(rows, kCommonPtx, "cnot", {{kU32}}, [](In in) -> Word { return in[0] == 0; });
   add_bit_instruction(rows, kCommonPtx, "not", {{kU32}}, op_evaluator(rows, "not.u32"));
   add_bit_instruction(rows, kRarePtx, "xor", {{kU32}, {kU32}}, op_evaluator(rows, "xor.u32"));
@@ -107,6 +114,16 @@ void add_pack(Rows& rows, Scalar whole) {
   const std::string move = "mov.b" + std::to_string(2 * bits);
   add_ptx(rows, kRarePtx, "ptx_pack", whole, {{half}, {half}}, {move + " %0, {%1, %2};"},
           [bits](In in) { return in[1] << bits | in[0]; });
+  add_ptx(rows, kRarePtx, "ptx_high", half, {{whole}},
+          {fmt::format("{{ .reg .b{} t; {} {{t, %0}}, %1; }}", bits, move)}, [bits](In in) { return in[0] >> bits; });
+  add_ptx(
+      rows, kRarePtx, "ptx_shuffle_quarters", whole, {{whole}},
+      {fmt::format("{{ .reg .b{0} q<4>; {1} {{q0, q1, q2, q3}}, %1; {1} %0, {{q3, q1, q0, q1}}; }}", bits / 2, move)},
+      [quarter = bits / 2](In in) {
+        Word result = 0;
+        for (const int index : {1, 0, 1, 3}) result = result << quarter | field(in[0], index, quarter);
+        return result;
+      });
 }
 
 }  // namespace

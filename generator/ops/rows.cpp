@@ -14,11 +14,7 @@ Op& add_row(Rows& rows, const Traits& traits, std::string_view family, Scalar ty
   op.feature = traits.feature;
   op.weight = traits.weight;
   op.needs = traits.needs;
-  if (evaluate) {
-    op.evaluate = [evaluate = std::move(evaluate), mask = low_mask(bits_of(result))](In in) {
-      return evaluate(in) & mask;
-    };
-  }
+  op.meaning = std::move(evaluate);
   return op;
 }
 
@@ -29,7 +25,8 @@ Op& add_uniform(Rows& rows, const Traits& traits, std::string_view family, Scala
 }
 
 Evaluator op_evaluator(const Rows& rows, std::string_view name) {
-  return rows.at(std::ranges::find(rows, name, &Op::name) - rows.begin()).evaluate;
+  const Op& op = rows.at(std::ranges::find(rows, name, &Op::name) - rows.begin());
+  return [meaning = op.meaning, type = op.result](In in) { return truncate(meaning(in), type); };
 }
 
 std::string join(std::initializer_list<std::string_view> parts) {

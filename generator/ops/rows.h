@@ -28,9 +28,11 @@ void add_dpx(Rows& rows);
 void add_int128(Rows& rows);
 void add_rounding(Rows& rows);
 void add_half(Rows& rows);
+void add_half_conversions(Rows& rows);
 void add_fp8(Rows& rows);
 void add_ptx_bits(Rows& rows);
 void add_ptx_arithmetic(Rows& rows);
+void add_ptx_floats(Rows& rows);
 void add_ptx_predicates(Rows& rows);
 void add_video(Rows& rows);
 

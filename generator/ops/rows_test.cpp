@@ -88,6 +88,9 @@ TEST(Rows, ProductsAndInt128) {
 
 TEST(Rows, Floats) {
   expect({
+      {"round.f32", {0xbf000000}, kSign | kOne},
+      {"fdim.f32", {0x7f800000, 0x7f800000}, 0},
+      {"signbit.f64", {kSign64}, 1},
       {"add.f32", {kOne, kHalfUlp}, kOne},
       {"min.f32", {kNan, kOne}, kOne},
       {"min.f32", {kSign, kSign}, 0},
@@ -135,6 +138,17 @@ TEST(Rows, HalfAndBfloat16) {
       {"ptx_cvt_rn_bf16x2.f32", {0x3f818000, 0xc0000000}, 0x3f82c000},
       {"ptx_cvt_f32_f16.u16", {1}, kHalfUlp},
       {"ptx_set_ge_u32_f16x2.u32", {0x80007e00, 0}, 0xffff0000},
+      {"ptx_set_neu_bf16x2_bf16x2.u32", {0x80007fc0, 0}, 0x00003f80},
+      {"ptx_setp_le_f16x2.u32", {0x40000000, 0x3c000000}, 1},  // It holds in the low half alone.
+      {"ptx_max_NaN_f16x2.u32", {0x80007e00, 0x00003c00}, 0x00007fff},
+      {"ptx_min_xorsign_abs_f16x2.u32", {0xc000fe00, 0xbc004000}, 0x3c00c000},
+      {"ptx_add_rn_sat_f16x2.u32", {0x3c007e00, 0x3c000000}, 0x3c000000},
+      {"ptx_fma_rn_relu_bf16x2.u32", {0xbf807fc0, 0x3f803f80, 0}, 0x00007fff},
+      {"ptx_swap_f16.u32", {0xfe001234}, 0x12347fff},
+      {"ptx_cvt_rmi_s16_f16.u16", {0xb800}, 0xffff},
+      {"ptx_cvt_rmi_s16_f16.u16", {0x7bff}, 0x7fff},
+      {"ptx_cvt_rpi_f16_f16.u16", {0xb800}, 0x8000},
+      {"ptx_cvt_rn_f16_bf16.u16", {0x4780}, 0x7c00},  // 65536.
   });
 }
 
@@ -219,6 +233,8 @@ TEST(Rows, PackedAndDpx) {
 
 TEST(Rows, PtxBits) {
   expect({
+      {"ptx_lop3_or.u32", {1, 2, 3, 0x80, 0}, 0},
+      {"ptx_shuffle_quarters.u32", {0x44332211}, 0x22112244},
       {"ptx_lop3.u32", {0xf0, 0xcc, 0xaa, 0x1e}, 0x1e},
       {"ptx_prmt.u32", {0x33221180, 0x77665544, 0x7498}, 0x774400ff},
       {"ptx_prmt_b4e.u32", {0x33221100, 0x77665544, 5}, 0x66770011},
@@ -242,6 +258,12 @@ TEST(Rows, PtxBits) {
 
 TEST(Rows, PtxArithmeticAndPredicates) {
   expect({
+      {"ptx_cvt_u16_s8.u32", {0x180}, 0xff80},
+      {"ptx_cvt_sat_u64.i32", {kOnes}, 0},
+      {"ptx_cvt_pack_sat_s4.i32", {9, 0xfffffff7, 0x12}, 0x1278},
+      {"ptx_madc.i32", {kOnes, 1, 1, 5}, 5},
+      {"ptx_madc_lo.u32", {2, 3, kOnes, 2}, 8},
+      {"ptx_set_lt_and_s32.i32", {kOnes, 0, 0}, kOnes},
       {"ptx_sub_sat.i32", {kSign, 1}, kSign},
       {"ptx_mul24_hi.i32", {0x800000, 2}, 0xffffff00},
       {"ptx_mad_wide.i16", {0xffff, 2, 1}, kOnes},
@@ -259,6 +281,29 @@ TEST(Rows, PtxArithmeticAndPredicates) {
       {"ptx_slct_f32.u32", {1, 2, kNan}, 2},
       {"ptx_if_neg.i32", {1, 1}, kOnes},
       {"ptx_if_add.u32", {1, 2, 0}, 1},
+  });
+}
+
+TEST(Rows, PtxFloats) {
+  constexpr Word kMinusTwo = 0xc0000000;
+  expect({
+      {"ptx_min.f32", {0, kSign}, kSign},
+      {"ptx_max.f32", {kNan, kMinusTwo}, kMinusTwo},
+      {"ptx_min_NaN.f32", {kOne, kOnes}, kNan},
+      {"ptx_max_xorsign_abs.f32", {kMinusTwo, kSign | kOne}, 0x40000000},
+      {"ptx_mul_rn_sat.f32", {kMinusTwo, kMinusTwo}, kOne},
+      {"ptx_add_rn_sat.f32", {kNan, kOne}, 0},
+      {"ptx_testp_subnormal.f32", {kSign + 1}, 1},
+      {"ptx_testp_subnormal.f64", {0}, 0},
+      {"ptx_setp_ne.f32", {kNan, kOne}, 0},
+      {"ptx_setp_equ.f32", {kNan, kOne}, 1},
+      {"ptx_setp_num.f32", {kOne, kMinusTwo}, 1},
+      {"ptx_setp_nan.f32", {kOne, kOne}, 0},
+      {"ptx_setp_lt_or_second.f32", {kNan, kOne, 0}, 1},
+      {"ptx_cvt_rzi_s8.f32", {0xc3800000}, 0xffffff80},
+      {"ptx_cvt_rni_u8.f32", {0x40200000}, 2},
+      {"ptx_cvt_rpi_u64.f32", {0x7f800000}, kOnes64},
+      {"ptx_cvt_rn_f32_s8.u32", {0x1fe}, kMinusTwo},
   });
 }
 

@@ -27,6 +27,8 @@ size_t size_of(const Expr& expr) {
   return size;
 }
 
+const ops::FloatFormat* format_of(const Expr& value) { return value.op == nullptr ? nullptr : value.op->format; }
+
 }  // namespace
 
 bool Family::is_everyday() const {
@@ -106,14 +108,21 @@ Expr Chain::side(const Operand& operand) {
   }
   if (branches_left_ > 0 && rng_.percent(15)) {
     --branches_left_;
-    const Family& family = next_family(type);
+    const Family& family = next_family(type, operand.format);
     return junction(leaf(type), family);
   }
   return is_integer(type) && rng_.percent(8) ? start() : leaf(type);
 }
 
-const Family& Chain::next_family(Scalar type) {
+const Family& Chain::next_family(Scalar type, const ops::FloatFormat* format) {
   const std::vector<Family>& families = vocabulary_.at(kind_of(type));
+  // To their type, halves are just integers.
+  const auto reads_format = [&](const Family& family) {
+    return family.sockets.front().operand().format == format ? family.first().weight : 0;
+  };
+  if (format != nullptr && rng_.percent(80) && std::ranges::any_of(families, reads_format)) {
+    return rng_.weighted(families, reads_format);
+  }
   if (rng_.percent(14)) {
     const auto same =
         std::ranges::find(families, last_family_, [](const Family& family) { return family.first().family(); });
@@ -128,6 +137,8 @@ const Family& Chain::next_family(Scalar type) {
   }
   return rng_.weighted(families, [](const Family& family) { return family.is_everyday() ? family.first().weight : 0; });
 }
+
+const Family& Chain::family_after(const Expr& value) { return next_family(value.type.scalar, format_of(value)); }
 
 std::vector<Expr> Chain::operands_around(const Socket& socket, Expr value) {
   std::vector<Expr> operands(socket.op->operands.size());
@@ -157,7 +168,7 @@ Expr Chain::cast(Expr value, Scalar to) {
 Expr Chain::perhaps_cast(Expr value) {
   const Scalar type = value.type.scalar;
   if (type == kBool) return rng_.percent(55) ? cast(std::move(value), random_type()) : value;
-  if (!rng_.percent(is_float(type) ? 15 : 22)) return value;
+  if (!rng_.percent(format_of(value) != nullptr ? 5 : is_float(type) ? 15 : 22)) return value;
   const Scalar other = rng_.pick(kIntegers);
   if (!vocabulary_.contains(kind_of(other)) || rng_.percent(40)) return cast(std::move(value), random_type());
   value = cast(std::move(value), other);
@@ -167,7 +178,7 @@ Expr Chain::perhaps_cast(Expr value) {
 
 Expr Chain::extend(Expr value, int operations) {
   for (int done = 0; done < operations; ++done) {
-    const Family& family = next_family(value.type.scalar);
+    const Family& family = family_after(value);
     value = perhaps_cast(junction(std::move(value), family));
   }
   return value;
@@ -209,7 +220,7 @@ Expr Chain::widened(int operations) {
 
 std::array<Expr, 2> Chain::siblings_of(const Expr& value) {
   const Scalar type = value.type.scalar;
-  const Family& family = next_family(type);
+  const Family& family = family_after(value);
   const Socket socket = family.socket_for(type, rng_);
   std::vector<Expr> operands = operands_around(socket, value);
   const Expr first = draft_.apply(*socket.op, operands);

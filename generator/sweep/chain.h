@@ -51,7 +51,8 @@ class Chain {
   Scalar random_type();
   Expr cast(Expr value, Scalar to);
   Expr perhaps_cast(Expr value);
-  const Family& next_family(Scalar type);
+  const Family& next_family(Scalar type, const ops::FloatFormat* format = nullptr);
+  const Family& family_after(const Expr& value);
   std::vector<Expr> operands_around(const Socket& socket, Expr value);
   Expr junction(Expr value, const Family& family);
   Expr leaf(Scalar type);
