@@ -1,6 +1,7 @@
 #include "generator/sweep/chain.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "generator/gen/guard.h"
 #include "generator/ir/build.h"
@@ -64,7 +65,8 @@ Chain::Chain(Draft& draft, const Vocabulary& vocabulary, Source source)
       rng_(draft.rng),
       vocabulary_(vocabulary),
       source_(std::move(source)),
-      rare_percent_(rng_.pick({0, 0, 35, 60})) {
+      rare_percent_(rng_.pick({0, 0, 35, 60})),
+      constant_percent_(rng_.pick({15, 25, 40, 75})) {
   const auto weight_of = [](const Family& family) { return family.first().weight; };
   if (rng_.percent(50)) theme_ = rng_.weighted(vocabulary_.at(kU32), weight_of).first().feature;
 }
@@ -94,6 +96,23 @@ std::optional<Expr> Chain::one_of(const std::vector<Expr>& earlier, Scalar type)
   return *rng_.pick(fitting);
 }
 
+// Two links often fold only if their constants are related.
+Expr Chain::some_constant(const Operand& operand) {
+  Expr chosen = constant_for(operand, rng_);
+  if (last_constant_ && is_integer(operand.type) && operand.format == nullptr && rng_.percent(25)) {
+    const Word last = *last_constant_;
+    const Word power = Word{1} << last % 64;
+    const Word related =
+        operand.small_limit > 0
+            ? rng_.pick<Word>({last, 32 - last, std::bit_width(last), static_cast<Word>(std::countr_zero(last))})
+            : rng_.pick({last, last + 1, last - 1, -last, ~last, power, power - 1});
+    if (contains(operand.domain, operand.type, truncate(related, operand.type)))
+      chosen = constant(operand.type, related);
+  }
+  if (is_integer(operand.type)) last_constant_ = to_integer(chosen.bits, operand.type);
+  return chosen;
+}
+
 Expr Chain::side(const Operand& operand) {
   const Scalar type = operand.type;
   const bool likes_constants = operand.small_limit > 0 || operand.domain.kind == Domain::Kind::kDivisor;
@@ -101,7 +120,7 @@ Expr Chain::side(const Operand& operand) {
     if (rng_.percent(20)) return leaf(type);
     return condition_on(!leaves_.empty() && rng_.percent(50) ? rng_.pick(leaves_) : start());
   }
-  if (operand.domain.literal || rng_.percent(likes_constants ? 75 : 28)) return constant_for(operand, rng_);
+  if (operand.domain.literal || rng_.percent(likes_constants ? 75 : constant_percent_)) return some_constant(operand);
   if (widened_from_ && bits_of(type) > bits_of(*widened_from_) && rng_.percent(75)) return leaf(*widened_from_);
   if (rng_.percent(22)) {
     if (std::optional<Expr> again = one_of(rng_.percent(65) ? leaves_ : results_, type)) return *std::move(again);

@@ -56,6 +56,7 @@ class Chain {
   std::vector<Expr> operands_around(const Socket& socket, Expr value);
   Expr junction(Expr value, const Family& family);
   Expr leaf(Scalar type);
+  Expr some_constant(const Operand& operand);
   Expr side(const Operand& operand);
   std::optional<Expr> one_of(const std::vector<Expr>& earlier, Scalar type);
 
@@ -64,7 +65,9 @@ class Chain {
   const Vocabulary& vocabulary_;
   Source source_;
   int rare_percent_;              // The chance that a junction is not an everyday operation.
-  std::optional<Feature> theme_;  // If set, the one feature that such junctions come from.
+  int constant_percent_;          // The chance that an operand beside the chain is a constant.
+  std::optional<Feature> theme_;  // If set, the one feature that rare junctions come from.
+  std::optional<Word> last_constant_;
   std::string_view last_family_;
   std::optional<Scalar> widened_from_;  // While the chain stays in the type it was widened to.
   int branches_left_ = 1;

@@ -31,6 +31,7 @@ class Draft {
   Expr input(Scalar type);
   // From now on, each input is the same in all threads of a block. ptxas has other instructions for such values.
   void use_uniform_inputs();
+  [[nodiscard]] bool has_uniform_inputs() const { return has_uniform_inputs_; }
   // The row on these values, each converted and guarded as its operand needs.
   Expr apply(const Op& op, std::vector<Expr> values);
   // The operands of the socket's row, with `value` in the socket. A repeated side is one of `earlier`.
