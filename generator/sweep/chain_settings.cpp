@@ -35,6 +35,13 @@ void add_widened(Draft& draft, const Vocabulary& vocabulary) {
   draft.store(chain.widened(draft.rng.pick({3, 3, 4})));
 }
 
+// Once a chain has halves, it mostly keeps to them.
+void add_halves(Draft& draft, const Vocabulary& vocabulary) {
+  Chain chain = chain_on_inputs(draft, vocabulary);
+  Expr first = chain.through("half", std::nullopt);
+  draft.store(chain.extend(std::move(first), draft.rng.between(1, 4)));
+}
+
 void add_selected(Draft& draft, const Vocabulary& vocabulary) {
   Chain chain = chain_on_inputs(draft, vocabulary);
   const Expr first = chain.start();
@@ -251,6 +258,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {add_fieldwise, Feature::kNarrow, 7},
     {add_flags, Feature::kCore, 7},
     {[](Draft& draft, const Vocabulary&) { add_fitted_indices(draft); }, Feature::kCore, 10},
+    {add_halves, Feature::kHalf, 8},
     {add_widened, Feature::kInt64, 12},
     {add_selected, Feature::kCore, 6},
     {add_branched, Feature::kBranches, 6},
