@@ -148,6 +148,26 @@ std::optional<std::string> same_values_and_precondition(const Studied& one, cons
   return fmt::format("hiding the same values, and both need a {}", *needed.begin());
 }
 
+// Of the narrowest arithmetic in a case that goes wrong in an index and has no other cause; else 0.
+int width_of_wrong_index(const Studied& studied) {
+  const DedupEvidence& evidence = *studied.sighting.evidence;
+  const bool is_in_index = std::ranges::count(evidence.cures, Cure{Remedy::kOpaque, {kInIndex}}) > 0;
+  if (!is_in_index || !studied.wrong.sources.empty() || !studied.preconditions.empty()) return 0;
+  for (const int width : {16, 32}) {
+    const auto has_width = [&](const std::string& ptx) { return ptx.ends_with(fmt::format(".{}", width)); };
+    if (std::ranges::any_of(evidence.ptx, has_width)) return width;
+  }
+  return 64;
+}
+
+// A compiler takes an index apart in one place, whichever everyday operations it is made of.
+std::optional<std::string> same_wrong_index(const Studied& one, const Studied& other) {
+  const int width = width_of_wrong_index(one);
+  const auto has_loop = [](const Studied& studied) { return studied.sighting.evidence->constructs.contains("loop"); };
+  if (width == 0 || width != width_of_wrong_index(other) || has_loop(one) != has_loop(other)) return std::nullopt;
+  return fmt::format("hiding part of an index that is computed in {} bits", width);
+}
+
 std::optional<std::string> same_cure(const Studied& one, const Studied& other) {
   using enum CureSet::Match;
   if (auto cure = same_rewriting(one.sighting, other.sighting)) return cure;
@@ -163,6 +183,7 @@ std::optional<std::string> same_cure(const Studied& one, const Studied& other) {
   if (have_same_cures_but_for_carriers(one, other))
     return "hiding the same values, however they get to their consumers";
   if (is_part_in_like_loop(one, other) || is_part_in_like_loop(other, one)) return "hiding the same values in a loop";
+  if (auto cure = same_wrong_index(one, other)) return cure;
   return same_values_and_precondition(one, other);
 }
 

@@ -74,6 +74,28 @@ TEST(SameCure, AnUncommonOperationJoinsCasesThatNeedTheSameConstantBesideAnyResu
   EXPECT_FALSE(are_joined(shift_of(1, "and.u32"), shift_of(0, "rem.u32")));
 }
 
+TEST(SameCure, TheFormatOfHalvesAndWhichOfAPairIsTakenMakeNoDifference) {
+  const DedupEvidence low = cured_by_hiding({"ptx_low_f16.u32"}, "ptx_max_f16.u16");
+  EXPECT_TRUE(are_joined(low, cured_by_hiding({"ptx_high_bf16.u32"}, "ptx_min_bf16.u16")));
+  EXPECT_FALSE(are_joined(low, cured_by_hiding({"ptx_high_bf16.u32"}, "ptx_mul_rn_bf16.u16")));
+  EXPECT_FALSE(are_joined(low, cured_by_hiding({"ptx_high_bf16.u32"}, "ptx_max.u16")));
+}
+
+TEST(SameCure, WrongIndicesAreOneBugIfTheirArithmeticIsPlainAndOfOneWidth) {
+  const auto index_of = [](const std::string& producer, const std::string& ptx) {
+    return DedupEvidence{.stage = "ptxas",
+                         .ptx = {"add.64", ptx},
+                         .cures = {{Remedy::kOpaque, {"add.i64"}, {producer}}, {Remedy::kOpaque, {kInIndex}}}};
+  };
+  const DedupEvidence sum = index_of("add.u16", "add.16");
+  EXPECT_TRUE(are_joined(sum, index_of("or.i16", "or.16")));
+  EXPECT_FALSE(are_joined(sum, index_of("or.i32", "or.32")));
+  EXPECT_FALSE(are_joined(sum, index_of("min.i16", "min.16")));
+  DedupEvidence as_a_value = index_of("or.i16", "or.16");
+  as_a_value.cures.pop_back();
+  EXPECT_FALSE(are_joined(sum, as_a_value));
+}
+
 TEST(SameCure, AllOperationsWithACarryCountAsOneIfEveryCureMatches) {
   const DedupEvidence borrow = cured_by_hiding({"neg.u32"}, "ptx_subc.u32");
   EXPECT_TRUE(are_joined(borrow, cured_by_hiding({"neg.u32"}, "ptx_mad_hi_cc.u32")));

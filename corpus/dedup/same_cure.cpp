@@ -24,18 +24,21 @@ std::string operation_class(const std::string& label, bool is_consumer, Widths w
   const Op* op = find_op(label);
   if (op == nullptr) return label.starts_with(kConstantLabel) ? kConstantLabel : label;
   const Scalar type = op->operands.empty() ? op->result : op->operands.front().type;
-  std::string family(op->family());
+  const bool has_halves = op->format != nullptr || op->operands.front().format != nullptr;
+  std::string family = widths == Widths::kIgnored ? stem_of(*op) : std::string(op->family());
+  if (family == "swizzle") return family;
   if (family.starts_with("ptx_")) family.erase(0, 4);
   if (family.ends_with("_nsw")) family.erase(family.size() - 4);
   if (family.starts_with("sub")) family.replace(0, 3, "add");
-  if (family == "max") family = "min";
+  if (family == "max" || family.starts_with("max_")) family.replace(0, 3, "min");
   const bool has_carry = family.starts_with("addc") || family.starts_with("madc") || family.ends_with("_cc");
   if (widths == Widths::kIgnored && has_carry) return "carry";
-  const bool is_set = family.starts_with("set_");
+  const bool is_set = op->family().starts_with("ptx_set_");
   if (is_set && !is_consumer) return "set";
   if (type != Scalar::kBool && (op->result == Scalar::kBool || is_set))
-    return is_float(type) ? "float comparison" : "comparison";
-  if (family != "cvt") return fmt::format("{}.{}", family, width_of(type, widths));
+    return is_float(type) || op->operands.front().format != nullptr ? "float comparison" : "comparison";
+  if (has_halves) return family + ".half";
+  if (op->family() != "cvt") return fmt::format("{}.{}", family, width_of(type, widths));
   if (type == Scalar::kBool) return "number from bool";
   if (widths == Widths::kIgnored && is_integer(type) && is_integer(op->result))
     return bits_of(op->result) > bits_of(type) ? "widening" : "narrowing";

@@ -1,7 +1,10 @@
 #include "corpus/patterns/labels.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 
 #include "generator/ir/intrinsic.h"
 #include "generator/ir/usage.h"
@@ -169,6 +172,24 @@ const Labels& intrinsic_labels() {
 const Labels& cooperating_labels() {
   static const Labels kLabels = labels_of_intrinsics(true);
   return kLabels;
+}
+
+std::string stem_of(const Op& op) {
+  static const Labels kVariants = {"ptx", "nsw", "NaN", "rn", "rz", "ru", "rd", "rni", "rzi", "rmi", "rpi"};
+  static const Labels kSwizzles = {"low", "high", "swap", "both"};
+  std::vector<std::string> kept;
+  for (const auto part : std::views::split(op.family(), '_')) {
+    const std::string word(part.begin(), part.end());
+    const size_t digit = word.find_first_of("0123456789");
+    const std::string kind = digit == std::string::npos ? "" : word.substr(0, digit);
+    if (kind == "s" || kind == "u") {
+      // A conversion to an integer is another thing than one to a float.
+      if (op.family().starts_with("ptx_cvt")) kept.emplace_back("int");
+    } else if (kind != "f" && kind != "bf" && kind != "e" && !kVariants.contains(word)) {
+      kept.push_back(kSwizzles.contains(word) ? "swizzle" : word);
+    }
+  }
+  return fmt::to_string(fmt::join(kept, "_"));
 }
 
 bool is_opaque(const Expr& expr) { return expr.kind == Expr::Kind::kApply && expr.op->name.starts_with("opaque"); }

@@ -38,6 +38,9 @@ Labels unusual_control_in(const Labels& labels);
 const Labels& intrinsic_labels();
 const Labels& cooperating_labels();
 
+// A row's family without the words that only tell its variants apart: types, rounding, and which half it takes.
+std::string stem_of(const Op& op);
+
 bool is_opaque(const Expr& expr);
 
 }  // namespace warpdiff

@@ -36,6 +36,7 @@ constexpr auto kPasses = std::to_array<Pass>({
     {"retype", Stage::kPolish, retype},
     {"simplify_operations", Stage::kPolish, simplify_operations},
     {"replace_by_negations", Stage::kPolish, replace_by_negations, true},
+    {"replace_by_narrow_inputs", Stage::kPolish, replace_by_narrow_inputs, true},
     {"simplify_constants", Stage::kPolish, simplify_constants},
     {"simplify_declarations", Stage::kPolish, simplify_declarations},
     {"compact_inputs", Stage::kPolish, compact_inputs},

@@ -45,6 +45,7 @@ void replace_by_observed_values(Program& program, Sites& sites);
 void simplify_constants(Program& program, Sites& sites);
 void simplify_operations(Program& program, Sites& sites);
 void replace_by_negations(Program& program, Sites& sites);
+void replace_by_narrow_inputs(Program& program, Sites& sites);
 void simplify_accesses(Program& program, Sites& sites);
 void scalarise_memory(Program& program, Sites& sites);
 void simplify_declarations(Program& program, Sites& sites);

@@ -53,7 +53,7 @@ void add_float_consumers(const Expr& bits, Consumers& consumers) {
     if (is_float(taken) && op.feature != Feature::kRounding) {
       consumers.emplace_back(op.name, operation(op, {operation(op_for("from_bits", taken), {bits})}));
     } else if (op.feature == Feature::kHalf) {
-      consumers.emplace_back(op.name, operation(op, {bits}));
+      consumers.emplace_back(stem_of(op), operation(op, {bits}));
     }
   }
 }

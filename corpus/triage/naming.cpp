@@ -108,8 +108,9 @@ std::string title_of(const Dossier& finding, std::string_view symptom) {
   take_constructs(3);
   if (expression.empty() && constructs.empty()) {
     // The kernel says more than the name of the build does.
-    const std::string instead = Room(head.size()).take_first(" for ", subject.expression);
-    if (!instead.empty()) return head + instead;
+    const std::string rest = loops + when + how;
+    const std::string instead = Room(head.size() + rest.size()).take_first(" for ", subject.expression);
+    if (!instead.empty()) return head + instead + rest;
   }
   return head + expression + type + loops + constructs + when + how + build;
 }

@@ -45,7 +45,11 @@ std::string sketch_pattern(const Expr& expr) {
     case kAddress: return "&$0";
     case kCall: return ops::call_text("f", expr.operands.size());
     case kSpace: return std::string(find_named(kSpaceOps, expr.name)->cuda);
-    case kIndex: return expr.operands[0].type.is_pointer() && !expr.operands[0].is_place() ? "$0[$1]" : "";
+    case kIndex: {
+      const bool is_computed =
+          (expr.operands[0].type.is_pointer() && !expr.operands[0].is_place()) || expr.operands[1].kind == kApply;
+      return is_computed ? "$0[$1]" : "";
+    }
     case kConstant:
     case kBuiltin:
     case kVariable:

@@ -43,6 +43,10 @@ TEST(Sketch, NamesInlinePtxByItsOpcode) {
   EXPECT_THAT(sketches_of_value("ptx_bfe.u32(in[0], 32:u32, 1:u32)"), ElementsAre("bfe.u32(a, 32, 1)"));
 }
 
+TEST(Sketch, ShowsAnIndexThatIsComputed) {
+  EXPECT_THAT(sketches_of_value("in[sub.i32(a[0], 7)]"), ElementsAre("a[b - 7]", "a[b]"));
+}
+
 TEST(Sketch, OfAMereValueIsNone) {
   EXPECT_THAT(sketches_of_value("cvt.u32.i32(a[0])"), ElementsAre());
   EXPECT_THAT(sketches_of_value("7:u32"), ElementsAre());

@@ -10,6 +10,7 @@
 #include "corpus/triage/further_reduction.h"
 #include "corpus/triage/lost_convergence.h"
 #include "corpus/triage/reach.h"
+#include "generator/edit/queries.h"
 
 namespace warpdiff {
 namespace {
@@ -27,6 +28,16 @@ Program without_rows(Program program) {
     if (global.storage == Storage::kRow) global.storage = Storage::kBuffer;
   }
   return program;
+}
+
+bool hides_part_of_an_index(const Program& twin) {
+  bool found = false;
+  for_each_function(twin, [&](const Function& function) {
+    for_each_expr(twin, function.body, [&](const Expr& expr, Use) {
+      found |= expr.kind == Expr::Kind::kIndex && any_node(expr.operands[1], is_opaque);
+    });
+  });
+  return found;
 }
 
 struct Experimented {
@@ -87,6 +98,8 @@ class Student {
     evidence.constructs.insert(shown_.begin(), shown_.end());
     if (needs_bystander(program)) evidence.constructs.insert(kBystander);
     if (!failure_.needs_running()) return evidence;
+    if (std::ranges::any_of(seen.remedies.twins, hides_part_of_an_index))
+      evidence.cures.push_back({Remedy::kOpaque, {kInIndex}});
     const CompiledCode computed = backend_.inspect(without_rows(program), failure_.build);
     evidence.ptx = {computed.ptx.begin(), computed.ptx.end()};
     if (!computed.ptx.empty()) {

@@ -7,6 +7,7 @@
 #include "corpus/testing/small_kernel.h"
 #include "corpus/triage/cure_tree.h"
 #include "generator/edit/queries.h"
+#include "generator/gen/known_range.h"
 #include "generator/interp/interpret.h"
 #include "generator/ir/build.h"
 #include "generator/ir/walk.h"
@@ -334,6 +335,20 @@ TEST_F(Examine, ABugInANewSpellingIsReducedToTheKnownOneAndAvoidedInBoth) {
   EXPECT_THAT(tracker->knowledge()->bugs.at(0).links(),
               testing::Contains(testing::Pair(testing::_, testing::Field(&Link::why, kReducesToIt))));
   EXPECT_TRUE(tracker->knowledge()->to_avoid.avoid(disguised));
+}
+
+TEST_F(Examine, OperationsOfWhichOnlyTheNarrowRangeMattersAreOneBug) {
+  bugs = {{"max.u32", "cvt.u32.u8"}};
+  compiler = [this](Specimen specimen) {
+    rewrite_exprs(specimen.program, specimen.program.kernel.body, [](Expr& expr) {
+      if (!is_application(expr) || expr.type.scalar != Scalar::kU32 || known_range(expr).high != 255) return;
+      expr = convert(convert(expr, Scalar::kU8), Scalar::kU32);
+    });
+    return Outcome{is_miscompiled(specimen, bugs) ? Verdict::kMismatch : Verdict::kAgree};
+  };
+  examine(small_kernel("out[0] = max.u32(and.u32(in[0], 255:u32), in[1])"));
+  examine(small_kernel("out[0] = max.u32(shr.u32(in[0], 24:u32), in[1])"));
+  EXPECT_THAT(findings, SizeIs(1));
 }
 
 TEST_F(Examine, AKernelThatIsWrongInSomeLaunchesIsReducedAndFiledWithItsRate) {
