@@ -100,9 +100,13 @@ Expr new_input(Program& program, Scalar type, uint64_t seed) {
 }
 
 Stmt store_to_new_output(Program& program, Expr value) {
-  const bool wide = bits_of(value.type.scalar) == 64;
-  const Scalar type = wide ? Scalar::kU64 : Scalar::kU32;
-  Expr slot = next_slot(program, {.name = wide ? "out_u64" : "out", .type = {type}, .storage = Storage::kRow});
+  const Scalar type = bits_of(value.type.scalar) == 64 ? Scalar::kU64 : Scalar::kU32;
+  return store_to_new_output(program, std::move(value), type);
+}
+
+Stmt store_to_new_output(Program& program, Expr value, Scalar type) {
+  const std::string name = type == Scalar::kU32 ? "out" : "out_" + std::string(info(type).name);
+  Expr slot = next_slot(program, {.name = name, .type = {type}, .storage = Storage::kRow});
   return {Assign{std::move(slot), convert(std::move(value), type)}};
 }
 

@@ -31,5 +31,7 @@ Expr convert(Expr value, Scalar to);
 Expr new_input(Program& program, Scalar type, uint64_t seed);
 // A statement that stores the scalar `value`, whole, in the next slot of the kernel's 32- or 64-bit output row.
 Stmt store_to_new_output(Program& program, Expr value);
+// The same in an output row of that unsigned type.
+Stmt store_to_new_output(Program& program, Expr value, Scalar type);
 
 }  // namespace warpdiff

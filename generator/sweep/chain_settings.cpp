@@ -30,6 +30,14 @@ void add_bare(Draft& draft, const Vocabulary& vocabulary) {
   draft.store(chain.extend(chain.start(), operations));
 }
 
+// A compiler drops the work for the bits that are not stored.
+void add_stored_narrow(Draft& draft, const Vocabulary& vocabulary) {
+  Chain chain = chain_on_inputs(draft, vocabulary);
+  const int operations = draft.rng.between(2, 3);
+  Expr value = chain.extend(chain.start(), operations);
+  draft.add(store_to_new_output(draft.program, std::move(value), draft.rng.pick({Scalar::kU8, Scalar::kU16})));
+}
+
 void add_widened(Draft& draft, const Vocabulary& vocabulary) {
   Chain chain = chain_on_inputs(draft, vocabulary);
   draft.store(chain.widened(draft.rng.pick({3, 3, 4})));
@@ -259,6 +267,7 @@ constexpr auto kSettings = std::to_array<Setting>({
     {add_flags, Feature::kCore, 7},
     {[](Draft& draft, const Vocabulary&) { add_fitted_indices(draft); }, Feature::kCore, 10},
     {add_halves, Feature::kHalf, 8},
+    {add_stored_narrow, Feature::kNarrow, 8},
     {add_widened, Feature::kInt64, 12},
     {add_selected, Feature::kCore, 6},
     {add_branched, Feature::kBranches, 6},
