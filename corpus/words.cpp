@@ -10,6 +10,10 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
   return std::ranges::count(words, word) > 0;
 }
 
+std::string so_many(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::vector<std::string> split_words(std::string_view text) {
   std::vector<std::string> words;
   for (size_t start = text.find_first_not_of(kBlanks); start != std::string_view::npos;) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -10,6 +11,9 @@ namespace warpdiff {
 inline constexpr std::string_view kBlanks = " \t\r\n";
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
+
+// Such as "1 bug" or "2 bugs".
+std::string so_many(uint64_t count, std::string_view noun);
 
 // What stands between blanks.
 std::vector<std::string> split_words(std::string_view text);

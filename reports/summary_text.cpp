@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "corpus/words.h"
 #include "reports/health.h"
 #include "reports/shell.h"
 #include "reports/summary.h"
@@ -14,7 +15,7 @@ std::string work_done(const Summary& summary) {
   const auto programs = static_cast<double>(total(tally.programs));
   const auto statements = static_cast<double>(total(tally.statements));
   std::string text = summary.campaigns.size() > 1 ? fmt::format("{} campaigns: ", summary.campaigns.size()) : "";
-  text += fmt::format("{:.0f} programs in {:.0f} s", programs, tally.seconds);
+  text += fmt::format("{} in {:.0f} s", so_many(total(tally.programs), "program"), tally.seconds);
   if (programs == 0) return text + "\n";
   text += fmt::format(" ({:.0f}/s), {:.0f} statements each, {:.0f}% of them live; {} PTX and {} SASS opcodes seen\n",
                       programs / tally.seconds, statements / programs,
@@ -66,8 +67,8 @@ std::string not_for_filing(const Summary& summary) {
 std::string sites_text(const std::vector<HostSummary>& sites) {
   std::string text = sites.empty() ? "" : "\n";
   for (const HostSummary& site : sites) {
-    std::string line = fmt::format("{}, {}: {} programs in {} run{}", site.host, describe(site.setting), site.programs,
-                                   site.runs, site.runs == 1 ? "" : "s");
+    std::string line = fmt::format("{}, {}: {} in {}", site.host, describe(site.setting),
+                                   so_many(site.programs, "program"), so_many(site.runs, "run"));
     if (site.running > 0) line += fmt::format(", {} running", site.running);
     const Health health = health_of(site);
     text += fmt::format("{}\n  {}\n", on_one_line(line), on_one_line(health.verdict));
@@ -128,7 +129,7 @@ std::string findings_table(const Summary& summary) {
   constexpr std::string_view kRow = "{:>4}  {:<25} {:>6} {:>8}  {:<10}  {:<{}}  {}";
   size_t width = kToolkits.size();
   for (const BugSummary& bug : summary.findings) width = std::max(width, toolkits_of(bug, summary).size());
-  std::string text = fmt::format("\n{} finding{}{}, in findings/ID:\n", count, count == 1 ? "" : "s", selected);
+  std::string text = fmt::format("\n{}{}, in findings/ID:\n", so_many(count, "finding"), selected);
   text += fmt::format(kRow, "RANK", "ID", "HITS", "FIRST", "NEEDS", kToolkits, width, "TITLE") + '\n';
   for (const BugSummary& bug : summary.findings) {
     text += on_one_line(fmt::format(kRow, bug.rank, bug.id, bug.merits.hits,

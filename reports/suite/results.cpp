@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "corpus/store/json_forms.h"
+#include "corpus/words.h"
 
 namespace warpdiff {
 
@@ -39,8 +40,7 @@ std::string results_summary(std::span<const TestResult> results) {
     const bool is_plural = count > 1 && kTestStatusNames[status].ends_with("failure");
     if (count > 0) parts.push_back(fmt::format("{} {}{}", count, kTestStatusNames[status], is_plural ? "s" : ""));
   }
-  return fmt::format("{} test{}{}{}", results.size(), results.size() == 1 ? "" : "s", parts.empty() ? "" : ": ",
-                     fmt::join(parts, ", "));
+  return fmt::format("{}{}{}", so_many(results.size(), "test"), parts.empty() ? "" : ": ", fmt::join(parts, ", "));
 }
 
 }  // namespace warpdiff

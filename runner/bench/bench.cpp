@@ -17,8 +17,6 @@ namespace warpdiff {
 namespace {
 
 constexpr int kScalingFactor = 4;
-constexpr auto kOptionalParts =
-    std::to_array<std::string_view>({"baseline", "reference", "scaling", "default", "raw-ptx"});
 
 double seconds_in(const Counts& milliseconds, const std::string& use) {
   return static_cast<double>(count_of(milliseconds, use)) / 1000;
@@ -120,10 +118,6 @@ CampaignOptions against_reference(CampaignOptions options) {
 
 Benchmark run_benchmark(const CampaignOptions& options, const Labels& skipped,
                         const std::function<void(const std::string&)>& announce) {
-  for (const std::string& name : skipped) {
-    if (std::ranges::count(kOptionalParts, name) == 0)
-      throw InputError(fmt::format("--skip: \"{}\" is none of {}", name, fmt::join(kOptionalParts, ", ")));
-  }
   const auto begin = [&](const std::string& part, const std::string& what) {
     stop_if_interrupted();
     if (!skipped.contains(part)) announce("measuring " + what);

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <vector>
 
+#include "corpus/words.h"
+
 namespace warpdiff {
 namespace {
 
@@ -14,10 +16,6 @@ std::string span_of_time(double seconds) {
   if (whole < 60) return fmt::format("{} s", whole);
   if (whole < 3600) return fmt::format("{} min {} s", whole / 60, whole % 60);
   return fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
-}
-
-std::string so_many(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace

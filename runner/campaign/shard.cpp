@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "corpus/store/files.h"
+#include "corpus/words.h"
 #include "runner/machine_error.h"
 
 namespace warpdiff {
@@ -57,8 +58,8 @@ Shard::Shard(CampaignOptions options, Shared shared, std::span<const RunRecord> 
   save();
   const size_t gpus = options_.testbeds.size();
   const Hunt& first = strategies_.hunts().front();
-  shared_.console.say(fmt::format("fuzzing {}{} with {} jobs, from {} {}", describe(record_.setting),
-                                  gpus > 1 ? fmt::format(" ({} GPUs)", gpus) : "", options_.jobs,
+  shared_.console.say(fmt::format("fuzzing {}{} with {}, from {} {}", describe(record_.setting),
+                                  gpus > 1 ? fmt::format(" ({} GPUs)", gpus) : "", so_many(options_.jobs, "job"),
                                   first.sources.front()->unit,
                                   leases_.at(first.walker()).next().*first.sources.front()->position));
 }

@@ -37,7 +37,7 @@ TEST(BenchCommand, HoldsRawPtxAgainstThePtxasProgramAndSkipsWhatItIsTold) {
   EXPECT_GT(run["raw_ptx_baseline"]["ptx_instructions_per_second"], 0);
   EXPECT_TRUE(run["default"].is_null());
   EXPECT_THAT(run_warpdiff({"bench", "--compile-only", "--skip=limit"}).errors,
-              testing::HasSubstr("--skip: \"limit\""));
+              testing::HasSubstr("--skip: limit not in"));
 }
 
 TEST(ReferenceBuild, NeedsAnOptimisedBuildAndNoDebugOne) {

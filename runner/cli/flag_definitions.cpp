@@ -173,8 +173,8 @@ void add_known(CLI::App& command, Flags& flags) {
 void define_bench(CLI::App& command, Flags& flags) {
   as_time(command.add_option("--time", flags.seconds, "For each measurement (default: 20s)"));
   command.add_option("--seed", flags.seed, "The first seed (default: 0)")->transform(whole_number());
-  add_list(command, "--skip", flags.skipped,
-           "Measurements to leave out: baseline, reference, scaling, default, raw-ptx");
+  add_list(command, "--skip", flags.skipped, "Measurements to leave out")
+      ->check(CLI::IsMember({"baseline", "reference", "scaling", "default", "raw-ptx"}));
   add_known(command, flags);
   add_testbed(command, flags);
 }
