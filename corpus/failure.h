@@ -19,6 +19,8 @@ struct Outcome {
   Verdict verdict = Verdict::kAgree;
   std::string signature = {};  // The crash site, normalised message or driver error; empty for wrong values.
 
+  [[nodiscard]] bool is_at_bad_address() const { return verdict == Verdict::kFault && signature.ends_with("_ADDRESS"); }
+
   // A crash site or a message names its bug. The same wrong value, fault or hang can have any cause.
   [[nodiscard]] bool names_its_bug() const {
     const bool is_from_compiler = verdict == Verdict::kCompilerCrash || verdict == Verdict::kCompilerError;

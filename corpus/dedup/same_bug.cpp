@@ -124,8 +124,7 @@ bool is_part_in_like_loop(const Studied& part, const Studied& whole) {
 
 // Which error a wild address gives is chance.
 bool is_one_fault(const Outcome& one, const Outcome& other) {
-  const auto is_at_address = [](const Outcome& outcome) { return outcome.signature.ends_with("_ADDRESS"); };
-  return one.verdict == Verdict::kFault && (one == other || (is_at_address(one) && is_at_address(other)));
+  return one.verdict == Verdict::kFault && (one == other || (one.is_at_bad_address() && other.is_at_bad_address()));
 }
 
 // Other code in the place of an intrinsic or a spelling cures many a fragile bug by accident, so it must be all that
@@ -163,9 +162,9 @@ int width_of_wrong_index(const Studied& studied) {
 // A compiler takes an index apart in one place, whichever everyday operations it is made of.
 std::optional<std::string> same_wrong_index(const Studied& one, const Studied& other) {
   const int width = width_of_wrong_index(one);
-  const auto has_loop = [](const Studied& studied) { return studied.sighting.evidence->constructs.contains("loop"); };
-  if (width == 0 || width != width_of_wrong_index(other) || has_loop(one) != has_loop(other)) return std::nullopt;
-  return fmt::format("hiding part of an index that is computed in {} bits", width);
+  const auto has_branch = [](const Studied& studied) { return studied.sighting.evidence->ptx.contains("bra"); };
+  if (width == 0 || width != width_of_wrong_index(other) || has_branch(one) != has_branch(other)) return std::nullopt;
+  return fmt::format("replacing an index that is computed in {} bits", width);
 }
 
 std::optional<std::string> same_cure(const Studied& one, const Studied& other) {

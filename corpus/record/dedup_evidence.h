@@ -17,7 +17,7 @@ inline std::string constant_label(Word bits) { return kConstantLabel + (" " + st
 inline constexpr const char* kBystander = "bystander";
 // Likewise: the kernel is right without its final vote, so its warp has not come together again.
 inline constexpr const char* kLostConvergence = "lost convergence";
-// As a cure's consumer: a value whose hiding cures the case is part of an array's index.
+// As a cure's consumer: the value that goes wrong is part of an array's index.
 inline constexpr const char* kInIndex = "index";
 
 // One place at which a remedy was seen to cure a case. Each end is the label that was seen, followed by those of the

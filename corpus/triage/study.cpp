@@ -30,14 +30,20 @@ Program without_rows(Program program) {
   return program;
 }
 
-bool hides_part_of_an_index(const Program& twin) {
+bool has_index_with(const Program& program, bool (*is_sought)(const Expr&)) {
   bool found = false;
-  for_each_function(twin, [&](const Function& function) {
-    for_each_expr(twin, function.body, [&](const Expr& expr, Use) {
-      found |= expr.kind == Expr::Kind::kIndex && any_node(expr.operands[1], is_opaque);
+  for_each_function(program, [&](const Function& function) {
+    for_each_expr(program, function.body, [&](const Expr& expr, Use) {
+      found |= expr.kind == Expr::Kind::kIndex && any_node(expr.operands[1], is_sought);
     });
   });
   return found;
+}
+
+// A fault is too dear for every value to be hidden, but reduction would have made a harmless index a constant.
+bool goes_wrong_in_an_index(const Case& reduced, const Remedies& remedies) {
+  if (reduced.failure.outcome.is_at_bad_address()) return has_index_with(reduced.program, is_application);
+  return std::ranges::any_of(remedies.twins, [](const Program& twin) { return has_index_with(twin, is_opaque); });
 }
 
 struct Experimented {
@@ -98,8 +104,7 @@ class Student {
     evidence.constructs.insert(shown_.begin(), shown_.end());
     if (needs_bystander(program)) evidence.constructs.insert(kBystander);
     if (!failure_.needs_running()) return evidence;
-    if (std::ranges::any_of(seen.remedies.twins, hides_part_of_an_index))
-      evidence.cures.push_back({Remedy::kOpaque, {kInIndex}});
+    if (goes_wrong_in_an_index(*seen.which, seen.remedies)) evidence.cures.push_back({Remedy::kOpaque, {kInIndex}});
     const CompiledCode computed = backend_.inspect(without_rows(program), failure_.build);
     evidence.ptx = {computed.ptx.begin(), computed.ptx.end()};
     if (!computed.ptx.empty()) {

@@ -111,6 +111,20 @@ TEST_F(Examine, AFaultThatComesOfAWrongIndexIsReducedAsAWrongValue) {
   EXPECT_THAT(faults, testing::AllOf(testing::Gt(0), testing::Lt(10)));
 }
 
+TEST_F(Examine, FaultsInIndicesOfOneWidthAreOneBug) {
+  compiler = [](const Specimen& specimen) {
+    const std::string text = print(specimen.program);
+    const bool faults = text.find("[sub.u32") != std::string::npos || text.find("[mulhi.u32") != std::string::npos;
+    return faults ? Outcome{Verdict::kFault, "CUDA_ERROR_ILLEGAL_ADDRESS"} : Outcome();
+  };
+  for (const std::string index : {"sub.u32(in[0], in[0])", "mulhi.u32(in[0], 3:u32)"}) {
+    examine(small_kernel("out[0] = table[" + index + "]", "constant u32 table[3] = {5, 6, 7}"));
+  }
+  ASSERT_THAT(findings, SizeIs(1));
+  EXPECT_THAT(tracker->knowledge()->bugs.at(0).links(),
+              testing::Contains(testing::Pair(testing::_, testing::Field(&Link::why, testing::HasSubstr("an index")))));
+}
+
 TEST_F(Examine, ABugThatNeedsASpellingNamesItAndIsWorkedRoundWithoutIt) {
   compiler = [](const Specimen& specimen) {
     return specimen.program.is_spelled(Spelling::kFolds) ? Outcome{Verdict::kCompilerCrash, "SIGSEGV at a+1"}
