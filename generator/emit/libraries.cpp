@@ -9,17 +9,20 @@
 #include "generator/ir/limits.h"
 #include "generator/ir/usage.h"
 #include "generator/ir/walk.h"
+#include "generator/ops/small_floats.h"
 
 namespace warpdiff::emitter {
 namespace {
 
 struct Counterpart {
-  std::string_view row;  // The start of its name.
+  std::string_view row;  // Its name, or that without its type.
   std::string_view function;
 };
 
-constexpr auto kHalfFunctions = std::to_array<Counterpart>(
-    {{"add_rn", "__hadd{}_rn"}, {"sub_rn", "__hsub{}_rn"}, {"mul_rn", "__hmul{}_rn"}, {"fma_rn", "__hfma{}"}});
+constexpr auto kHalfFunctions = std::to_array<Counterpart>({{"ptx_add_rn", "__hadd{}_rn"},
+                                                            {"ptx_sub_rn", "__hsub{}_rn"},
+                                                            {"ptx_mul_rn", "__hmul{}_rn"},
+                                                            {"ptx_fma_rn", "__hfma{}"}});
 
 constexpr auto kAtomicMethods = std::to_array<Counterpart>({
     {"@atomic_add", "fetch_add"},
@@ -55,11 +58,9 @@ std::string_view counterpart_of(const std::array<Counterpart, kCount>& table, st
 
 std::string half_operation(const Op& op) {
   const std::string_view family = op.family();
-  const size_t format_start = family.rfind('_') + 1;
-  const std::string_view stem = family.substr(family.starts_with("ptx_") ? 4 : 0, std::string_view("add_rn").size());
-  const std::string_view function = counterpart_of(kHalfFunctions, stem);
+  const std::string_view function = counterpart_of(kHalfFunctions, family.substr(0, family.rfind('_')));
   if (function.empty()) return "";
-  const bool is_brain = family.substr(format_start).starts_with("bf16");
+  const bool is_brain = op.format == &ops::kBf16;
   const std::string_view lanes = op.result == Scalar::kU32 ? "2" : "";
   std::vector<std::string> operands;
   while (operands.size() < op.operands.size()) {

@@ -3,9 +3,11 @@
 
 #include <regex>
 
+#include "generator/emit/emit.h"
 #include "generator/gen/generate.h"
 #include "generator/interp/interpret.h"
 #include "generator/interp/stack_use.h"
+#include "generator/sweep/row_check.h"
 #include "generator/text/testing/samples.h"
 #include "generator/text/text.h"
 #include "runner/harness/triage_backend.h"
@@ -39,6 +41,28 @@ TEST(SpelledCode, IsNeverRefused) {
   }
   for (const Observation& seen : observe_all(programs, "O3", harness))
     EXPECT_EQ(seen.refusal, Refusal::kNone) << seen.log;
+}
+
+TEST(SpelledCode, AHalfFunctionIsTheInstructionOfItsRow) {
+  if (!test_toolkit().has_headers()) GTEST_SKIP() << "needs CUDA's headers";
+  std::vector<Program> checks;
+  std::vector<std::string> opcodes;
+  for (const Op& op : all_ops()) {
+    if (op.feature != Feature::kHalf) continue;
+    Program check = row_checks(op).front();
+    check.spellings = {Spelling::kHalfTypes};
+    if (emit(check).find("cpp::half_bits") == std::string::npos) continue;
+    checks.push_back(std::move(check));
+    std::smatch opcode;
+    ASSERT_TRUE(std::regex_search(op.helpers.back(), opcode, std::regex(R"(asm\("([\w.]+ ))"))) << op.name;
+    opcodes.push_back(opcode[1]);
+  }
+  ASSERT_THAT(checks, testing::SizeIs(testing::Ge(16)));
+  std::vector<const Program*> module;
+  module.reserve(checks.size());
+  for (const Program& check : checks) module.push_back(&check);
+  const std::string ptx = Harness({.toolkit = test_toolkit(), .arch = 90}).compile(module, mode_named("O3"), true).ptx;
+  for (const std::string& opcode : opcodes) EXPECT_NE(ptx.find(opcode), std::string::npos) << opcode;
 }
 
 TEST(SpelledCode, IsTwoFilesOnlyInTheBuildsThatLink) {
