@@ -56,6 +56,7 @@ struct Studied {
   Labels control = unusual_control_in(sighting.evidence->constructs);
   Labels intrinsics = intrinsics_of(*sighting.evidence);
   bool needs_its_intrinsic = std::ranges::count(sighting.evidence->cures, Remedy::kFallback, &Cure::remedy) > 0;
+  bool is_in_index = std::ranges::count(sighting.evidence->cures, Cure{Remedy::kOpaque, {kInIndex}}) > 0;
   Labels preconditions = preconditions_of(*sighting.evidence);
 };
 
@@ -110,6 +111,8 @@ bool have_same_cures_at_any_width(const Studied& one, const Studied& other) {
 }
 
 bool have_same_cures_but_for_carriers(const Studied& one, const Studied& other) {
+  // Nearly every index is a sum of sums.
+  if (one.is_in_index != other.is_in_index) return false;
   return one.through_widths.is_same_as(other.through_widths) ||
          (one.through_choices.count_shared_with(other.through_choices) > 1 &&
           one.through_choices.shared_with(other.through_choices, CureSet::Match::kAsSeen));
@@ -150,8 +153,7 @@ std::optional<std::string> same_values_and_precondition(const Studied& one, cons
 // Of the narrowest arithmetic in a case that goes wrong in an index and has no other cause; else 0.
 int width_of_wrong_index(const Studied& studied) {
   const DedupEvidence& evidence = *studied.sighting.evidence;
-  const bool is_in_index = std::ranges::count(evidence.cures, Cure{Remedy::kOpaque, {kInIndex}}) > 0;
-  if (!is_in_index || !studied.wrong.sources.empty() || !studied.preconditions.empty()) return 0;
+  if (!studied.is_in_index || !studied.wrong.sources.empty() || !studied.preconditions.empty()) return 0;
   for (const int width : {16, 32}) {
     const auto has_width = [&](const std::string& ptx) { return ptx.ends_with(fmt::format(".{}", width)); };
     if (std::ranges::any_of(evidence.ptx, has_width)) return width;
@@ -177,6 +179,7 @@ std::optional<std::string> same_cure(const Studied& one, const Studied& other) {
     if (auto cure = one.cures.shared_with(other.cures, kProducersOnly)) return cure;
   }
   if (auto cure = one.cures.odd_operand_shared_with(other.cures)) return cure;
+  if (auto cure = one.cures.constants_shared_with(other.cures)) return cure;
   if (have_same_cures_at_any_width(one, other)) return "hiding the same values, whatever their widths";
   if (auto cure = one.cures.operands_shared_with(other.cures)) return cure;
   if (have_same_cures_but_for_carriers(one, other))

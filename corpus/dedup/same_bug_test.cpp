@@ -96,6 +96,20 @@ TEST(SameCure, WrongIndicesAreOneBugIfTheirArithmeticIsPlainAndOfOneWidth) {
   EXPECT_FALSE(are_joined(sum, as_a_value));
 }
 
+TEST(SameCure, APairWithTheSameTwoConstantsIsOneBugWhateverSurroundsIt) {
+  const auto negated_choice = [](Word if_true, Cure beside) {
+    DedupEvidence evidence = cured_by_hiding({"select.f32"}, "neg.f32");
+    for (const Word bits : {if_true, Word{0}})
+      evidence.cures.push_back({Remedy::kOpaque, {"select.f32"}, {constant_label(bits)}});
+    evidence.cures.push_back(std::move(beside));
+    return evidence;
+  };
+  const Cure tested = {Remedy::kOpaque, {"select.f32"}, {"isnan.f32"}};
+  const Cure added = {Remedy::kOpaque, {"add.f32"}, {"neg.f32"}};
+  EXPECT_TRUE(are_joined(negated_choice(7, tested), negated_choice(7, added)));
+  EXPECT_FALSE(are_joined(negated_choice(7, tested), negated_choice(9, added)));
+}
+
 TEST(SameCure, AllOperationsWithACarryCountAsOneIfEveryCureMatches) {
   const DedupEvidence borrow = cured_by_hiding({"neg.u32"}, "ptx_subc.u32");
   EXPECT_TRUE(are_joined(borrow, cured_by_hiding({"neg.u32"}, "ptx_mad_hi_cc.u32")));

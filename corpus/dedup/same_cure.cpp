@@ -81,6 +81,17 @@ bool is_constant_beside_result(const Cure& cure, std::span<const Cure> all) {
          });
 }
 
+// The constants among the operands of the cure's producer whose hiding cures too.
+Labels constants_under(const Cure& cure, std::span<const Cure> all) {
+  Labels constants;
+  for (const Cure& other : all) {
+    if (other.consumer == cure.producer && !other.producer.empty() &&
+        other.producer.front().starts_with(kConstantLabel))
+      constants.insert(other.producer.front());
+  }
+  return constants;
+}
+
 bool carries(Carriers carriers, const std::string& label) {
   const Op* op = find_op(label);
   if (op == nullptr) return false;
@@ -121,6 +132,10 @@ CureSet::CureSet(std::span<const Cure> cures, Widths widths) {
       odd_operands_.insert(fmt::format("{} from {}", seen.producer.front(), cure.consumer.front()));
     if (is_constant_beside_result(seen, cures))
       with_constant_and_result_.insert(fmt::format("{}, {}", cure.consumer.front(), seen.producer.front()));
+    if (const Labels constants = constants_under(seen, cures); constants.size() > 1) {
+      with_two_constants_.insert(
+          fmt::format("{} of {} from {}", cure.producer.front(), fmt::join(constants, " and "), cure.consumer.front()));
+    }
     std::vector<Cure>& kind = find_op(seen.producer.front()) != nullptr ? between_operations_ : at_leaves_;
     if (those_in(kind, {cure}, Match::kAsSeen).empty()) kind.push_back(std::move(cure));
   }
@@ -151,6 +166,11 @@ std::optional<std::string> CureSet::odd_operand_shared_with(const CureSet& other
 std::optional<std::string> CureSet::operands_shared_with(const CureSet& other) const {
   const Labels both = shared(with_constant_and_result_, other.with_constant_and_result_);
   return both.empty() ? std::nullopt : std::optional("hiding the same operands of " + *both.begin());
+}
+
+std::optional<std::string> CureSet::constants_shared_with(const CureSet& other) const {
+  const Labels both = shared(with_two_constants_, other.with_two_constants_);
+  return both.empty() ? std::nullopt : std::optional("hiding " + *both.begin());
 }
 
 Labels CureSet::uncommon_operations() const {

@@ -36,6 +36,8 @@ class CureSet {
   [[nodiscard]] std::optional<std::string> odd_operand_shared_with(const CureSet& other) const;
   // Likewise, if both need a constant and another operation's result as operands of the same uncommon operation.
   [[nodiscard]] std::optional<std::string> operands_shared_with(const CureSet& other) const;
+  // Likewise, if both need one operation's result for another, and the same two constants as its operands.
+  [[nodiscard]] std::optional<std::string> constants_shared_with(const CureSet& other) const;
   // Those at either end of a cure, but for the few that most code holds.
   [[nodiscard]] Labels uncommon_operations() const;
   // Of its cures between operations.
@@ -51,6 +53,7 @@ class CureSet {
   std::vector<Cure> at_leaves_;
   Labels odd_operands_;
   Labels with_constant_and_result_;
+  Labels with_two_constants_;
 };
 
 }  // namespace warpdiff

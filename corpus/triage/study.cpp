@@ -40,10 +40,22 @@ bool has_index_with(const Program& program, bool (*is_sought)(const Expr&)) {
   return found;
 }
 
+bool is_arithmetic(const Expr& expr) { return is_application(expr) && !is_conversion(expr) && !is_opaque(expr); }
+
 // A fault is too dear for every value to be hidden, but reduction would have made a harmless index a constant.
 bool goes_wrong_in_an_index(const Case& reduced, const Remedies& remedies) {
-  if (reduced.failure.outcome.is_at_bad_address()) return has_index_with(reduced.program, is_application);
-  return std::ranges::any_of(remedies.twins, [](const Program& twin) { return has_index_with(twin, is_opaque); });
+  if (!has_index_with(reduced.program, is_arithmetic)) return false;
+  return reduced.failure.outcome.is_at_bad_address() ||
+         std::ranges::any_of(remedies.twins, [](const Program& twin) { return has_index_with(twin, is_opaque); });
+}
+
+// A library's function is not the same code in other words. If it is wrong in every build, then it or our use of it is.
+bool shows_another_way_is_right(const std::optional<Pattern>& cure) {
+  const auto is_dropped_library = [&](const SpellingInfo& row) {
+    return cure->remedy == Remedy::kPlainSpelling && row.feature == Feature::kLibraries &&
+           row.label == cure->tree.labels.front();
+  };
+  return cure && std::ranges::none_of(kSpellings, is_dropped_library);
 }
 
 struct Experimented {
@@ -78,7 +90,7 @@ class Student {
     const Explanation explanation =
         backend_.explain(core, failure_, tries_for(recurrence_.rate, failure_), Builds::kForStage);
     Study study = {.core = seen.which,
-                   .is_ever_right = seen.which->cause.pattern ||
+                   .is_ever_right = shows_another_way_is_right(seen.which->cause.pattern) ||
                                     std::ranges::any_of(explanation.builds, is_pass, &BuildVerdict::verdict),
                    .stage = explanation.stage};
     record(seen.which, study.news, std::make_shared<DedupEvidence>(evidence_of(seen, explanation.stage)));

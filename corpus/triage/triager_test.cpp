@@ -125,6 +125,31 @@ TEST_F(Examine, FaultsInIndicesOfOneWidthAreOneBug) {
               testing::Contains(testing::Pair(testing::_, testing::Field(&Link::why, testing::HasSubstr("an index")))));
 }
 
+TEST_F(Examine, ALibraryCallThatIsWrongInEveryBuildAccusesNoCompiler) {
+  is_wrong_unoptimised = true;
+  for (const Spelling spelling : {Spelling::kHalfTypes, Spelling::kFolds}) {
+    compiler = [=](const Specimen& specimen) {
+      return specimen.program.is_spelled(spelling) ? Outcome{Verdict::kMismatch} : Outcome();
+    };
+    Program program = small_kernel(kMaximumOfProduct);
+    program.spellings = {spelling};
+    EXPECT_EQ(examine(program).end, spelling == Spelling::kFolds ? End::kExplained : End::kDisputed);
+  }
+  EXPECT_THAT(findings, SizeIs(1));
+}
+
+TEST_F(Examine, TwoBugsThatNeedAConstantIndexAreNoWrongIndices) {
+  compiler = [this](const Specimen& specimen) {
+    const bool reads_first = print(specimen.program).find("[0]))") != std::string::npos;
+    const bool hides_index = print(specimen.program).find("[opaque") != std::string::npos;
+    return Outcome{reads_first && !hides_index && is_miscompiled(specimen, bugs) ? Verdict::kMismatch
+                                                                                 : Verdict::kAgree};
+  };
+  examine(small_kernel("out[0] = max.u32(in[2], mulhi.u32(in[1], in[0]))"));
+  examine(small_kernel("out[0] = min.u32(in[1], neg.u32(in[0]))"));
+  EXPECT_THAT(findings, SizeIs(2));
+}
+
 TEST_F(Examine, ABugThatNeedsASpellingNamesItAndIsWorkedRoundWithoutIt) {
   compiler = [](const Specimen& specimen) {
     return specimen.program.is_spelled(Spelling::kFolds) ? Outcome{Verdict::kCompilerCrash, "SIGSEGV at a+1"}
