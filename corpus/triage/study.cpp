@@ -40,11 +40,11 @@ bool has_index_with(const Program& program, bool (*is_sought)(const Expr&)) {
   return found;
 }
 
-bool is_arithmetic(const Expr& expr) { return is_application(expr) && !is_conversion(expr) && !is_opaque(expr); }
+bool computes(const Expr& expr) { return is_application(expr) && !is_conversion(expr) && !is_opaque(expr); }
 
 // A fault is too dear for every value to be hidden, but reduction would have made a harmless index a constant.
 bool goes_wrong_in_an_index(const Case& reduced, const Remedies& remedies) {
-  if (!has_index_with(reduced.program, is_arithmetic)) return false;
+  if (!has_index_with(reduced.program, computes)) return false;
   return reduced.failure.outcome.is_at_bad_address() ||
          std::ranges::any_of(remedies.twins, [](const Program& twin) { return has_index_with(twin, is_opaque); });
 }

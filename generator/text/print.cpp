@@ -4,10 +4,10 @@
 
 #include "generator/ir/layout.h"
 #include "generator/ir/names.h"
-#include "generator/ir/usage.h"
 #include "generator/ir/walk.h"
 #include "generator/text/number.h"
 #include "generator/text/text.h"
+#include "generator/text/version.h"
 #include "generator/text/words.h"
 
 namespace warpdiff {
@@ -107,23 +107,6 @@ std::string print_loop_header(const Loop& loop) {
 }
 
 std::string print_label(const std::string& label) { return label.empty() ? "" : label + ": "; }
-
-// The ids of stored cases are hashes of their text, so what the first version could say is still written in it.
-int oldest_version_for(const Program& program) {
-  if (std::ranges::any_of(program.globals, [](const Variable& global) { return !global.fill.near.empty(); })) return 4;
-  if (!program.spellings.empty()) return 3;
-  const FeatureSet features = features_of(program);
-  bool is_new = false;
-  for (size_t feature = index_of(Feature::kFp8); feature <= index_of(Feature::kDistributedShared); ++feature) {
-    is_new |= features.has(kFeatures[feature].feature);
-  }
-  const auto is_aligned = [](const Variable& variable) { return variable.alignment != 0; };
-  for_each_function(program, [&](const Function& each) { is_new |= std::ranges::any_of(each.locals, is_aligned); });
-  for_each_intrinsic(program, [&](const Intrinsic& intrinsic) {
-    is_new |= intrinsic.row->role == Role::kCollective && intrinsic.results.empty();
-  });
-  return is_new || std::ranges::any_of(program.globals, is_aligned) ? 2 : 1;
-}
 
 class Printer {
  public:

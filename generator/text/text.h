@@ -8,7 +8,7 @@
 // The .wd form of a program.
 namespace warpdiff {
 
-inline constexpr int kTextVersion = 4;  // The newest.
+inline constexpr int kTextVersion = 5;  // The newest.
 inline constexpr size_t kMaxTextBytes = size_t{16} << 20;
 
 std::string print(const Program& program);

@@ -10,6 +10,7 @@
 #include "generator/text/number.h"
 #include "generator/text/testing/round_trip.h"
 #include "generator/text/testing/samples.h"
+#include "generator/text/version.h"
 
 namespace warpdiff {
 namespace {
@@ -41,6 +42,13 @@ std::string kernel_of(const std::string& body) { return "warpdiff 1\nkernel {\n 
 
 TEST(TextForm, PrintsTheSamplesAsTheyWereWritten) {
   for (const std::string& text : sample_texts()) EXPECT_EQ(print(parse(text, "sample")), text);
+}
+
+// A row that older releases lack needs a version that they refuse.
+TEST(TextForm, KnowsWhichVersionBroughtEachOperation) {
+  const auto added = std::ranges::count_if(all_ops(), text::is_new_in_version_5);
+  EXPECT_EQ(added, 161);
+  EXPECT_EQ(std::ssize(all_ops()) - added, 893);
 }
 
 TEST(TextForm, ReadsTheExamplesInTheManual) {
@@ -110,8 +118,8 @@ TEST(TextForm, IgnoresHowAnEditorSavedTheFile) {
 
 TEST(TextForm, NamesTheLineAndTheCause) {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {"", "a.wd:1: expected 'warpdiff 4' to start a .wd file, found the end of the file"},
-      {"warpdiff 5\n$$$", "a.wd:1: format version 5 needs a newer warpdiff; this one reads up to version 4"},
+      {"", "a.wd:1: expected 'warpdiff 5' to start a .wd file, found the end of the file"},
+      {"warpdiff 6\n$$$", "a.wd:1: format version 6 needs a newer warpdiff; this one reads up to version 5"},
       {"warpdiff 3\nspelled folds nonsense\n", "a.wd:2: unknown spelling 'nonsense'"},
       {"warpdiff 4\nlaunch blocks(1) threads(1)\nrow const u32 in[1] = seed 1 near 7\n",
        "a.wd:3: expected '{', found '7'"},

@@ -17,7 +17,8 @@ inline std::string contents_of(const std::string& path) {
 inline std::vector<std::string> sample_texts() {
   return {contents_of("generator/text/testdata/control.wd"),  contents_of("generator/text/testdata/data.wd"),
           contents_of("generator/text/testdata/children.wd"), contents_of("generator/text/testdata/intrinsics.wd"),
-          contents_of("generator/text/testdata/spelled.wd"),  contents_of("generator/text/testdata/near.wd")};
+          contents_of("generator/text/testdata/spelled.wd"),  contents_of("generator/text/testdata/near.wd"),
+          contents_of("generator/text/testdata/halves.wd")};
 }
 
 }  // namespace warpdiff
