@@ -23,8 +23,8 @@ std::string operation_class(const std::string& label, bool is_consumer, Widths w
     return std::string(row->label);
   const Op* op = find_op(label);
   if (op == nullptr) return label.starts_with(kConstantLabel) ? kConstantLabel : label;
-  const Scalar type = op->operands.empty() ? op->result : op->operands.front().type;
-  const bool has_halves = op->format != nullptr || op->operands.front().format != nullptr;
+  const Scalar type = op->operands.front().type;
+  const bool reads_halves = op->operands.front().format != nullptr;
   std::string family = widths == Widths::kIgnored ? stem_of(*op) : std::string(op->family());
   if (family == "swizzle") return family;
   if (family.starts_with("ptx_")) family.erase(0, 4);
@@ -36,8 +36,8 @@ std::string operation_class(const std::string& label, bool is_consumer, Widths w
   const bool is_set = op->family().starts_with("ptx_set_");
   if (is_set && !is_consumer) return "set";
   if (type != Scalar::kBool && (op->result == Scalar::kBool || is_set))
-    return is_float(type) || op->operands.front().format != nullptr ? "float comparison" : "comparison";
-  if (has_halves) return family + ".half";
+    return is_float(type) || reads_halves ? "float comparison" : "comparison";
+  if (reads_halves || op->format != nullptr) return family + ".half";
   if (op->family() != "cvt") return fmt::format("{}.{}", family, width_of(type, widths));
   if (type == Scalar::kBool) return "number from bool";
   if (widths == Widths::kIgnored && is_integer(type) && is_integer(op->result))

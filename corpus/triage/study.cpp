@@ -31,13 +31,9 @@ Program without_rows(Program program) {
 }
 
 bool has_index_with(const Program& program, bool (*is_sought)(const Expr&)) {
-  bool found = false;
-  for_each_function(program, [&](const Function& function) {
-    for_each_expr(program, function.body, [&](const Expr& expr, Use) {
-      found |= expr.kind == Expr::Kind::kIndex && any_node(expr.operands[1], is_sought);
-    });
+  return has_expression(program, [&](const Expr& expr) {
+    return expr.kind == Expr::Kind::kIndex && any_node(expr.operands[1], is_sought);
   });
-  return found;
 }
 
 bool computes(const Expr& expr) { return is_application(expr) && !is_conversion(expr) && !is_opaque(expr); }

@@ -70,12 +70,4 @@ bool mentions(const Expr& expr, std::string_view variable) {
   return std::ranges::any_of(expr.operands, [&](const Expr& operand) { return mentions(operand, variable); });
 }
 
-bool has_expression(const Program& program, bool (*matches)(const Expr&)) {
-  bool found = false;
-  for_each_function(program, [&](const Function& function) {
-    for_each_expr(program, function.body, [&](const Expr& expr, Use) { found |= matches(expr); });
-  });
-  return found;
-}
-
 }  // namespace warpdiff::emitter

@@ -21,6 +21,4 @@ Mentions mentions_in(const Function& function);
 
 bool mentions(const Expr& expr, std::string_view variable);
 
-bool has_expression(const Program& program, bool (*matches)(const Expr&));
-
 }  // namespace warpdiff::emitter

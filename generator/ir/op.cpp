@@ -14,7 +14,6 @@ constexpr auto kRowSources = std::to_array<void (*)(ops::Rows&)>({
     ops::add_opaque,         ops::add_intrinsics, ops::add_packed,           ops::add_dpx,      ops::add_int128,
     ops::add_rounding,       ops::add_half,       ops::add_half_conversions, ops::add_fp8,      ops::add_ptx_bits,
     ops::add_ptx_arithmetic, ops::add_ptx_floats, ops::add_ptx_predicates,   ops::add_video,
-
 });
 
 using RowsByType = std::array<const Op*, kScalars.size()>;

@@ -124,6 +124,16 @@ void for_each_expr(const Program& program, B& block, Visit&& visit) {
   });
 }
 
+// Whether matches(expr) holds anywhere in the program.
+template <typename Matches>
+bool has_expression(const Program& program, Matches&& matches) {
+  bool found = false;
+  for_each_function(program, [&](const Function& function) {
+    for_each_expr(program, function.body, [&](const Expr& expr, Use) { found |= matches(expr); });
+  });
+  return found;
+}
+
 // The variable that a place is part of, or null if the place is reached through a pointer.
 const Expr* root_variable(const Expr& place);
 

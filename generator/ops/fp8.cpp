@@ -57,7 +57,7 @@ void add_8_bit_pairs(Rows& rows, const FloatFormat& format, bool relu) {
 void add_16_bit_pairs(Rows& rows, const FloatFormat& format, bool relu) {
   for (const bool toward_zero : {false, true}) {
     for (const bool saturates : {false, true}) {
-      if (!relu && !toward_zero && !saturates) continue;  // half.cpp has the plain form.
+      if (!relu && !toward_zero && !saturates) continue;  // half_conversions.cpp has the plain form.
       add_from_two_floats(rows, {&format, {toward_zero, saturates}, relu},
                           {.arch = 80, .toolkit = saturates ? 1201 : 0});
     }

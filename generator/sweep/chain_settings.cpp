@@ -4,6 +4,7 @@
 
 #include "generator/gen/guard.h"
 #include "generator/ir/build.h"
+#include "generator/ir/walk.h"
 #include "generator/sweep/fitted_indices.h"
 
 namespace warpdiff {
@@ -182,12 +183,6 @@ void add_induction(Draft& draft, const Vocabulary& vocabulary) {
   if (rng.percent(40)) draft.store(before.extend(follower, rng.between(0, 1)));
 }
 
-Expr with_variables_replaced(Expr expr, const std::function<Expr(const Expr&)>& replacement) {
-  if (expr.kind == Expr::Kind::kVariable) return replacement(expr);
-  for (Expr& operand : expr.operands) operand = with_variables_replaced(std::move(operand), replacement);
-  return expr;
-}
-
 // The same short chain on each byte or half of some words, as code for packed values has it. Compilers look for these,
 // to make permutes, dot products and paired instructions of them.
 void add_fieldwise(Draft& draft, const Vocabulary& vocabulary) {
@@ -207,9 +202,11 @@ void add_fieldwise(Draft& draft, const Vocabulary& vocabulary) {
   const bool is_shuffled = operations == 0 || rng.percent(20);
   std::optional<Expr> whole;
   for (int field = 0; field < fields; ++field) {
-    Expr part = with_variables_replaced(model, [&](const Expr& narrow) {
+    Expr part = model;
+    for_each_subexpr(draft.program, part, Use::kValue, [&](Expr& narrow, Use) {
+      if (narrow.kind != Expr::Kind::kVariable) return;
       const int from = is_shuffled ? rng.between(0, fields - 1) : field;
-      return convert(binary("shr", words.at(narrow.name), constant(kU32, from * bits)), narrow.type.scalar);
+      narrow = convert(binary("shr", words.at(narrow.name), constant(kU32, from * bits)), narrow.type.scalar);
     });
     if (fold == "or") {
       const Scalar narrow = ops::integer_type(bits, field + 1 == fields || rng.percent(8));

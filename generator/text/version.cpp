@@ -42,14 +42,7 @@ ptx_setp_lt_or_second.f32 ptx_setp_ge_xor_second.f64 ptx_setp_eq_xor_second.u64 
 ptx_set_ne_or_f32.u32 ptx_set_ge_xor_u32.f32 ptx_slct.f32 ptx_if_xor.u32 ptx_if_shr.i32 ptx_if_add.f32 ptx_if_abs.f32
 )";
 
-bool has_operation_of_version_5(const Program& program) {
-  bool found = false;
-  for_each_function(program, [&](const Function& function) {
-    for_each_expr(program, function.body,
-                  [&](const Expr& expr, Use) { found |= expr.op != nullptr && is_new_in_version_5(*expr.op); });
-  });
-  return found;
-}
+bool is_operation_of_version_5(const Expr& expr) { return expr.op != nullptr && is_new_in_version_5(*expr.op); }
 
 }  // namespace
 
@@ -64,7 +57,7 @@ bool is_new_in_version_5(const Op& op) {
 }
 
 int oldest_version_for(const Program& program) {
-  if (has_operation_of_version_5(program)) return 5;
+  if (has_expression(program, is_operation_of_version_5)) return 5;
   if (std::ranges::any_of(program.globals, [](const Variable& global) { return !global.fill.near.empty(); })) return 4;
   if (!program.spellings.empty()) return 3;
   const FeatureSet features = features_of(program);
